@@ -1,0 +1,14 @@
+//! The spec language: from text to a typed [`Program`], and the reference evaluator.
+//!
+//! Internal to `upto`: nothing here is a stable interface.
+
+mod expr;
+mod program;
+mod source;
+mod tree;
+mod value;
+
+pub use expr::*;
+pub use program::*;
+pub use source::{Source, Span};
+pub use value::{Type, Value};

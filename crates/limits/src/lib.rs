@@ -1,0 +1,105 @@
+//! What ends a computation early: a stop flag, a budget of steps and a budget of memory.
+//!
+//! Internal to `upto`. Only the items that `upto-solver` re-exports are stable.
+
+mod memory;
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use memory::{Lease, Memory};
+
+/// Why a computation ended without a result. It says nothing about the mathematics.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Halt {
+    /// The stop flag was raised.
+    #[error("stopped")]
+    Stopped,
+    /// The budget of steps is spent.
+    #[error("out of steps")]
+    OutOfSteps,
+    /// Going on would take at least `needed` bytes in all.
+    #[error("out of memory")]
+    OutOfMemory { needed: u64 },
+}
+
+/// The limits of one thread's work. Long computations call [`Meter::spend`] as they go.
+#[derive(Debug)]
+pub struct Meter {
+    stop: Arc<AtomicBool>,
+    steps: Cell<u64>,
+    memory: Memory,
+}
+
+impl Meter {
+    /// A meter with no budget of steps.
+    pub fn new(stop: Arc<AtomicBool>, memory: Memory) -> Self {
+        Self { stop, steps: Cell::new(u64::MAX), memory }
+    }
+
+    /// A meter that never halts.
+    pub fn unlimited() -> Self {
+        Self::new(Arc::default(), Memory::new(u64::MAX))
+    }
+
+    /// A meter with the same stop flag and memory, and its own budget of steps.
+    pub fn with_steps(&self, steps: u64) -> Self {
+        Self { stop: self.stop.clone(), steps: Cell::new(steps), memory: self.memory.clone() }
+    }
+
+    /// Pays for work that is about to be done. A step is some nanoseconds.
+    #[inline]
+    pub fn spend(&self, steps: u64) -> Result<(), Halt> {
+        if self.stop.load(Ordering::Relaxed) {
+            return Err(Halt::Stopped);
+        }
+        let left = self.steps.get().checked_sub(steps);
+        self.steps.set(left.unwrap_or(0));
+        left.map(drop).ok_or(Halt::OutOfSteps)
+    }
+
+    #[doc(hidden)]
+    pub fn steps_left(&self) -> u64 {
+        self.steps.get()
+    }
+
+    #[doc(hidden)]
+    pub fn set_steps(&self, steps: u64) {
+        self.steps.set(steps);
+    }
+
+    #[doc(hidden)]
+    pub fn stop_flag(&self) -> &Arc<AtomicBool> {
+        &self.stop
+    }
+
+    /// The memory budget, which threads share.
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn steps_run_out_and_the_flag_stops() {
+        let meter = Meter::unlimited().with_steps(10);
+        assert_eq!(meter.spend(10), Ok(()));
+        assert_eq!(meter.spend(1), Err(Halt::OutOfSteps));
+        meter.stop_flag().store(true, Ordering::Relaxed);
+        assert_eq!(meter.with_steps(5).spend(0), Err(Halt::Stopped));
+    }
+
+    #[test]
+    fn a_dropped_lease_frees_its_bytes() {
+        let memory = Memory::new(100);
+        let first = memory.lease(60).unwrap();
+        assert_eq!(memory.lease(60).unwrap_err(), Halt::OutOfMemory { needed: 120 });
+        drop(first);
+        assert_eq!(memory.lease(100).unwrap().bytes(), 100);
+    }
+}

@@ -1,0 +1,269 @@
+//! Applies the built-in functions: their domains, their costs and their plain definitions.
+
+use std::rc::Rc;
+
+use dashu_base::{Abs, BitTest, DivRem, Gcd, Sign, SquareRoot, UnsignedAbs};
+use dashu_int::fast_div::ConstDivisor;
+use dashu_int::{IBig, UBig};
+use upto_limits::Meter;
+
+use crate::combinatorics::{binomial, factorial, fib_index, fib_pair, zeckendorf};
+use crate::factor::{divisors, factorise};
+use crate::prime_counts::PrimeCounts;
+use crate::surd::exact_root;
+use crate::{Function, Listing, Number, Result, Surd, primality, undefined};
+
+/// Exact arithmetic under a [`Meter`], with the little state that it needs.
+pub struct Calculator {
+    meter: Rc<Meter>,
+    counts: PrimeCounts,
+    probable_primes: bool,
+}
+
+/// The arguments of one call, with checks whose messages name the function.
+struct Arguments<'a> {
+    name: &'static str,
+    values: &'a [Number],
+}
+
+impl Arguments<'_> {
+    fn refuse<T>(&self, index: usize, needs: &str) -> Result<T> {
+        undefined(format!("`{}` needs {needs} and was given {}", self.name, self.values[index].abridged()))
+    }
+
+    fn integer(&self, index: usize) -> Result<IBig> {
+        let value = &self.values[index];
+        value.integer().map_or_else(
+            || {
+                let hint = if value.rational().is_some() { "; `//` divides and rounds down" } else { "" };
+                undefined(format!("`{}` needs an integer and was given {}{hint}", self.name, value.abridged()))
+            },
+            Ok,
+        )
+    }
+
+    fn at_least(&self, index: usize, least: u8) -> Result<UBig> {
+        match UBig::try_from(self.integer(index)?) {
+            Ok(value) if value >= UBig::from(least) => Ok(value),
+            _ => self.refuse(index, &format!("an integer of at least {least}")),
+        }
+    }
+}
+
+fn truth(value: bool) -> Number {
+    i64::from(value).into()
+}
+
+fn gcd(a: IBig, b: IBig) -> UBig {
+    if a.is_zero() && b.is_zero() { UBig::ZERO } else { a.gcd(b) }
+}
+
+/// The steps for one multiplication or division of numbers of this length.
+pub(crate) fn product_cost(bits: u64) -> u64 {
+    let words = bits / 64 + 1;
+    2 + words * words.isqrt() / 2
+}
+
+impl Calculator {
+    pub fn new(meter: Rc<Meter>) -> Self {
+        Self { counts: PrimeCounts::new(meter.memory()), meter, probable_primes: false }
+    }
+
+    /// Whether a result so far rests on the Baillie-PSW test above 2^64.
+    pub fn relied_on_probable_primes(&self) -> bool {
+        self.probable_primes
+    }
+
+    fn charge(&self, function: Function, values: &[Number]) -> Result<()> {
+        if values.iter().all(|value| value.small().is_some()) {
+            return Ok(());
+        }
+        let bits = values.iter().map(Number::bits).max().unwrap_or(0);
+        let words = bits / 64;
+        let steps = if !values.iter().all(Number::is_integer) || matches!(function, Function::Gcd | Function::Divide) {
+            40 + words * words
+        } else if matches!(function, Function::Add | Function::Subtract) {
+            4 + words / 4
+        } else {
+            4 + product_cost(bits)
+        };
+        Ok(self.meter.spend(steps)?)
+    }
+
+    pub fn apply(&mut self, function: Function, values: &[Number]) -> Result<Number> {
+        use Function as F;
+        self.charge(function, values)?;
+        let args = Arguments { name: function.name(), values };
+        let first = &values[0];
+        let meter = &*self.meter;
+        Ok(match function {
+            F::Add => first.plus(&values[1])?,
+            F::Subtract => first.minus(&values[1])?,
+            F::Multiply => first.times(&values[1])?,
+            F::Divide => first.over(&values[1])?,
+            F::FloorDivide => first.floor_divide(&values[1])?.0,
+            F::Remainder => first.floor_divide(&values[1])?.1,
+            F::Power => self.power(first, &values[1])?,
+            F::Negate => first.negated(),
+            F::Min => first.min(&values[1]).clone(),
+            F::Max => first.max(&values[1]).clone(),
+            F::Xor => (args.integer(0)? ^ args.integer(1)?).into(),
+            F::BitAnd => (args.integer(0)? & args.integer(1)?).into(),
+            F::BitOr => (args.integer(0)? | args.integer(1)?).into(),
+            F::Gcd => gcd(args.integer(0)?, args.integer(1)?).into(),
+            F::Lcm => {
+                let (a, b) = (args.integer(0)?, args.integer(1)?);
+                let shared = gcd(a.clone(), b.clone()).max(UBig::ONE);
+                Number::from(a.abs() / shared).times(&b.abs().into())?
+            }
+            F::Abs if first.signum() < 0 => first.negated(),
+            F::Abs => first.clone(),
+            F::Sign => first.signum().into(),
+            F::Floor => first.floor(),
+            F::Ceil => first.negated().floor().negated(),
+            F::Numerator | F::Denominator => match first.rational().map(|ratio| ratio.into_parts()) {
+                Some((numerator, _)) if function == F::Numerator => numerator.into(),
+                Some((_, denominator)) => denominator.into(),
+                None => return args.refuse(0, "a rational number"),
+            },
+            F::Even => truth(!args.integer(0)?.bit(0)),
+            F::Odd => truth(args.integer(0)?.bit(0)),
+            F::Sqrt => match first.rational() {
+                Some(ratio) if first.signum() >= 0 => Surd::root_of(&ratio),
+                _ => return args.refuse(0, "a rational number that is not negative"),
+            },
+            F::Isqrt => args.at_least(0, 0)?.sqrt().into(),
+            F::Iroot => {
+                let (value, degree) = (args.at_least(0, 0)?, args.at_least(1, 1)?);
+                match usize::try_from(degree) {
+                    Ok(degree) if degree < value.bit_len() => value.nth_root(degree).into(),
+                    _ => value.min(UBig::ONE).into(),
+                }
+            }
+            F::IsSquare => truth(UBig::try_from(args.integer(0)?).is_ok_and(|value| exact_root(&value).is_some())),
+            F::Ilog => args.at_least(0, 1)?.ilog(&args.at_least(1, 2)?).into(),
+            F::Factorial => factorial(&args.at_least(0, 0)?, meter)?.into(),
+            F::Binomial => binomial(args.integer(0)?, args.integer(1)?, meter)?.into(),
+            F::PowMod => self.powmod(&args)?,
+            F::Popcount => args.at_least(0, 0)?.count_ones().into(),
+            F::Fib => fib_pair(&args.integer(0)?, meter)?.0.into(),
+            F::Lucas => {
+                let (this, next) = fib_pair(&args.integer(0)?, meter)?;
+                (next * 2u8 - this).into()
+            }
+            F::IsFib => match UBig::try_from(args.integer(0)?) {
+                Ok(value) => truth(fib_index(&value, meter)?.1 == value),
+                Err(_) => truth(false),
+            },
+            F::FibIndex => fib_index(&args.at_least(0, 0)?, meter)?.0.into(),
+            F::IsPrime => match UBig::try_from(args.integer(0)?) {
+                Ok(value) => truth(self.is_prime(&value)?),
+                Err(_) => truth(false),
+            },
+            F::NextPrime => {
+                let mut candidate = UBig::try_from(args.integer(0)?).unwrap_or_default() + 1u8;
+                while !self.is_prime(&candidate)? {
+                    candidate += 1u8;
+                }
+                candidate.into()
+            }
+            F::Prime => IBig::from(self.counts.nth(&args.at_least(0, 1)?, meter)?).into(),
+            F::PrimePi => {
+                IBig::from(self.counts.up_to(&UBig::try_from(args.integer(0)?).unwrap_or_default(), meter)?).into()
+            }
+            F::Valuation => match args.integer(0)?.unsigned_abs().remove(&args.at_least(1, 2)?) {
+                Some(exponent) => exponent.into(),
+                None => return args.refuse(0, "an integer other than 0"),
+            },
+            F::Totient | F::Sigma | F::Tau | F::Mobius | F::Omega | F::BigOmega => {
+                from_factors(function, &self.factorise(&args.at_least(0, 1)?)?)
+            }
+        })
+    }
+
+    pub fn list(&mut self, listing: Listing, values: &[Number]) -> Result<Vec<Number>> {
+        let args = Arguments { name: listing.name(), values };
+        let items = match listing {
+            Listing::Divisors => divisors(&self.factorise(&args.at_least(0, 1)?)?, &self.meter)?,
+            Listing::PrimeFactors => self.factorise(&args.at_least(0, 1)?)?.into_iter().map(|(p, _)| p).collect(),
+            Listing::Digits => return self.digits(args.at_least(0, 0)?, &args.at_least(1, 2)?),
+            Listing::Zeckendorf => return zeckendorf(args.at_least(0, 0)?, &self.meter),
+        };
+        Ok(items.into_iter().map(Number::from).collect())
+    }
+
+    fn power(&self, base: &Number, exponent: &Number) -> Result<Number> {
+        let Some(whole) = exponent.integer() else {
+            return undefined(format!(
+                "`^` needs an integer exponent and was given {}; `sqrt` and `iroot` take roots",
+                exponent.abridged()
+            ));
+        };
+        let count = exponent.small().map_or(u64::MAX, i64::unsigned_abs);
+        let bits = count.saturating_mul(base.bits().saturating_sub(1));
+        if bits <= crate::MAX_BITS {
+            self.meter.spend(product_cost(bits))?;
+        }
+        base.power(&whole)
+    }
+
+    fn powmod(&self, args: &Arguments) -> Result<Number> {
+        let (base, exponent, modulus) = (args.integer(0)?, args.integer(1)?, args.at_least(2, 1)?);
+        if modulus.is_one() {
+            return Ok(Number::ZERO);
+        }
+        self.meter.spend((exponent.bit_len() as u64).saturating_mul(product_cost(modulus.bit_len() as u64)))?;
+        let ring = ConstDivisor::new(modulus);
+        let mut base = ring.reduce(base);
+        if exponent.sign() == Sign::Negative {
+            let Some(inverse) = base.inv() else {
+                return args.refuse(0, "a base coprime to the modulus, for a negative exponent,");
+            };
+            base = inverse;
+        }
+        Ok(base.pow(&exponent.unsigned_abs()).residue().into())
+    }
+
+    fn digits(&self, mut value: UBig, base: &UBig) -> Result<Vec<Number>> {
+        let length = (value.bit_len() / (base.bit_len() - 1) + 1) as u64;
+        self.meter.spend(length + product_cost(value.bit_len() as u64))?;
+        self.meter.memory().lease(length * 32)?;
+        if let (Ok(base), false) = (u32::try_from(base), value.is_zero()) {
+            return Ok(value.to_digits(base.into()).into_iter().map(|digit| Number::Small(digit as i64)).collect());
+        }
+        let mut digits = Vec::new();
+        while digits.is_empty() || !value.is_zero() {
+            self.meter.spend(value.bit_len() as u64 / 64)?;
+            let (rest, digit) = value.div_rem(base);
+            digits.push(digit.into());
+            value = rest;
+        }
+        digits.reverse();
+        Ok(digits)
+    }
+
+    fn is_prime(&mut self, value: &UBig) -> Result<bool> {
+        let prime = primality::is_prime(value, &self.meter)?;
+        self.probable_primes |= prime && value.bit_len() > 64;
+        Ok(prime)
+    }
+
+    fn factorise(&mut self, value: &UBig) -> Result<Vec<(UBig, usize)>> {
+        let factors = factorise(value, &self.meter)?;
+        self.probable_primes |= factors.iter().any(|(prime, _)| prime.bit_len() > 64);
+        Ok(factors)
+    }
+}
+
+fn from_factors(function: Function, factors: &[(UBig, usize)]) -> Number {
+    let product = |part: fn(&UBig, usize) -> UBig| factors.iter().map(|(p, e)| part(p, *e)).product::<UBig>().into();
+    match function {
+        Function::Totient => product(|p, e| p.pow(e - 1) * (p - 1u8)),
+        Function::Sigma => product(|p, e| (p.pow(e + 1) - 1u8) / (p - 1u8)),
+        Function::Tau => product(|_, e| UBig::from(e + 1)),
+        Function::Mobius if factors.iter().any(|(_, e)| *e > 1) => Number::ZERO,
+        Function::Mobius => Number::Small(if factors.len().is_multiple_of(2) { 1 } else { -1 }),
+        Function::Omega => factors.len().into(),
+        _ => factors.iter().map(|(_, e)| e).sum::<usize>().into(),
+    }
+}

@@ -1,0 +1,51 @@
+//! Exact numbers, and the built-in functions of the spec language written plainly.
+//!
+//! Internal to `upto`: nothing here is a stable interface.
+
+mod arithmetic;
+mod calculator;
+mod combinatorics;
+mod factor;
+mod function;
+mod number;
+mod primality;
+mod prime_counts;
+mod surd;
+
+pub use calculator::Calculator;
+pub use dashu_base::{Abs, BitTest, DivEuclid, Gcd, RemEuclid, UnsignedAbs};
+pub use dashu_int::{IBig, UBig};
+pub use dashu_ratio::RBig;
+pub use function::{Function, Listing};
+pub use number::Number;
+pub use surd::Surd;
+use upto_limits::Halt;
+
+/// The most bits that an integer, a numerator or a denominator may have: about 20 million digits.
+pub const MAX_BITS: u64 = 1 << 26;
+
+/// Why an operation gave no number.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Failure {
+    /// The mathematics has no value here.
+    #[error("{0}")]
+    Undefined(String),
+    #[error(transparent)]
+    Halted(#[from] Halt),
+}
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+fn undefined<T>(message: impl Into<String>) -> Result<T> {
+    Err(Failure::Undefined(message.into()))
+}
+
+/// Refuses a result of `bits` bits before any time goes into it.
+fn check_size(bits: u64) -> Result<()> {
+    if bits > MAX_BITS {
+        return undefined(format!(
+            "a number here would have more than {MAX_BITS} bits (about 20 million digits), which is the limit"
+        ));
+    }
+    Ok(())
+}

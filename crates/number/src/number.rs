@@ -1,0 +1,194 @@
+//! The one number type of the language.
+
+use std::fmt;
+use std::sync::Arc;
+
+use dashu_base::{BitTest, Sign};
+use dashu_int::{IBig, UBig};
+use dashu_ratio::RBig;
+
+use crate::{Result, Surd, check_size, undefined};
+
+/// An exact number, always in the simplest variant that holds it, so that equal numbers compare
+/// and hash alike.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Number {
+    Small(i64),
+    Big(Arc<IBig>),
+    Ratio(Arc<RBig>),
+    Surd(Arc<Surd>),
+}
+
+impl Number {
+    pub const ZERO: Self = Self::Small(0);
+    pub const ONE: Self = Self::Small(1);
+
+    /// The golden ratio.
+    pub fn phi() -> Self {
+        let half = RBig::from_parts(IBig::ONE, UBig::from(2u8));
+        Surd::number(half.clone(), half, UBig::from(5u8))
+    }
+
+    /// Reads a literal such as `1_000`, `0.25` or `1.5e9`, exactly.
+    pub fn from_literal(text: &str) -> Result<Self> {
+        let plain = text.replace('_', "");
+        let (mantissa, exponent) = plain.split_once(['e', 'E']).unwrap_or((&plain, "0"));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        check_size(mantissa.len() as u64 * 3)?;
+        let (Ok(digits), Ok(exponent)) = (format!("{whole}{fraction}").parse::<IBig>(), exponent.parse::<IBig>())
+        else {
+            return undefined(format!("`{text}` is not a number"));
+        };
+        let shift = i32::try_from(exponent - fraction.len()).unwrap_or(i32::MAX);
+        check_size(u64::from(shift.unsigned_abs()) * 10 / 3)?;
+        let scale = UBig::from(10u8).pow(shift.unsigned_abs() as usize);
+        Ok(if shift >= 0 { (digits * scale).into() } else { RBig::from_parts(digits, scale).into() })
+    }
+
+    pub fn small(&self) -> Option<i64> {
+        match self {
+            Self::Small(value) => Some(*value),
+            _ => None,
+        }
+    }
+
+    pub fn is_integer(&self) -> bool {
+        matches!(self, Self::Small(_) | Self::Big(_))
+    }
+
+    pub fn integer(&self) -> Option<IBig> {
+        match self {
+            Self::Small(value) => Some(IBig::from(*value)),
+            Self::Big(value) => Some(IBig::clone(value)),
+            _ => None,
+        }
+    }
+
+    pub fn rational(&self) -> Option<RBig> {
+        match self {
+            Self::Ratio(value) => Some(RBig::clone(value)),
+            _ => self.integer().map(RBig::from),
+        }
+    }
+
+    /// The length of the longest integer in the number, in bits.
+    pub fn bits(&self) -> u64 {
+        let of_ratio = |ratio: &RBig| ratio.numerator().bit_len().max(ratio.denominator().bit_len());
+        let bits = match self {
+            Self::Small(value) => 64 - value.unsigned_abs().leading_zeros() as usize,
+            Self::Big(value) => value.bit_len(),
+            Self::Ratio(value) => of_ratio(value),
+            Self::Surd(surd) => of_ratio(&surd.rational).max(of_ratio(&surd.factor)).max(surd.radicand.bit_len()),
+        };
+        bits as u64
+    }
+
+    /// About how much heap the number holds.
+    pub fn heap_bytes(&self) -> u64 {
+        match self {
+            Self::Small(_) => 0,
+            Self::Big(_) => 64 + self.bits() / 7,
+            Self::Ratio(_) => 96 + self.bits() / 4,
+            Self::Surd(_) => 192 + self.bits() / 2,
+        }
+    }
+
+    /// -1, 0 or 1.
+    pub fn signum(&self) -> i64 {
+        let of = |sign: Sign| if sign == Sign::Negative { -1 } else { 1 };
+        match self {
+            Self::Small(value) => value.signum(),
+            Self::Big(value) => of(value.sign()),
+            Self::Ratio(value) => of(value.sign()),
+            Self::Surd(surd) => surd.signum(),
+        }
+    }
+
+    pub fn floor(&self) -> Self {
+        match self {
+            Self::Small(_) | Self::Big(_) => self.clone(),
+            Self::Ratio(value) => value.floor().into(),
+            Self::Surd(surd) => surd.floor().into(),
+        }
+    }
+
+    pub fn negated(&self) -> Self {
+        match self {
+            Self::Small(value) => (-i128::from(*value)).into(),
+            Self::Big(value) => (-&**value).into(),
+            Self::Ratio(value) => (-&**value).into(),
+            Self::Surd(surd) => Surd::number(-&surd.rational, -&surd.factor, surd.radicand.clone()),
+        }
+    }
+
+    /// A nearby float, for drawing and for estimates. It never decides anything.
+    pub fn approximate(&self) -> f64 {
+        match self {
+            Self::Small(value) => *value as f64,
+            Self::Big(value) => value.to_f64().value(),
+            Self::Ratio(value) => value.to_f64().value(),
+            Self::Surd(surd) => {
+                // Scaled first, since the two parts may nearly cancel.
+                let scale = RBig::from(1u128 << 100);
+                let scaled = Surd::number(&surd.rational * &scale, &surd.factor * &scale, surd.radicand.clone());
+                scaled.floor().approximate() / 2f64.powi(100)
+            }
+        }
+    }
+
+    /// The number for a message: long ones lose their middle.
+    pub fn abridged(&self) -> String {
+        if self.bits() > 100_000 {
+            return format!("a number of {} bits", self.bits());
+        }
+        let text = self.to_string();
+        if text.len() <= 80 { text } else { format!("{}...{}", &text[..30], &text[text.len() - 30..]) }
+    }
+}
+
+impl From<i64> for Number {
+    fn from(value: i64) -> Self {
+        Self::Small(value)
+    }
+}
+
+impl From<i128> for Number {
+    fn from(value: i128) -> Self {
+        i64::try_from(value).map_or_else(|_| Self::Big(Arc::new(value.into())), Self::Small)
+    }
+}
+
+impl From<usize> for Number {
+    fn from(value: usize) -> Self {
+        (value as i128).into()
+    }
+}
+
+impl From<IBig> for Number {
+    fn from(value: IBig) -> Self {
+        i64::try_from(&value).map_or_else(|_| Self::Big(Arc::new(value)), Self::Small)
+    }
+}
+
+impl From<UBig> for Number {
+    fn from(value: UBig) -> Self {
+        IBig::from(value).into()
+    }
+}
+
+impl From<RBig> for Number {
+    fn from(value: RBig) -> Self {
+        if value.is_int() { value.into_parts().0.into() } else { Self::Ratio(Arc::new(value)) }
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Small(value) => value.fmt(out),
+            Self::Big(value) => value.fmt(out),
+            Self::Ratio(value) => value.fmt(out),
+            Self::Surd(surd) => surd.fmt(out),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The Baillie-PSW test: a strong test to base 2, then a strong Lucas test with Selfridge's
+//! parameters. No composite below 2^64 passes both (Feitsma, Gilchrist), and none is known above.
+
+use dashu_base::{BitTest, RemEuclid};
+use dashu_int::fast_div::ConstDivisor;
+use dashu_int::{IBig, UBig};
+use upto_limits::Meter;
+
+use crate::Result;
+use crate::calculator::product_cost;
+use crate::surd::exact_root;
+
+const SMALL_PRIMES: [u8; 15] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47];
+
+pub(crate) fn is_prime(n: &UBig, meter: &Meter) -> Result<bool> {
+    meter.spend(4 + n.bit_len() as u64 / 64)?;
+    if let Some(&divisor) = SMALL_PRIMES.iter().find(|&&prime| n % prime == 0) {
+        return Ok(*n == UBig::from(divisor));
+    }
+    if *n < UBig::from(53u16 * 53) {
+        return Ok(!n.is_one());
+    }
+    let ring = ConstDivisor::new(n.clone());
+    let bits = n.bit_len() as u64;
+    meter.spend(bits.saturating_mul(product_cost(bits)))?;
+    Ok(passes_base_two(n, &ring) && exact_root(n).is_none() && passes_lucas(n, &ring, meter)?)
+}
+
+/// `value` as `odd*2^twos`.
+fn odd_part(value: UBig) -> (UBig, usize) {
+    let twos = value.trailing_zeros().unwrap_or(0);
+    (value >> twos, twos)
+}
+
+fn passes_base_two(n: &UBig, ring: &ConstDivisor) -> bool {
+    let (odd, twos) = odd_part(n - 1u8);
+    let (one, minus_one) = (ring.reduce(1u8), ring.reduce(-1i8));
+    let first = ring.reduce(2u8).pow(&odd);
+    first == one || std::iter::successors(Some(first), |x| Some(x.sqr())).take(twos).any(|x| x == minus_one)
+}
+
+fn jacobi(top: i64, bottom: &UBig) -> i8 {
+    let mut a = IBig::from(top).rem_euclid(IBig::from(bottom.clone()));
+    let mut n = bottom.clone();
+    let mut sign = 1;
+    while !a.is_zero() {
+        let (odd, twos) = odd_part(a);
+        if twos % 2 == 1 && matches!(&n % 8u8, 3 | 5) {
+            sign = -sign;
+        }
+        if &odd % 4u8 == 3 && &n % 4u8 == 3 {
+            sign = -sign;
+        }
+        (a, n) = (n % &odd, odd);
+    }
+    if n.is_one() { sign } else { 0 }
+}
+
+fn passes_lucas(n: &UBig, ring: &ConstDivisor, meter: &Meter) -> Result<bool> {
+    let mut d: i64 = 5;
+    loop {
+        match jacobi(d, n) {
+            -1 => break,
+            0 => return Ok(*n == UBig::from(d.unsigned_abs())),
+            _ => d = -d - 2 * d.signum(),
+        }
+    }
+    let (odd, twos) = odd_part(n + 1u8);
+    let (d, q, half) = (ring.reduce(d), ring.reduce((1 - d) / 4), ring.reduce((n + 1u8) >> 1));
+    let (mut u, mut v, mut q_power) = (ring.reduce(1u8), ring.reduce(1u8), q.clone());
+    let step = 4 * product_cost(n.bit_len() as u64);
+    for bit in (0..odd.bit_len() - 1).rev() {
+        meter.spend(step)?;
+        u *= &v;
+        v = v.sqr() - &q_power - &q_power;
+        q_power = q_power.sqr();
+        if odd.bit(bit) {
+            (u, v) = ((&u + &v) * &half, (&d * &u + &v) * &half);
+            q_power *= &q;
+        }
+    }
+    let zero = ring.reduce(0u8);
+    for _ in 0..twos {
+        meter.spend(step)?;
+        if u == zero || v == zero {
+            return Ok(true);
+        }
+        v = v.sqr() - &q_power - &q_power;
+        q_power = q_power.sqr();
+    }
+    Ok(false)
+}
