@@ -1,0 +1,159 @@
+//! The result of one claim.
+
+use std::fmt;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::Method;
+
+/// The value of each of a claim's variables, in the order written. A claim without variables has the empty point.
+pub type Point = IndexMap<String, String>;
+
+/// What is known about one claim. The *size* of a point is its largest swept variable.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ClaimReport {
+    /// The `NAME` of `[claim.NAME]`.
+    pub name: String,
+    /// The claim's `for`, `where` and `holds`, as one sentence.
+    pub statement: String,
+    /// The claim's `description`.
+    pub description: Option<String>,
+    /// The claim's `source`.
+    pub source: Option<String>,
+    /// The line of the spec on which the claim begins, counted from 1.
+    #[serde(default)]
+    pub line: usize,
+    /// A hash of all that the claim depends on. Results with the same hash are about the same statement.
+    #[serde(default)]
+    pub mathematics: String,
+    /// How the claim came out.
+    pub verdict: Verdict,
+    /// Whether the result agrees with the spec: with its recorded counterexample, or with its having none.
+    pub as_expected: bool,
+    /// The bound asked for: a number, or `all` for a proof. Null for a finite claim.
+    pub bound: Option<String>,
+    /// The claim holds at every point of at most this size: the gapless prefix of `covered`, below any
+    /// counterexample. Null where no size is wholly checked, and for a proved or finite claim.
+    pub verified_up_to: Option<String>,
+    /// The size at which the sweep begins: no point is smaller. Null for a finite claim.
+    pub first_size: Option<String>,
+    /// The spans of sizes that were checked, ascending.
+    #[serde(default)]
+    pub covered: Vec<Covered>,
+    /// Where a refuted claim fails.
+    pub counterexample: Option<Counterexample>,
+    /// The point at which the spec says that the claim first fails.
+    pub recorded_counterexample: Option<Point>,
+    /// What went wrong, when the verdict is `error`.
+    pub error: Option<ClaimError>,
+    /// Why the check stopped early, when the verdict is `incomplete`.
+    pub reason: Option<String>,
+    /// The point that was being evaluated when the check stopped early.
+    pub stopped_at: Option<Point>,
+    /// Why a proved claim holds at every point.
+    pub proof: Option<Proof>,
+    /// The method that gave the verdict.
+    pub method: Method,
+    /// Each comparison that was made between the method and the reference evaluator.
+    #[serde(default)]
+    pub cross_checks: Vec<String>,
+    /// Anything unproved that the verdict relies on.
+    #[serde(default)]
+    pub assumptions: Vec<String>,
+    /// The wall-clock time spent on the claim.
+    pub seconds: f64,
+}
+
+/// How a claim came out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// It holds up to `verified_up_to`.
+    Verified,
+    /// It fails at `counterexample`.
+    Refuted,
+    /// It holds at every point, of any size.
+    Proved,
+    /// The check stopped early, for `reason`; `verified_up_to` is still true. The default, since it claims nothing.
+    #[default]
+    Incomplete,
+    /// It could not be evaluated, or two methods disagree; see `error`.
+    Error,
+}
+
+impl Verdict {
+    /// Every verdict, best news first.
+    pub const ALL: [Self; 5] = [Self::Proved, Self::Verified, Self::Refuted, Self::Incomplete, Self::Error];
+
+    /// The verdict as a report spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Verified => "verified",
+            Self::Refuted => "refuted",
+            Self::Proved => "proved",
+            Self::Incomplete => "incomplete",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+/// A span of sizes in which the claim holds at every point.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Covered {
+    /// The least size of the span.
+    pub from: String,
+    /// The greatest size of the span.
+    pub to: String,
+    /// The method that checked it.
+    pub method: Method,
+    /// The release of the tool that checked it.
+    pub version: String,
+    /// Whether `where` admitted a point in it. If not, the claim holds there vacuously.
+    #[serde(default)]
+    pub admitted: bool,
+}
+
+/// A point at which a claim fails.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counterexample {
+    /// The point.
+    pub point: Point,
+    /// The value there of each part of the claim, by its text.
+    pub values: IndexMap<String, String>,
+    /// Whether the claim is known to hold at every earlier point.
+    pub first: bool,
+    /// Whether the reference evaluator recomputed the failure on its own.
+    pub confirmed: bool,
+    /// What was recomputed, in words.
+    pub confirmation: Option<String>,
+}
+
+/// Why a claim has no answer.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClaimError {
+    /// The cause.
+    pub message: String,
+    /// The point at which it arose, if there is one.
+    pub point: Option<Point>,
+}
+
+/// Why a claim holds at every point.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Proof {
+    /// The kind of argument.
+    pub method: String,
+    /// The argument, in words.
+    pub summary: String,
+    /// The known results that it relies on.
+    #[serde(default)]
+    pub lemmas: Vec<String>,
+    /// What is needed to check it again; its shape depends on `method`.
+    pub certificate: Option<serde_json::Value>,
+}

@@ -1,0 +1,99 @@
+//! The report of one spec: what was checked, by which program, and on what machine.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::ClaimReport;
+
+/// The version of the report format that this crate reads and writes.
+pub const FORMAT: u32 = 1;
+
+/// The results of checking one spec. It is made to be posted in public: no user name, host name or absolute path.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    /// The version of the report format.
+    pub format: u32,
+    /// The program that wrote the report.
+    pub tool: Tool,
+    /// Everything needed to check the claims again.
+    pub spec: SpecRecord,
+    /// When and on what the check ran.
+    #[serde(default)]
+    pub run: Run,
+    /// The claims that were checked, in the order written.
+    pub claims: Vec<ClaimReport>,
+}
+
+impl Default for Report {
+    fn default() -> Self {
+        Self {
+            format: FORMAT,
+            tool: Tool::default(),
+            spec: SpecRecord::default(),
+            run: Run::default(),
+            claims: Vec::new(),
+        }
+    }
+}
+
+/// The program that wrote a report.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tool {
+    /// Always `upto`.
+    pub name: String,
+    /// Its release, such as `0.1.0`.
+    pub version: String,
+    /// The commit that it was built from, if known.
+    pub commit: Option<String>,
+}
+
+/// This release of `upto`, from an unknown commit.
+impl Default for Tool {
+    fn default() -> Self {
+        Self { name: "upto".into(), version: env!("CARGO_PKG_VERSION").into(), commit: None }
+    }
+}
+
+/// A spec, as it was when it was checked.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SpecRecord {
+    /// Where the spec was read from; never an absolute path.
+    pub path: String,
+    /// The spec's `title`.
+    pub title: Option<String>,
+    /// The spec's `source`.
+    pub source: Option<String>,
+    /// The spec's `description`.
+    pub description: Option<String>,
+    /// The SHA-256 of `text`, in hexadecimal.
+    pub sha256: String,
+    /// The whole spec file.
+    pub text: String,
+    /// The constants that `--set` replaced, each with its new value.
+    #[serde(default)]
+    pub set: IndexMap<String, String>,
+    /// The terms that the spec read from files, by the name of their `[data]` table.
+    #[serde(default)]
+    pub data_files: IndexMap<String, DataFile>,
+}
+
+/// The terms read from one data file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DataFile {
+    /// The index of the first term.
+    pub offset: String,
+    /// The terms, in order.
+    pub terms: Vec<String>,
+}
+
+/// The facts of a run that say nothing about the mathematics.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Run {
+    /// When the run began, in RFC 3339 form and UTC.
+    pub started: String,
+    /// The processor's model.
+    pub processor: String,
+    /// How many threads checked points.
+    pub threads: usize,
+}

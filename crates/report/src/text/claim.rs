@@ -1,0 +1,103 @@
+//! One claim as text: a line for the verdict, and details below it only where there is something to look into.
+
+use super::notation::{abridged, bound, duration, point, visible};
+use crate::{ClaimReport, Counterexample, Point, Status, Verdict};
+
+/// A longer entry overflows its column, so that it does not push all the others aside.
+const WIDEST_COLUMN: usize = 40;
+const DETAIL_INDENT: &str = "      ";
+
+/// The width of a column that lines up these names.
+pub fn name_width<'a>(names: impl IntoIterator<Item = &'a str>) -> usize {
+    let widths = names.into_iter().map(|name| visible(name).chars().count());
+    widths.filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0)
+}
+
+/// The result of one claim, with its name padded to [`name_width`]. A verdict that fails the run is in capitals.
+pub fn claim(claim: &ClaimReport, name_width: usize) -> String {
+    let verdict = match claim.status() {
+        Status::AsExpected => claim.verdict.name().to_owned(),
+        _ => claim.verdict.name().to_uppercase(),
+    };
+    let (name, time) = (visible(&claim.name), duration(claim.seconds));
+    let mut text = format!("  {verdict:<10}  {name:<name_width$}  {}  ({}, {time})", extent(claim), claim.method);
+    for line in details(claim) {
+        text += &format!("\n{DETAIL_INDENT}{line}");
+    }
+    text
+}
+
+/// Where the verdict applies.
+fn extent(claim: &ClaimReport) -> String {
+    let reached = claim.verified_up_to.as_deref().map(bound);
+    match (claim.verdict, reached) {
+        (Verdict::Proved, _) => "at every point".into(),
+        (Verdict::Refuted, _) => {
+            let place = at(claim.counterexample.as_ref().map(|found| &found.point));
+            let recorded = claim.as_expected && claim.recorded_counterexample.is_some();
+            if recorded { format!("{place}, as recorded") } else { place }
+        }
+        (Verdict::Error, _) => at(claim.error.as_ref().and_then(|error| error.point.as_ref())),
+        (Verdict::Verified, Some(reached)) => format!("up to {reached}"),
+        (Verdict::Incomplete, Some(reached)) => match claim.bound.as_deref() {
+            Some("all") => format!("not proved, but holds up to {reached}"),
+            Some(wanted) if claim.verified_up_to != claim.bound => {
+                format!("holds up to {reached}, short of {}", bound(wanted))
+            }
+            _ => format!("no failure up to {reached}"),
+        },
+        (Verdict::Verified | Verdict::Incomplete, None) => "no bound reached".into(),
+    }
+}
+
+fn at(place: Option<&Point>) -> String {
+    match place {
+        Some(place) if !place.is_empty() => format!("at {}", point(place)),
+        _ => "as stated".into(),
+    }
+}
+
+fn details(claim: &ClaimReport) -> Vec<String> {
+    let mut lines = Vec::new();
+    if matches!(claim.verdict, Verdict::Refuted | Verdict::Error) {
+        lines.push(one_line(&claim.statement));
+    }
+    if let Some(found) = &claim.counterexample {
+        lines.extend(parts(found));
+        if !found.first {
+            lines.push("not known to be the first counterexample".into());
+        }
+        if !found.confirmed {
+            lines.push("not confirmed by the reference evaluator alone".into());
+            lines.extend(found.confirmation.as_deref().map(abridged));
+        }
+    }
+    if let Some(recorded) = &claim.recorded_counterexample {
+        if claim.status() == Status::Unexpected {
+            lines.push(format!("but the spec records the first counterexample {}", at(Some(recorded))));
+        } else if claim.verdict == Verdict::Verified {
+            lines.push(format!("the recorded counterexample, {}, lies past the bound", point(recorded)));
+        }
+    }
+    let explanations = claim.error.iter().map(|error| &error.message).chain(&claim.reason);
+    lines.extend(explanations.flat_map(|text| text.lines()).map(abridged));
+    lines.extend(claim.stopped_at.iter().map(|place| format!("stopped {}", at(Some(place)))));
+    // A finite claim's proof is only that each point was tried.
+    if let (Some(proof), Some(_)) = (&claim.proof, &claim.bound) {
+        lines.push(one_line(&proof.summary));
+    }
+    lines.extend(claim.assumptions.iter().map(|assumption| format!("assumes: {}", one_line(assumption))));
+    lines
+}
+
+fn parts(found: &Counterexample) -> Vec<String> {
+    let names: Vec<_> = found.values.keys().map(|part| one_line(part)).collect();
+    let width = name_width(names.iter().map(String::as_str));
+    let rows = names.iter().zip(found.values.values());
+    rows.map(|(part, value)| format!("  {part:<width$}  is {}", abridged(value))).collect()
+}
+
+/// Line breaks in a spec carry no meaning.
+fn one_line(text: &str) -> String {
+    abridged(&text.split_ascii_whitespace().collect::<Vec<_>>().join(" "))
+}

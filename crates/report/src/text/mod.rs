@@ -1,0 +1,43 @@
+//! Reports as text for a terminal, in pieces, so that each claim can be shown as soon as it ends.
+//!
+//! ```text
+//! conjectures/fibonachos.toml
+//!   verified    ties      up to 10^7  (sweep, 1.20 s)
+//!   refuted     majority  at n = 3, as recorded  (sweep, 4 ms)
+//!       for n >= 1: a(n) > n/2 iff in_odd_block(n)
+//!         a(n)             is 2
+//!         in_odd_block(n)  is false
+//! ```
+//!
+//! No piece ends in a line break.
+
+mod claim;
+mod notation;
+mod tally;
+
+pub use claim::{claim, name_width};
+pub use notation::{abridged, bound, duration, point, visible, visible_lines};
+pub use tally::Tally;
+
+use crate::Report;
+
+/// A whole report: its heading, each claim, and the closing summary.
+pub fn report(report: &Report) -> String {
+    let width = name_width(report.claims.iter().map(|each| each.name.as_str()));
+    let mut lines = vec![heading(&report.spec.path, report.spec.title.as_deref())];
+    let mut tally = Tally::default();
+    for each in &report.claims {
+        lines.push(claim(each, width));
+        tally.add_claim(each);
+    }
+    lines.push(format!("\n{tally}"));
+    lines.join("\n")
+}
+
+/// The line above the claims of one spec.
+pub fn heading(path: &str, title: Option<&str>) -> String {
+    match title {
+        Some(title) => format!("{}: {}", visible(path), visible(title)),
+        None => visible(path),
+    }
+}
