@@ -163,6 +163,14 @@ impl Pattern {
         }
     }
 
+    /// The value that [`Pattern::assign`] took apart.
+    pub fn gather(&self, frame: &[Value]) -> Value {
+        match self {
+            Self::Bind(slot) => frame[*slot].clone(),
+            Self::Tuple(parts) => Value::tuple(parts.iter().map(|part| part.gather(frame)).collect()),
+        }
+    }
+
     /// Takes `value` apart into the frame.
     pub fn assign(&self, value: Value, frame: &mut [Value]) {
         match self {

@@ -1,0 +1,193 @@
+//! Calls: the memo, and the driver that keeps deep recursion on the heap.
+//!
+//! A call made too deep in the machine stack unwinds to a call in its upper half. That one makes
+//! the deep call first, and starts again; the memo lets it get further each time.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use upto_limits::{Halt, Lease, Memory};
+
+use super::{Call, Fault, Reference, Step, Unwind, frame_with, undefined};
+use crate::{Ask, Callee, GameQuery, Span, Value};
+
+/// Open evaluations on the machine stack, each of some hundreds of bytes.
+const MAX_DEPTH: usize = 1200;
+/// A table entry at its emptiest, while the table doubles, and the allocation of its key.
+const ENTRY_BYTES: u64 = 160;
+
+pub(super) struct Memo {
+    values: FxHashMap<Callee, FxHashMap<Vec<Value>, Value>>,
+    bytes: u64,
+    lease: Lease,
+    /// What may be kept from one point to the next, and what the last point left.
+    allowance: u64,
+    kept: u64,
+}
+
+impl Memo {
+    pub(super) fn new(memory: &Memory) -> Self {
+        let allowance = (memory.limit() / 32).min(32 << 20);
+        Self { values: FxHashMap::default(), bytes: 0, lease: memory.empty_lease(), allowance, kept: 0 }
+    }
+
+    fn insert(&mut self, callee: Callee, args: Vec<Value>, value: Value) -> Result<(), Halt> {
+        self.bytes += ENTRY_BYTES + value.heap_bytes() + args.iter().map(|arg| 16 + arg.heap_bytes()).sum::<u64>();
+        self.lease.cover(self.bytes)?;
+        self.values.entry(callee).or_default().insert(args, value);
+        Ok(())
+    }
+}
+
+impl Reference<'_> {
+    /// Keeps the memo bounded between points. The bound rises if one point refills much of it,
+    /// since that work would be redone after every emptying.
+    pub fn tidy(&mut self) {
+        let memo = &mut self.memo;
+        if memo.bytes - memo.kept > memo.allowance / 4 {
+            memo.allowance = memo.allowance.max(memo.bytes).saturating_mul(4);
+        }
+        memo.kept = memo.bytes;
+        if memo.bytes > memo.allowance {
+            self.forget();
+        }
+    }
+
+    /// Empties the memo.
+    pub fn forget(&mut self) {
+        self.memo.values.clear();
+        self.memo.lease.clear();
+        (self.memo.bytes, self.memo.kept) = (0, 0);
+    }
+
+    /// Every remembered call with its value, in no particular order.
+    pub fn remembered(&self) -> impl Iterator<Item = (Callee, &[Value], &Value)> {
+        self.memo.values.iter().flat_map(|(callee, calls)| calls.iter().map(|(args, value)| (*callee, &args[..], value)))
+    }
+
+    pub(super) fn drive<T>(&mut self, mut task: impl FnMut(&mut Self) -> Step<T>) -> Result<T, Fault> {
+        let mut result = task(self);
+        if matches!(result.as_ref().map_err(AsRef::as_ref), Err(Unwind::Cycle)) {
+            self.tracing_cycle = true;
+            result = self.until_done(&mut task);
+            self.tracing_cycle = false;
+        }
+        result.map_err(|unwind| match *unwind {
+            Unwind::Fault(fault) => fault,
+            // Only an expression nested deeper than half the stack gets here, and loading refuses those.
+            _ => Fault::Undefined { message: "the expression is nested too deeply".into(), span: Span::default() },
+        })
+    }
+
+    /// Runs `task`, making first each call that it turns out to need.
+    fn until_done<T>(&mut self, task: &mut impl FnMut(&mut Self) -> Step<T>) -> Step<T> {
+        let mut pending: Vec<Call> = Vec::new();
+        let mut waiting = FxHashSet::default();
+        let mut lease = None;
+        loop {
+            let unwind = match pending.last() {
+                None => match task(self) {
+                    Ok(value) => return Ok(value),
+                    Err(unwind) => unwind,
+                },
+                Some((callee, args)) => match self.compute(*callee, args.clone()) {
+                    Ok(_) => {
+                        pending.pop();
+                        continue;
+                    }
+                    Err(unwind) => unwind,
+                },
+            };
+            let Unwind::Needs(call) = *unwind else { return Err(unwind) };
+            if !waiting.insert(call.clone()) {
+                return if self.tracing_cycle { self.report_cycle(&pending, &call) } else { Err(Unwind::Cycle.into()) };
+            }
+            // Each pending call stands for a run of unwound ones, which the memo will have to hold.
+            let unwound = if self.tracing_cycle { 2 } else { MAX_DEPTH as u64 / 16 };
+            let bytes = unwound * (ENTRY_BYTES + call.1.iter().map(Value::heap_bytes).sum::<u64>());
+            let lease = lease.get_or_insert_with(|| self.meter.memory().empty_lease());
+            pending.push(call);
+            lease.cover(pending.len() as u64 * bytes)?;
+        }
+    }
+
+    fn report_cycle<T>(&self, pending: &[Call], repeated: &Call) -> Step<T> {
+        let cycle: Vec<&Call> = pending.iter().skip_while(|call| *call != repeated).chain([repeated]).collect();
+        let chain = |show: &dyn Fn(&Call) -> String| {
+            let mut steps: Vec<String> = cycle.iter().take(24).map(|call| show(call)).collect();
+            if cycle.len() > steps.len() {
+                steps.extend([format!("... ({} steps in all)", cycle.len() - 1), show(repeated)]);
+            }
+            steps.join(" -> ")
+        };
+        let name = |(callee, args): &Call| self.describe(*callee, args);
+        let message = match repeated.0 {
+            Callee::Game(query) if cycle.iter().all(|call| call.0 == repeated.0) => {
+                let game = &self.program.games[query.game.0];
+                let position = |(_, args): &Call| match &args[game.parameters..] {
+                    [heap] => heap.abridged(),
+                    coordinates => Value::tuple(coordinates.to_vec()).abridged(),
+                };
+                format!("the game `{}` has a cycle of moves: {}", game.name, chain(&position))
+            }
+            _ => format!("`{}` depends on itself: {}", name(repeated), chain(&name)),
+        };
+        undefined(Span::default(), message)
+    }
+
+    pub(super) fn eval_call(&mut self, callee: Callee, args: Vec<Value>, span: Span) -> Step<Value> {
+        self.meter.spend(6)?;
+        if let Callee::Data(id) = callee {
+            let data = &self.program.data[id.0];
+            let index: Option<Vec<i64>> = args.iter().map(Value::small).collect();
+            return match index.and_then(|index| data.get(&index)) {
+                Some(term) => Ok(term.clone().into()),
+                None => undefined(span, format!("the data has no term `{}`", self.describe(callee, &args))),
+            };
+        }
+        if let Some(value) = self.memo.values.get(&callee).and_then(|calls| calls.get(&args)) {
+            return Ok(value.clone());
+        }
+        if let Some(shortcuts) = &mut self.shortcuts
+            && let Some(value) = shortcuts.call(callee, &args)?
+        {
+            return Ok(value);
+        }
+        if let Callee::Game(query) = callee {
+            self.check_position(query.game, &args, span)?;
+            if let Ask::Has(wanted) = query.ask {
+                let value = self.eval_call(Callee::Game(GameQuery { ask: Ask::Grundy, ..query }), args, span)?;
+                return Ok((value.small() == Some(wanted.into())).into());
+            }
+        }
+        let remembered = self.remembers(callee);
+        if remembered && (self.depth > MAX_DEPTH || self.tracing_cycle) {
+            Err(Unwind::Needs((callee, args)).into())
+        } else if remembered && self.depth <= MAX_DEPTH / 2 {
+            self.until_done(&mut |this| this.compute(callee, args.clone()))
+        } else {
+            self.compute(callee, args)
+        }
+    }
+
+    fn remembers(&self, callee: Callee) -> bool {
+        self.shortcuts.as_ref().is_none_or(|shortcuts| shortcuts.remembers(callee))
+    }
+
+    fn compute(&mut self, callee: Callee, args: Vec<Value>) -> Step<Value> {
+        self.depth += 1;
+        let value = match callee {
+            Callee::Definition(id) => {
+                let definition = &self.program.definitions[id.0];
+                self.eval(&definition.body, &mut frame_with(&args, definition.frame.len()))
+            }
+            Callee::Game(query) => self.grundy(query, &args),
+            Callee::Data(_) => unreachable!("data is looked up, not computed"),
+        };
+        self.depth -= 1;
+        let value = value?;
+        if self.remembers(callee) {
+            self.meter.spend(20)?;
+            self.memo.insert(callee, args, value.clone())?;
+        }
+        Ok(value)
+    }
+}

@@ -1,0 +1,208 @@
+//! The reference evaluator: it walks the tree with exact numbers, remembers every call, and takes a
+//! literal mex over listed options. Every fast path is compared with it, so it stays plain.
+
+mod calls;
+mod collections;
+mod games;
+mod points;
+
+use std::rc::Rc;
+
+use upto_limits::{Halt, Meter};
+use upto_number::{Calculator, Failure, Function, Number};
+
+pub use self::points::{Outcome, Stumble};
+use crate::{Callee, Expr, Kind, Program, Span, Value};
+
+/// Why an evaluation gave no value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The mathematics has no value here.
+    Undefined { message: String, span: Span },
+    Halted(Halt),
+}
+
+impl From<Halt> for Fault {
+    fn from(halt: Halt) -> Self {
+        Self::Halted(halt)
+    }
+}
+
+/// Faster answers, which turn the evaluator into the exact fallback of a sweep. The reference
+/// proper has none.
+pub trait Shortcuts {
+    /// The value of a call, if it is known some faster way.
+    fn call(&mut self, callee: Callee, args: &[Value]) -> Result<Option<Value>, Halt>;
+
+    /// The value of a built-in function, likewise.
+    fn apply(&mut self, _function: Function, _args: &[Number]) -> Result<Option<Number>, Halt> {
+        Ok(None)
+    }
+
+    /// Whether calls are worth remembering. Recursive ones must be.
+    fn remembers(&self, _callee: Callee) -> bool {
+        true
+    }
+}
+
+type Call = (Callee, Vec<Value>);
+
+enum Unwind {
+    Fault(Fault),
+    /// The machine stack is deep enough: this call must be made from higher up.
+    Needs(Call),
+    /// A call was found to need itself.
+    Cycle,
+}
+
+type Step<T> = Result<T, Box<Unwind>>;
+
+impl From<Halt> for Box<Unwind> {
+    fn from(halt: Halt) -> Self {
+        Box::new(Unwind::Fault(halt.into()))
+    }
+}
+
+fn undefined<T>(span: Span, message: String) -> Step<T> {
+    Err(Box::new(Unwind::Fault(Fault::Undefined { message, span })))
+}
+
+fn located<T>(span: Span, result: Result<T, Failure>) -> Step<T> {
+    result.or_else(|failure| match failure {
+        Failure::Undefined(message) => undefined(span, message),
+        Failure::Halted(halt) => Err(halt.into()),
+    })
+}
+
+pub struct Reference<'p> {
+    program: &'p Program,
+    meter: Rc<Meter>,
+    calculator: Calculator,
+    memo: calls::Memo,
+    shortcuts: Option<Box<dyn Shortcuts + 'p>>,
+    /// How many evaluations are open on the machine stack.
+    depth: usize,
+    /// Set while a cycle is being spelled out, one call at a time.
+    tracing_cycle: bool,
+}
+
+impl<'p> Reference<'p> {
+    pub fn new(program: &'p Program, meter: Rc<Meter>) -> Self {
+        let (calculator, memo) = (Calculator::new(meter.clone()), calls::Memo::new(meter.memory()));
+        Self { program, meter, calculator, memo, shortcuts: None, depth: 0, tracing_cycle: false }
+    }
+
+    pub fn with_shortcuts(mut self, shortcuts: impl Shortcuts + 'p) -> Self {
+        self.shortcuts = Some(Box::new(shortcuts));
+        self
+    }
+
+    pub fn program(&self) -> &'p Program {
+        self.program
+    }
+
+    pub fn meter(&self) -> &Rc<Meter> {
+        &self.meter
+    }
+
+    /// Whether a result so far rests on the Baillie-PSW test above 2^64.
+    pub fn relied_on_probable_primes(&self) -> bool {
+        self.calculator.relied_on_probable_primes()
+    }
+
+    /// The value of `expr`. The frame needs a place for every slot that `expr` binds.
+    pub fn evaluate(&mut self, expr: &Expr, frame: &mut [Value]) -> Result<Value, Fault> {
+        self.drive(|this| this.eval(expr, frame))
+    }
+
+    pub fn call(&mut self, callee: Callee, args: &[Value]) -> Result<Value, Fault> {
+        self.drive(|this| this.eval_call(callee, args.to_vec(), Span::default()))
+    }
+
+    fn eval(&mut self, expr: &Expr, frame: &mut [Value]) -> Step<Value> {
+        match &expr.kind {
+            Kind::Constant(value) => return Ok(value.clone()),
+            Kind::Local(slot) => return Ok(frame[*slot].clone()),
+            _ => self.meter.spend(2)?,
+        }
+        self.depth += 1;
+        let value = self.eval_compound(expr, frame);
+        self.depth -= 1;
+        value
+    }
+
+    fn eval_compound(&mut self, expr: &Expr, frame: &mut [Value]) -> Step<Value> {
+        match &expr.kind {
+            Kind::Constant(_) | Kind::Local(_) => self.eval(expr, frame),
+            Kind::Apply(function, args) => {
+                let mut numbers = [Number::ZERO; 3];
+                for (number, arg) in numbers.iter_mut().zip(args) {
+                    *number = self.eval_number(arg, frame)?;
+                }
+                let result = self.apply(*function, &numbers[..args.len()], expr.span)?;
+                Ok(if function.is_test() { (result == Number::ONE).into() } else { result.into() })
+            }
+            Kind::Call(callee, args) => {
+                let args = self.eval_all(args, frame)?;
+                self.eval_call(*callee, args, expr.span)
+            }
+            Kind::Compare(relation, sides) => {
+                let (left, right) = (self.eval(&sides[0], frame)?, self.eval(&sides[1], frame)?);
+                Ok(relation.admits(left.cmp(&right)).into())
+            }
+            Kind::If(parts) => {
+                let branch = if self.eval(&parts[0], frame)?.is_true() { &parts[1] } else { &parts[2] };
+                self.eval(branch, frame)
+            }
+            Kind::Let(pattern, parts) => {
+                let value = self.eval(&parts[0], frame)?;
+                pattern.assign(value, frame);
+                self.eval(&parts[1], frame)
+            }
+            Kind::Tuple(parts) => Ok(Value::tuple(self.eval_all(parts, frame)?)),
+            Kind::In(item, collection) => {
+                let item = self.eval(item, frame)?;
+                Ok(self.items(collection, frame)?.includes(&item).into())
+            }
+            Kind::Fold(fold) => self.eval_fold(fold, frame, expr.span),
+            Kind::NoClause(id) => {
+                let definition = &self.program.definitions[id.0];
+                let call = self.describe(Callee::Definition(*id), &frame[..definition.arity]);
+                undefined(expr.span, format!("no clause of `{}` matches `{call}`", definition.name))
+            }
+        }
+    }
+
+    fn apply(&mut self, function: Function, args: &[Number], span: Span) -> Step<Number> {
+        if let Some(shortcuts) = &mut self.shortcuts
+            && let Some(number) = shortcuts.apply(function, args)?
+        {
+            return Ok(number);
+        }
+        located(span, self.calculator.apply(function, args))
+    }
+
+    fn eval_number(&mut self, expr: &Expr, frame: &mut [Value]) -> Step<Number> {
+        match self.eval(expr, frame)? {
+            Value::Number(number) => Ok(number),
+            _ => unreachable!("type checking lets only numbers come here"),
+        }
+    }
+
+    fn eval_all(&mut self, exprs: &[Expr], frame: &mut [Value]) -> Step<Vec<Value>> {
+        exprs.iter().map(|expr| self.eval(expr, frame)).collect()
+    }
+
+    fn describe(&self, callee: Callee, args: &[Value]) -> String {
+        let name = self.program.name_of(callee);
+        if args.is_empty() { name } else { format!("{name}{}", Value::tuple(args.to_vec()).abridged()) }
+    }
+}
+
+/// A frame of `length` slots that starts with `values`.
+pub fn frame_with(values: &[Value], length: usize) -> Vec<Value> {
+    let mut frame = Vec::with_capacity(length);
+    frame.extend_from_slice(values);
+    frame.resize(length.max(values.len()), Value::Truth(false));
+    frame
+}

@@ -1,0 +1,178 @@
+//! The points of a claim, in the order that defines the first counterexample.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use upto_number::{IBig, Number};
+
+use super::collections::Items;
+use super::{Fault, Reference, frame_with};
+use crate::{Binding, Claim, Value};
+
+/// What a claim does at one point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// `where` leaves the point out.
+    Skipped,
+    Holds,
+    Fails,
+}
+
+/// A fault, with the variables that had values when it came.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stumble {
+    pub point: Vec<Value>,
+    pub fault: Fault,
+}
+
+type Walk<T> = Result<ControlFlow<T>, Stumble>;
+type Visit<'a, 'p, T> = dyn FnMut(&mut Reference<'p>, &[Value]) -> Result<ControlFlow<T>, Fault> + 'a;
+
+/// How many variables the bindings before `level` declare.
+fn declared(claim: &Claim, level: usize) -> usize {
+    let count = |binding: &Binding| match binding {
+        Binding::Swept { .. } => 1,
+        Binding::Finite { pattern, .. } => pattern.slots().len(),
+    };
+    claim.domain[..level].iter().map(count).sum()
+}
+
+impl<'p> Reference<'p> {
+    pub fn test(&mut self, claim: &Claim, point: &[Value]) -> Result<Outcome, Fault> {
+        let frame = &mut frame_with(point, claim.frame.len());
+        if let Some(filter) = &claim.filter
+            && !self.evaluate(filter, frame)?.is_true()
+        {
+            return Ok(Outcome::Skipped);
+        }
+        Ok(if self.evaluate(&claim.holds, frame)?.is_true() { Outcome::Holds } else { Outcome::Fails })
+    }
+
+    /// Visits the points of one size in order. A finite claim ignores the size.
+    pub fn each_point<T>(&mut self, claim: &Claim, size: &IBig, visit: &mut Visit<'_, 'p, T>) -> Walk<T> {
+        self.descend(claim, 0, &size.clone().into(), &mut frame_with(&[], claim.frame.len()), visit)
+    }
+
+    fn descend<T>(
+        &mut self,
+        claim: &Claim,
+        level: usize,
+        size: &Number,
+        frame: &mut [Value],
+        visit: &mut Visit<'_, 'p, T>,
+    ) -> Walk<T> {
+        let known = if level == claim.domain.len() { claim.variables.len() } else { declared(claim, level) };
+        let stumble = |frame: &[Value], fault| Stumble { point: frame[..known].to_vec(), fault };
+        let Some(binding) = claim.domain.get(level) else {
+            return visit(self, &frame[..known]).map_err(|fault| stumble(frame, fault));
+        };
+        let mut items = self.candidates(binding, frame, Some(size)).map_err(|fault| stumble(frame, fault))?;
+        // The last swept variable must reach the size if no earlier one has.
+        if let (Binding::Swept { slot, .. }, Items::Range(least, _)) = (binding, &mut items)
+            && let Some((last, earlier)) = claim.swept().split_last()
+            && last == slot
+            && earlier.iter().all(|&slot| frame[slot].number() != size)
+            && *least < *size
+        {
+            *least = size.clone();
+        }
+        for item in items {
+            self.meter.spend(4).map_err(|halt| stumble(frame, halt.into()))?;
+            match binding {
+                Binding::Swept { slot, .. } => frame[*slot] = item,
+                Binding::Finite { pattern, .. } => pattern.assign(item, frame),
+            }
+            if let Break(found) = self.descend(claim, level + 1, size, frame, visit)? {
+                return Ok(Break(found));
+            }
+        }
+        Ok(Continue(()))
+    }
+
+    /// The values of one binding up to `size`, ascending and distinct.
+    fn candidates(&mut self, binding: &Binding, frame: &mut [Value], size: Option<&Number>) -> Result<Items, Fault> {
+        Ok(match binding {
+            Binding::Swept { least, .. } => Items::Range(self.evaluate(least, frame)?.number().clone(), size.cloned()),
+            Binding::Finite { collection, .. } => match self.drive(|this| this.items(collection, frame))? {
+                Items::List(items) => {
+                    let mut items: Vec<Value> = items.collect();
+                    items.sort();
+                    items.dedup();
+                    Items::List(items.into_iter())
+                }
+                range @ Items::Range(..) => range,
+            },
+        })
+    }
+
+    /// Whether `point` lies in the claim's domain, leaving `where` aside.
+    pub fn in_domain(&mut self, claim: &Claim, point: &[Value]) -> Result<bool, Fault> {
+        let frame = &mut frame_with(point, claim.frame.len());
+        for binding in &claim.domain {
+            let item = match binding {
+                Binding::Swept { slot, .. } => point[*slot].clone(),
+                Binding::Finite { pattern, .. } => pattern.gather(point),
+            };
+            if !self.candidates(binding, frame, None)?.includes(&item) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// A point of the given size, with each choice made by `pick` from a count; `None` if the choices
+    /// lead to no point.
+    pub fn pick_point(
+        &mut self,
+        claim: &Claim,
+        size: &IBig,
+        pick: &mut dyn FnMut(u64) -> u64,
+    ) -> Result<Option<Vec<Value>>, Fault> {
+        let (size, swept) = (Number::from(size.clone()), claim.swept());
+        let largest = (!swept.is_empty()).then(|| swept[pick(swept.len() as u64) as usize]);
+        let mut frame = frame_with(&[], claim.frame.len());
+        for binding in &claim.domain {
+            let item = match self.candidates(binding, &mut frame, Some(&size))? {
+                Items::List(items) if items.len() == 0 => return Ok(None),
+                Items::List(items) => items.as_slice()[pick(items.len() as u64) as usize].clone(),
+                Items::Range(low, high) => {
+                    let ends = low.integer().zip(high.and_then(|high| high.integer()));
+                    let Some((low, high)) = ends.filter(|(low, high)| low <= high) else { return Ok(None) };
+                    let at_size = matches!(binding, Binding::Swept { slot, .. } if Some(*slot) == largest);
+                    let count = u64::try_from(&high - low + 1).unwrap_or(u64::MAX);
+                    Number::from(high - if at_size { 0 } else { pick(count) }).into()
+                }
+            };
+            match binding {
+                Binding::Swept { slot, .. } => frame[*slot] = item,
+                Binding::Finite { pattern, .. } => pattern.assign(item, &mut frame),
+            }
+        }
+        frame.truncate(claim.variables.len());
+        Ok(Some(frame))
+    }
+
+    /// A size below which the claim has no point and its domain no error; `None` if it has no point at all.
+    pub fn first_size(&mut self, claim: &Claim) -> Result<Option<IBig>, Stumble> {
+        let is_swept = |binding: &Binding| matches!(binding, Binding::Swept { .. });
+        let Some(level) = claim.domain.iter().position(is_swept) else { return Ok(Some(IBig::ZERO)) };
+        let known = declared(claim, level);
+        let leading =
+            Claim { domain: claim.domain[..level].to_vec(), variables: claim.variables[..known].to_vec(), ..claim.clone() };
+        let mut first: Option<Number> = None;
+        let _ = self.each_point::<()>(&leading, &IBig::ZERO, &mut |this, point| {
+            let frame = &mut frame_with(point, claim.frame.len());
+            let mut start: Option<Number> = None;
+            // Bounds that use no swept variable hold for every point with these leading values.
+            for binding in &claim.domain[level..] {
+                let Binding::Swept { least, .. } = binding else { break };
+                if (known..claim.variables.len()).any(|slot| least.uses(slot)) {
+                    break;
+                }
+                start = start.max(Some(this.evaluate(least, frame)?.number().clone()));
+            }
+            first = first.take().into_iter().chain(start).min();
+            Ok(Continue(()))
+        })?;
+        Ok(first.and_then(|size| size.integer()))
+    }
+}
