@@ -1,0 +1,100 @@
+//! Loads the specs of one run, and gives each its share of `--claim` and `--set`.
+//!
+//! Among several specs a name need only belong to one. A lone spec is given every name, so that the checker, which
+//! knows the spec, can say what was probably meant.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use upto_checker::{Options, Spec};
+
+use crate::discovery::{Discovered, SpecFile};
+use crate::failure::Failure;
+
+/// A spec that is ready to check.
+pub struct Task {
+    pub path: PathBuf,
+    pub spec: Spec,
+    pub options: Options,
+}
+
+impl Task {
+    /// The claims that will be checked.
+    pub fn claim_names(&self) -> Vec<String> {
+        if self.options.claims.is_empty() { self.spec.claim_names() } else { self.options.claims.clone() }
+    }
+}
+
+/// The specs to check, and why the others cannot be.
+pub struct Batch {
+    pub tasks: Vec<Task>,
+    pub failures: Vec<Failure>,
+}
+
+impl Batch {
+    /// Fails if a claim or constant belongs to none of the specs.
+    pub fn load(found: Discovered, set: &[(String, String)], options: &Options) -> Result<Self, Failure> {
+        let mut loader = Loader {
+            set,
+            options,
+            is_lone_spec: found.specs.len() == 1 && found.failures.is_empty(),
+            known_claims: HashSet::new(),
+            known_constants: HashSet::new(),
+        };
+        let mut batch = Self { tasks: Vec::new(), failures: found.failures };
+        for file in found.specs {
+            match loader.load(file) {
+                Ok(task) => batch.tasks.extend(task),
+                Err(error) => batch.failures.push(error.into()),
+            }
+        }
+        // A name that nothing claims may belong to a spec that did not load.
+        if !loader.is_lone_spec && batch.failures.is_empty() {
+            loader.reject_unknown_names()?;
+        }
+        Ok(batch)
+    }
+}
+
+struct Loader<'a> {
+    set: &'a [(String, String)],
+    options: &'a Options,
+    is_lone_spec: bool,
+    known_claims: HashSet<String>,
+    known_constants: HashSet<String>,
+}
+
+impl Loader<'_> {
+    /// Gives no task for a spec that has none of the claims asked for.
+    fn load(&mut self, file: SpecFile) -> Result<Option<Task>, upto_checker::Error> {
+        let mut set = self.set.to_vec();
+        if !self.is_lone_spec && !set.is_empty() {
+            let constants = Spec::constants_of(&file.path)?;
+            set.retain(|(name, _)| constants.contains(name));
+            self.known_constants.extend(constants);
+        }
+        let spec = Spec::load(&file.path, &set)?;
+
+        let mut options = self.options.clone();
+        options.report = Some(file.report);
+        if !self.is_lone_spec && !options.claims.is_empty() {
+            let claims = spec.claim_names();
+            options.claims.retain(|name| claims.contains(name));
+            self.known_claims.extend(claims);
+            if options.claims.is_empty() {
+                return Ok(None);
+            }
+        }
+        Ok(Some(Task { path: file.path, spec, options }))
+    }
+
+    fn reject_unknown_names(&self) -> Result<(), Failure> {
+        if let Some(name) = self.options.claims.iter().find(|name| !self.known_claims.contains(*name)) {
+            return Err(Failure::new(format!("none of the specs has a claim `{name}`")));
+        }
+        if let Some((name, _)) = self.set.iter().find(|(name, _)| !self.known_constants.contains(name)) {
+            return Err(Failure::new(format!("none of the specs has a constant `{name}`")));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,145 @@
+//! `upto check`: checks each spec in turn, and shows each result as it comes.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use upto_checker::{Observer, Progress};
+use upto_report::text::{self, Tally};
+use upto_report::{ClaimReport, Status};
+
+use crate::arguments::{Constants, Scope};
+use crate::batch::{Batch, Task};
+use crate::console::{Console, diagnose};
+use crate::discovery::discover;
+use crate::failure::Failure;
+use crate::progress::ProgressLine;
+
+#[derive(Args)]
+pub struct Check {
+    /// Spec files, or folders to search for *.toml
+    #[arg(value_name = "PATH", default_value = "conjectures")]
+    paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    scope: Scope,
+
+    #[command(flatten)]
+    constants: Constants,
+
+    /// The number of threads [default: as many as the machine allows]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+
+    /// Where reports go: that of foo.toml is DIR/foo.json, and sub-folders are mirrored
+    #[arg(long, value_name = "DIR", default_value = "reports")]
+    reports: PathBuf,
+
+    /// What goes to standard output
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    /// A summary for people
+    Text,
+    /// One report a line
+    Json,
+}
+
+impl Check {
+    pub fn run(self, console: &mut Console) -> Result<Status, Failure> {
+        let mut options = self.scope.options();
+        options.jobs = self.jobs.map(NonZeroUsize::get);
+        let batch = Batch::load(discover(&self.paths, &self.reports)?, &self.constants.set, &options)?;
+
+        let mut run = Run {
+            console,
+            format: self.format,
+            progress: ProgressLine::default(),
+            tally: Tally::default(),
+            name_width: 0,
+        };
+        for failure in batch.failures {
+            run.skip_spec(failure);
+        }
+        for task in batch.tasks {
+            run.introduce(&task);
+            // Nobody is reading, so start nothing new; but claims left unchecked must not look like a success.
+            if run.console.is_closed() {
+                return Ok(run.tally.status().worst(Status::Incomplete));
+            }
+            run.check(&task)?;
+        }
+        if run.format == Format::Text && run.tally.claims() > 0 {
+            run.console.print(format_args!("\n{}", run.tally));
+        }
+        Ok(run.tally.status())
+    }
+}
+
+/// The output of a run in progress.
+struct Run<'a> {
+    console: &'a mut Console,
+    format: Format,
+    progress: ProgressLine,
+    tally: Tally,
+    name_width: usize,
+}
+
+impl Run<'_> {
+    fn introduce(&mut self, task: &Task) {
+        if self.format == Format::Text {
+            self.name_width = text::name_width(task.claim_names().iter().map(String::as_str));
+            let gap = if self.tally.claims() > 0 { "\n" } else { "" };
+            self.console.print(format_args!("{gap}{}", text::heading(&task.path.to_string_lossy(), None)));
+        }
+    }
+
+    fn check(&mut self, task: &Task) -> Result<(), Failure> {
+        let outcome = task.spec.check_with(&task.options, self);
+        self.progress.clear();
+        let checked = match outcome {
+            Ok(checked) => checked,
+            Err(error) => {
+                self.skip_spec(error.into());
+                return Ok(());
+            }
+        };
+        for claim in &checked.report.claims {
+            self.tally.add_claim(claim);
+        }
+        if let Some(error) = checked.write_error {
+            diagnose(error);
+            self.tally.add_unwritten_report();
+        }
+        if self.format == Format::Json {
+            self.console.print(serde_json::to_string(&checked.report).map_err(Failure::new)?);
+        }
+        Ok(())
+    }
+
+    fn skip_spec(&mut self, failure: Failure) {
+        diagnose(failure);
+        self.tally.add_unchecked_spec();
+    }
+}
+
+impl Observer for Run<'_> {
+    fn progress(&mut self, progress: &Progress) {
+        self.progress.show(progress);
+    }
+
+    fn note(&mut self, note: &str) {
+        self.progress.clear();
+        diagnose(note);
+    }
+
+    fn finished(&mut self, claim: &ClaimReport) {
+        self.progress.clear();
+        if self.format == Format::Text {
+            self.console.print(text::claim(claim, self.name_width));
+        }
+    }
+}
