@@ -1,0 +1,24 @@
+set positional-arguments
+
+# List the recipes.
+default:
+    @{{ quote(just_executable()) }} --list --unsorted
+
+# Check every spec in conjectures/ and write reports/. Arguments go to `upto check`.
+verify *arguments:
+    cargo run --release --locked -- check "$@"
+
+# Run the tests. Arguments go to `cargo test`.
+test *arguments:
+    cargo test --workspace --locked "$@"
+
+# Check formatting, and lint the Rust, shell and C.
+lint:
+    cargo fmt --all --check
+    cargo clippy --workspace --all-targets --locked -- -D warnings
+    shellcheck .ci/run
+    gcc -Wall -Wextra -Werror -fsyntax-only bench/yardsticks/*.c
+
+# Time workloads beside their C yardsticks; `just bench --help` lists them.
+bench *workloads:
+    cargo bench --locked --package upto-cli --bench yardsticks -- "$@"
