@@ -1,1 +1,23 @@
+//! Solvers for impartial games. They take plain rules and know nothing of specs.
+//!
+//! The P-positions of Wythoff's game up to size 7:
+//!
+//! ```
+//! use upto_solver::Meter;
+//! use upto_solver::sliding::{Convention, SlidingGame, SlidingSolver};
+//!
+//! let meter = Meter::unlimited();
+//! let wythoff = SlidingGame::new(true, []);
+//! let mut solver = SlidingSolver::new(&wythoff, Convention::Normal, 0, meter.memory());
+//! let shells = solver.advance(7, &meter)?;
+//! let mut pairs: Vec<_> = shells.cells(0).map(|cell| (cell.x, cell.y)).filter(|(x, y)| x <= y).collect();
+//! pairs.sort();
+//! assert_eq!(pairs, [(0, 0), (1, 2), (3, 5), (4, 7)]);
+//! # Ok::<(), upto_solver::Halt>(())
+//! ```
 
+#![warn(missing_docs)]
+
+pub mod sliding;
+
+pub use upto_limits::{Halt, Memory, Meter};

@@ -1,0 +1,209 @@
+//! Two-heap games whose moves slide along lines, solved one value at a time.
+//!
+//! The *shell* of size `s` holds the cells whose larger heap is `s`: two arms and a corner. Every move
+//! leads to an earlier shell or to an earlier cell of the same one, so shells can be solved in order. Apart
+//! from terminals, an arm holds at most one cell of each value, and finding it takes constant time on
+//! average. The cost to size `N` is therefore linear in `N`, and the memory is under a bit a size for each value.
+
+mod bytes;
+mod free_set;
+mod level;
+mod rules;
+
+use std::io::{self, Read, Write};
+use std::ops::Range;
+
+use upto_limits::{Halt, Lease, Memory, Meter};
+
+use bytes::{damaged, read_word, read_words, write_words};
+use level::{ArmOutput, Irregular, Level};
+pub use rules::{Arm, Cell, Convention, SlidingGame};
+
+/// The most sizes that are solved at once. A batch never crosses a multiple of it.
+pub const BATCH: usize = 1024;
+
+/// Stands in [`Shells::places`] for an arm without the value.
+pub const NO_PLACE: u64 = u64::MAX;
+
+/// More sizes than could ever be solved.
+const SIZE_LIMIT: u64 = 1 << 60;
+
+/// For each size of a batch, the place of one value on one arm.
+type Places = [u64; BATCH];
+
+/// The cells of low value in a run of shells.
+#[derive(Debug)]
+pub struct Shells {
+    sizes: Range<u64>,
+    /// By arm, then by value. A symmetric game has one arm.
+    places: Vec<Vec<Places>>,
+    /// By value.
+    exceptions: Vec<Vec<Cell>>,
+}
+
+impl Shells {
+    /// The sizes that are covered.
+    pub fn sizes(&self) -> Range<u64> {
+        self.sizes.clone()
+    }
+
+    fn slots(&self) -> Range<usize> {
+        let first = self.sizes.start as usize % BATCH;
+        first..first + (self.sizes.end - self.sizes.start) as usize
+    }
+
+    /// For each size, the smaller heap of the one cell on `arm` that has `value` and is not terminal, or
+    /// else [`NO_PLACE`].
+    ///
+    /// # Panics
+    /// If `value` is above the solver's highest, as do the other methods that take one.
+    pub fn places(&self, value: u32, arm: Arm) -> &[u64] {
+        &self.places[arm as usize % self.places.len()][value as usize][self.slots()]
+    }
+
+    /// The cells of `value` that [`Self::places`] leaves out, which are terminals and corners. Ascending.
+    pub fn exceptions(&self, value: u32) -> &[Cell] {
+        &self.exceptions[value as usize]
+    }
+
+    /// All cells of `value`, in no particular order.
+    pub fn cells(&self, value: u32) -> impl Iterator<Item = Cell> {
+        let on_arm = move |arm: Arm| {
+            let found = self.sizes().zip(self.places(value, arm)).filter(|(_, place)| **place != NO_PLACE);
+            found.map(move |(size, &place)| arm.cell(size, place))
+        };
+        Arm::BOTH.into_iter().flat_map(on_arm).chain(self.exceptions(value).iter().copied())
+    }
+}
+
+/// Finds the cells of the values `0..=highest`, in order of size. It keeps only the latest batch.
+#[derive(Debug)]
+pub struct SlidingSolver {
+    game: SlidingGame,
+    terminal_value: usize,
+    levels: Vec<Level>,
+    shells: Shells,
+    lease: Lease,
+}
+
+/// A batch that is paid for, and so cannot halt. It lets several solvers keep in step.
+#[derive(Debug)]
+#[must_use]
+pub struct Prepared<'a> {
+    solver: &'a mut SlidingSolver,
+    sizes: Range<u64>,
+}
+
+impl SlidingSolver {
+    /// A solver at size 0, which asks `memory` before it grows.
+    pub fn new(game: &SlidingGame, convention: Convention, highest: u32, memory: &Memory) -> Self {
+        Self {
+            game: game.clone(),
+            terminal_value: usize::from(convention == Convention::Misere),
+            levels: (0..=highest).map(|_| Level::new(game, memory)).collect(),
+            shells: Shells { sizes: 0..0, places: Vec::new(), exceptions: Vec::new() },
+            lease: memory.empty_lease(),
+        }
+    }
+
+    /// The least size that is not yet solved.
+    pub fn next_size(&self) -> u64 {
+        self.shells.sizes.end
+    }
+
+    /// Solves the next batch, going no further than the size `through`. A halt changes nothing.
+    pub fn advance(&mut self, through: u64, meter: &Meter) -> Result<&Shells, Halt> {
+        Ok(self.prepare(through, meter)?.solve())
+    }
+
+    /// The first half of [`Self::advance`]: gets the steps and the memory.
+    pub fn prepare(&mut self, through: u64, meter: &Meter) -> Result<Prepared<'_>, Halt> {
+        let (start, batch) = (self.next_size(), BATCH as u64);
+        let sizes = start..through.saturating_add(1).clamp(start, (start / batch + 1) * batch);
+        let (values, arms) = (self.levels.len(), self.game.arms().len());
+        let terminals = terminals_in(&self.game, &sizes).len();
+        meter.spend((sizes.end - start) * (values * arms) as u64 / 2 + terminals as u64)?;
+        // Each shell has one corner, and a growing list may hold twice its length.
+        let exceptions = 2 * (terminals + BATCH) * size_of::<Cell>();
+        self.lease.resize((values * arms * size_of::<Places>() + exceptions) as u64)?;
+        if self.shells.places.is_empty() {
+            self.shells.places = vec![vec![[NO_PLACE; BATCH]; values]; arms];
+            self.shells.exceptions = vec![Vec::new(); values];
+        }
+        self.levels.iter_mut().try_for_each(|level| level.reserve(sizes.end, terminals > 0))?;
+        Ok(Prepared { solver: self, sizes })
+    }
+
+    /// What saved state must agree on.
+    fn identity(&self) -> Vec<u64> {
+        let counts = [self.game.diagonal.into(), self.terminal_value, self.levels.len(), self.game.terminals.len()];
+        let terminals = self.game.terminals.iter().flat_map(|cell| [cell.x, cell.y]);
+        counts.into_iter().map(|count| count as u64).chain(terminals).collect()
+    }
+
+    /// Writes the state. It carries no checksum.
+    pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
+        write_words(out, &self.identity())?;
+        write_words(out, &[self.next_size()])?;
+        self.levels.iter().try_for_each(|level| level.save(out))
+    }
+
+    /// Goes on from what [`Self::save`] wrote for a solver that was made with the same arguments.
+    pub fn restore(mut self, input: &mut dyn Read) -> io::Result<Self> {
+        let identity = self.identity();
+        if read_words(input, identity.len())? != identity {
+            return Err(damaged());
+        }
+        let size = Some(read_word(input)?).filter(|&size| size < SIZE_LIMIT).ok_or_else(damaged)?;
+        self.shells.sizes = size..size;
+        self.levels.iter_mut().try_for_each(|level| level.restore(input, size))?;
+        Ok(self)
+    }
+}
+
+fn terminals_in<'a>(game: &'a SlidingGame, sizes: &Range<u64>) -> &'a [Cell] {
+    let first_at = |size| game.terminals.partition_point(|cell| cell.size() < size);
+    &game.terminals[first_at(sizes.start)..first_at(sizes.end)]
+}
+
+impl<'a> Prepared<'a> {
+    /// The second half of [`SlidingSolver::advance`].
+    pub fn solve(self) -> &'a Shells {
+        let Self { solver: SlidingSolver { game, terminal_value, levels, shells, .. }, sizes } = self;
+        shells.sizes = sizes.clone();
+        let slots = shells.slots();
+        let mut corner_is_valued = [false; BATCH];
+        for (value, level) in levels.iter_mut().enumerate() {
+            let mut outputs = Vec::with_capacity(2);
+            for arm in &mut shells.places {
+                let (lower, rest) = arm.split_at_mut(value);
+                rest[0][slots.clone()].fill(NO_PLACE);
+                outputs.push(ArmOutput { lower, places: &mut rest[0] });
+            }
+            let exceptions = &mut shells.exceptions[value];
+            *exceptions = Vec::new();
+            let (mut size, mut terminals) = (sizes.start, terminals_in(game, &sizes));
+            while size < sizes.end {
+                let next_terminal = terminals.first().map_or(sizes.end, |cell| cell.size());
+                if size < next_terminal && !level.corner_is_open() {
+                    level.solve_regular(size..next_terminal, &mut outputs);
+                    size = next_terminal;
+                    continue;
+                }
+                let (here, later) = terminals.split_at(terminals.partition_point(|cell| cell.size() == size));
+                let corner = &mut corner_is_valued[size as usize % BATCH];
+                let terminals_have_value = value == *terminal_value;
+                let shell = Irregular { size, terminals: here, terminals_have_value, corner_has_lower_value: *corner };
+                if terminals_have_value {
+                    exceptions.extend(here);
+                }
+                if level.solve_irregular(&shell, &mut outputs) {
+                    exceptions.push(Cell { x: size, y: size });
+                    *corner = true;
+                }
+                (size, terminals) = (size + 1, later);
+            }
+        }
+        shells
+    }
+}

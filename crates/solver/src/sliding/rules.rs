@@ -1,0 +1,123 @@
+//! The rules of a sliding game, and the geometry of its board.
+
+/// Who wins at a position with no moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Convention {
+    /// A position with no moves has the value 0.
+    Normal,
+    /// A position with no moves has the value 1.
+    Misere,
+}
+
+/// A position. Cells are ordered by size, then by `x`, then by `y`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Cell {
+    /// The first heap.
+    pub x: u64,
+    /// The second heap.
+    pub y: u64,
+}
+
+/// One side of the cells of size `s`. The corner `(s, s)` lies on neither.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Arm {
+    /// The cells `(place, s)`.
+    Upper,
+    /// The cells `(s, place)`.
+    Lower,
+}
+
+impl Arm {
+    /// Both arms, in the order of their cells.
+    pub const BOTH: [Self; 2] = [Self::Upper, Self::Lower];
+
+    /// The cell of this size whose smaller heap is `place`.
+    #[inline]
+    pub fn cell(self, size: u64, place: u64) -> Cell {
+        match self {
+            Self::Upper => Cell { x: place, y: size },
+            Self::Lower => Cell { x: size, y: place },
+        }
+    }
+
+    /// The arm that the mirror images lie on.
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Upper => Self::Lower,
+            Self::Lower => Self::Upper,
+        }
+    }
+}
+
+impl Cell {
+    /// The larger heap.
+    #[inline]
+    pub fn size(self) -> u64 {
+        self.x.max(self.y)
+    }
+
+    /// The smaller heap.
+    #[inline]
+    pub fn place(self) -> u64 {
+        self.x.min(self.y)
+    }
+
+    /// The cell with the heaps exchanged.
+    pub fn mirrored(self) -> Self {
+        Self { x: self.y, y: self.x }
+    }
+}
+
+impl Ord for Cell {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        (self.size(), self.x, self.y).cmp(&(other.size(), other.x, other.y))
+    }
+}
+
+impl PartialOrd for Cell {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// A game on two heaps in which a move takes any positive amount from one heap or, if the diagonal
+/// slide is allowed, the same amount from both. Terminal positions have no moves; slides pass over them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SlidingGame {
+    pub(super) diagonal: bool,
+    /// Ascending, and with the origin.
+    pub(super) terminals: std::sync::Arc<[Cell]>,
+    pub(super) symmetric: bool,
+}
+
+impl SlidingGame {
+    /// The game with these terminal positions. The origin is always one.
+    pub fn new(diagonal: bool, terminals: impl IntoIterator<Item = Cell>) -> Self {
+        let mut terminals: Vec<Cell> = terminals.into_iter().chain([Cell { x: 0, y: 0 }]).collect();
+        terminals.sort_unstable();
+        terminals.dedup();
+        // The slides are their own mirror image, so only the terminals can break the symmetry.
+        let symmetric = terminals.iter().all(|cell| terminals.binary_search(&cell.mirrored()).is_ok());
+        Self { diagonal, terminals: terminals.into(), symmetric }
+    }
+
+    /// Whether a move may take the same amount from both heaps.
+    pub fn has_diagonal(&self) -> bool {
+        self.diagonal
+    }
+
+    /// The positions with no moves, ascending.
+    pub fn terminals(&self) -> &[Cell] {
+        &self.terminals
+    }
+
+    /// Whether exchanging the heaps leaves the rules as they are.
+    pub fn is_symmetric(&self) -> bool {
+        self.symmetric
+    }
+
+    /// The arms that have to be computed.
+    pub(super) fn arms(&self) -> &'static [Arm] {
+        &Arm::BOTH[..if self.symmetric { 1 } else { 2 }]
+    }
+}

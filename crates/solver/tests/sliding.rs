@@ -1,0 +1,79 @@
+//! The sliding solver against the mex rule, applied cell by cell.
+
+use std::collections::HashSet;
+
+use upto_solver::sliding::{Cell, Convention, SlidingGame, SlidingSolver};
+use upto_solver::{Halt, Memory, Meter};
+
+/// The cells of each value up to `highest`, from the values that each row, column and diagonal has had.
+fn by_mex(game: &SlidingGame, convention: Convention, highest: u32, last: u64) -> Vec<Vec<Cell>> {
+    let side = last as usize + 1;
+    let terminals: HashSet<_> = game.terminals().iter().collect();
+    let far = game.terminals().last().map_or(0, |cell| cell.size());
+    let (mut rows, mut columns, mut diagonals) = (vec![0u64; side], vec![0u64; side], vec![0u64; 2 * side]);
+    let mut cells = vec![Vec::new(); highest as usize + 1];
+    for (x, y) in (0..side).flat_map(|x| (0..side).map(move |y| (x, y))) {
+        let cell = Cell { x: x as u64, y: y as u64 };
+        let diagonal = &mut diagonals[side + x - y];
+        let seen = rows[x] | columns[y] | if game.has_diagonal() { *diagonal } else { 0 };
+        let is_terminal = cell.size() <= far && terminals.contains(&cell);
+        let value = if is_terminal { u32::from(convention == Convention::Misere) } else { seen.trailing_ones() };
+        if value <= highest {
+            [&mut rows[x], &mut columns[y], diagonal].into_iter().for_each(|line| *line |= 1 << value);
+            cells[value as usize].push(cell);
+        }
+    }
+    cells.iter_mut().for_each(|cells| cells.sort());
+    cells
+}
+
+#[test]
+fn random_games_agree_with_the_mex_across_halts_and_saves() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let meter = Meter::unlimited();
+    for round in 0..400 {
+        let (last, reach) = if round % 20 == 0 { (4500, [6, 2500][round / 20 % 2]) } else { (200, random.u64(1..150)) };
+        let mut terminals: Vec<_> =
+            (0..random.usize(0..30)).map(|_| Cell { x: random.u64(0..reach), y: random.u64(0..reach) }).collect();
+        if random.bool() {
+            terminals.extend(terminals.clone().into_iter().map(Cell::mirrored));
+        }
+        let game = SlidingGame::new(random.u8(0..4) > 0, terminals);
+        let convention = if random.bool() { Convention::Normal } else { Convention::Misere };
+        let highest = random.u32(0..17);
+        let fresh = || SlidingSolver::new(&game, convention, highest, meter.memory());
+        let (mut solver, mut found) = (fresh(), vec![Vec::new(); highest as usize + 1]);
+        while solver.next_size() <= last {
+            let through = (solver.next_size() + random.u64(0..last / 4)).min(last);
+            if let Ok(shells) = solver.advance(through, &meter.with_steps(random.u64(0..10 * last))) {
+                (0..).zip(&mut found).for_each(|(value, cells)| cells.extend(shells.cells(value)));
+            }
+            if random.bool() {
+                let mut bytes = Vec::new();
+                solver.save(&mut bytes).unwrap();
+                solver = fresh().restore(&mut &bytes[..]).unwrap();
+            }
+        }
+        found.iter_mut().for_each(|cells| cells.sort());
+        assert!(found == by_mex(&game, convention, highest, last), "{game:?} {convention:?}");
+    }
+}
+
+#[test]
+fn memory_is_asked_for_and_stays_small() {
+    let memory = Memory::new(100_000);
+    let mut solver = SlidingSolver::new(&SlidingGame::new(true, []), Convention::Normal, 0, &memory);
+    let meter = Meter::unlimited();
+    let halt = std::iter::repeat_with(|| solver.advance(u64::MAX, &meter).err()).flatten().next();
+    assert!(matches!(halt, Some(Halt::OutOfMemory { .. })));
+    assert!(solver.next_size() > 900_000);
+}
+
+#[test]
+fn the_state_of_another_game_is_refused() {
+    let solver = |game| SlidingSolver::new(&game, Convention::Normal, 0, &Memory::new(u64::MAX));
+    let mut bytes = Vec::new();
+    solver(SlidingGame::new(true, [])).save(&mut bytes).unwrap();
+    assert!(solver(SlidingGame::new(false, [])).restore(&mut &bytes[..]).is_err());
+    assert!(solver(SlidingGame::new(true, [])).restore(&mut &bytes[..bytes.len() - 1]).is_err());
+}
