@@ -1,0 +1,19 @@
+//! Recognises games in a typed program, and serves them from the fast solvers.
+//!
+//! A game or claim gets a fast path only where a proof shows that it applies: `symbolic` turns expressions
+//! into formulas, and `logic` refutes them. [`Games`] answers queries at single points, and
+//! [`plan_sparse`] reduces a claim to the few cells where it could fail.
+//!
+//! Internal to `upto`: nothing here is a stable interface.
+
+mod history;
+mod logic;
+mod narrow;
+mod recognise;
+mod serve;
+mod sparse;
+mod symbolic;
+
+pub use narrow::narrow_queries;
+pub use serve::{Games, Reader, Route};
+pub use sparse::{SparsePlan, Support, plan_sparse};

@@ -1,0 +1,107 @@
+//! Shows that a game of the program is a [`SlidingGame`], or says why not.
+//!
+//! Two of a game's arguments are its heaps. The others, parameters and coordinates that no move changes,
+//! are fixed first. Then the moves are shown to give exactly the options of whole slides, and the terminal
+//! condition to hold at exactly a list of cells, neither ever failing.
+
+mod families;
+mod slides;
+mod terminals;
+
+use upto_lang::{Game, Play, Program};
+use upto_solver::sliding::{Convention, SlidingGame};
+
+use crate::logic::{Linear, Logic};
+use crate::symbolic::Evaluator;
+
+pub fn convention(play: Play) -> Convention {
+    match play {
+        Play::Normal => Convention::Normal,
+        Play::Misere => Convention::Misere,
+    }
+}
+
+/// Which two of a game's arguments are its heaps, in ascending order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Heaps(pub [usize; 2]);
+
+impl Heaps {
+    pub fn of(program: &Program, game: &Game) -> Result<Self, String> {
+        if game.splits {
+            return Err(format!("a move of `{}` splits the position", game.name));
+        }
+        let mut moving: Vec<usize> = (game.parameters..game.arity()).collect();
+        if game.coordinates > 2 {
+            let logic = Logic::new();
+            let args: Vec<Linear> = (0..game.arity()).map(|_| logic.variable(64).into()).collect();
+            let families = families::expand(game, &args, &mut Evaluator::new(program, &logic), &logic)?;
+            // Only a guess: that the others stay as they are is shown once they are fixed.
+            moving.retain(|&arg| families.iter().any(|family| family.option[arg] != args[arg]));
+        }
+        moving.try_into().map(Self).map_err(|_| format!("`{}` is not played on two heaps", game.name))
+    }
+
+    /// The arguments that are not heaps.
+    pub fn others<T>(self, args: &[T]) -> impl Iterator<Item = &T> {
+        args.iter().enumerate().filter(move |(index, _)| !self.0.contains(index)).map(|(_, arg)| arg)
+    }
+
+    /// All the arguments, from the heaps and the others.
+    pub fn arguments<T>(self, [x, y]: [T; 2], others: impl IntoIterator<Item = T>) -> Vec<T> {
+        let mut args: Vec<T> = others.into_iter().collect();
+        args.insert(self.0[0], x);
+        args.insert(self.0[1], y);
+        args
+    }
+}
+
+/// A game with all but its heaps fixed, and unknowns for those.
+struct Board<'a> {
+    program: &'a Program,
+    game: &'a Game,
+    heaps: Heaps,
+    fixed: &'a [i64],
+    logic: &'a Logic,
+    position: [Linear; 2],
+}
+
+impl Board<'_> {
+    fn arguments(&self, position: &[Linear; 2]) -> Vec<Linear> {
+        self.heaps.arguments(position.clone(), self.fixed.iter().map(|&value| Linear::constant(value)))
+    }
+
+    fn contains(&self, args: &[Linear]) -> crate::logic::Formula {
+        self.logic.all(args.iter().map(|arg| self.logic.non_negative(arg)))
+    }
+}
+
+/// The rules of `game` when its other arguments are `fixed`.
+pub fn recognise(program: &Program, game: &Game, heaps: Heaps, fixed: &[i64]) -> Result<SlidingGame, String> {
+    if fixed.iter().any(|&value| value < 0) {
+        return Err(format!("`{}` is given a negative argument", game.name));
+    }
+    let logic = &Logic::new();
+    let board = Board { program, game, heaps, fixed, logic, position: [(); 2].map(|()| logic.variable(64).into()) };
+    let has_diagonal = slides::has_diagonal(&board)?;
+    Ok(SlidingGame::new(has_diagonal, terminals::list(&board)?))
+}
+
+/// The rules in a few words.
+pub fn describe(rules: &SlidingGame) -> String {
+    let slides = if rules.has_diagonal() { "row, column and diagonal slides" } else { "row and column slides" };
+    let symmetry = if rules.is_symmetric() { "symmetric" } else { "not symmetric" };
+    match rules.terminals().len() {
+        1 => format!("{slides}, {symmetry}"),
+        count => format!("{slides}, {count} terminal positions, {symmetry}"),
+    }
+}
+
+/// How many arms of each shell are computed and stored.
+pub fn arm_count(rules: &SlidingGame) -> u32 {
+    if rules.is_symmetric() { 1 } else { 2 }
+}
+
+/// An estimate of the solver's state: 0.38 bits a size for each set of lines, and room to grow.
+pub fn state_bytes_per_size(rules: &SlidingGame, highest: u32) -> f64 {
+    0.055 * f64::from((highest + 1) * arm_count(rules))
+}

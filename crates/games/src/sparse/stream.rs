@@ -1,0 +1,122 @@
+//! Merges the cells of all atoms into one stream, in the order of a claim's points.
+//!
+//! The solvers go through the same batches in step. On a plain arm each atom has at most one cell, so
+//! merging is picking the least of a few numbers. A batch with terminals or corners is sorted instead.
+
+use std::io::{self, Write};
+
+use upto_limits::{Halt, Meter};
+use upto_solver::sliding::{Arm, Cell, NO_PLACE, Prepared, Shells, SlidingSolver};
+
+use super::{Feed, SparsePlan};
+
+/// The cells where some atom is true, as `[first, second, mask]`. It keeps no history.
+#[derive(Debug)]
+pub struct Support {
+    solvers: Vec<SlidingSolver>,
+    feeds: Vec<Feed>,
+    symmetric: bool,
+}
+
+impl Support {
+    pub(super) fn new(plan: &SparsePlan, solvers: Vec<SlidingSolver>) -> Self {
+        let symmetric = plan.sources.iter().all(|source| source.rules.is_symmetric());
+        Self { solvers, feeds: plan.feeds.clone(), symmetric }
+    }
+
+    /// The least size whose cells have not been given out.
+    pub fn next_size(&self) -> i64 {
+        self.solvers[0].next_size() as i64
+    }
+
+    /// Appends the cells of the sizes `next_size()..=through`, by size, then first, then second. After a
+    /// halt the sizes below the new `next_size()` have been appended, and no others.
+    pub fn advance(&mut self, through: i64, cells: &mut Vec<[i64; 3]>, meter: &Meter) -> Result<(), Halt> {
+        while self.next_size() <= through {
+            let prepared = self.solvers.iter_mut().map(|solver| solver.prepare(through as u64, meter));
+            let prepared = prepared.collect::<Result<Vec<_>, _>>()?;
+            let batch = Batch { shells: prepared.into_iter().map(Prepared::solve).collect(), feeds: &self.feeds };
+            let is_plain = self.feeds.iter().all(|feed| batch.shells[feed.source].exceptions(feed.value).is_empty());
+            match self.feeds.len() {
+                1 if is_plain => batch.merge::<1>(self.symmetric, cells),
+                2 if is_plain => batch.merge::<2>(self.symmetric, cells),
+                3 if is_plain => batch.merge::<3>(self.symmetric, cells),
+                4 if is_plain => batch.merge::<4>(self.symmetric, cells),
+                _ => batch.sort(cells),
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the state, for [`SparsePlan::restore`].
+    pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.solvers.iter().try_for_each(|solver| solver.save(out))
+    }
+}
+
+struct Batch<'a> {
+    /// One for each source.
+    shells: Vec<&'a Shells>,
+    feeds: &'a [Feed],
+}
+
+#[inline(always)]
+fn entry(cell: Cell, mask: i64) -> [i64; 3] {
+    [cell.x as i64, cell.y as i64, mask]
+}
+
+/// Appends the cells of one arm in order, given the place of each atom.
+#[inline(always)]
+fn merge_arm<const ATOMS: usize>(arm: Arm, size: u64, mut places: [u64; ATOMS], cells: &mut Vec<[i64; 3]>) {
+    loop {
+        let least = places.into_iter().fold(NO_PLACE, u64::min);
+        if least == NO_PLACE {
+            return;
+        }
+        let mut mask = 0;
+        for (bit, place) in places.iter_mut().enumerate() {
+            mask |= i64::from(*place == least) << bit;
+            *place = if *place == least { NO_PLACE } else { *place };
+        }
+        cells.push(entry(arm.cell(size, least), mask));
+    }
+}
+
+impl Batch<'_> {
+    fn places<const ATOMS: usize>(&self, arm: Arm, length: usize) -> [&[u64]; ATOMS] {
+        std::array::from_fn(|bit| {
+            let Feed { source, value, mirrored } = self.feeds[bit];
+            &self.shells[source].places(value, if mirrored { arm.opposite() } else { arm })[..length]
+        })
+    }
+
+    fn merge<const ATOMS: usize>(&self, symmetric: bool, cells: &mut Vec<[i64; 3]>) {
+        let sizes = self.shells[0].sizes();
+        let length = (sizes.end - sizes.start) as usize;
+        let [upper, lower] = Arm::BOTH.map(|arm| self.places::<ATOMS>(arm, length));
+        for (slot, size) in (0..length).zip(sizes) {
+            let above: [u64; ATOMS] = std::array::from_fn(|bit| upper[bit][slot]);
+            // Most claims say that their atoms agree, so that case is worth a short cut.
+            if symmetric && above.iter().all(|&place| place == above[0]) {
+                if above[0] != NO_PLACE {
+                    cells.extend(Arm::BOTH.map(|arm| entry(arm.cell(size, above[0]), (1 << ATOMS) - 1)));
+                }
+                continue;
+            }
+            merge_arm(Arm::Upper, size, above, cells);
+            merge_arm::<ATOMS>(Arm::Lower, size, std::array::from_fn(|bit| lower[bit][slot]), cells);
+        }
+    }
+
+    fn sort(&self, cells: &mut Vec<[i64; 3]>) {
+        let mut found = Vec::new();
+        for (bit, feed) in self.feeds.iter().enumerate() {
+            let of_game = self.shells[feed.source].cells(feed.value);
+            found.extend(of_game.map(|cell| (if feed.mirrored { cell.mirrored() } else { cell }, 1 << bit)));
+        }
+        // The stable sort makes use of the runs that are already in order.
+        found.sort_by_key(|(cell, _)| *cell);
+        let by_cell = found.chunk_by(|left, right| left.0 == right.0);
+        cells.extend(by_cell.map(|same| entry(same[0].0, same.iter().fold(0, |mask, (_, bit)| mask | bit))));
+    }
+}
