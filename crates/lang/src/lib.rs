@@ -3,12 +3,15 @@
 //! Internal to `upto`: nothing here is a stable interface.
 
 mod expr;
+mod load;
 mod program;
+pub mod reference;
 mod source;
 mod tree;
 mod value;
 
 pub use expr::*;
+pub use load::{LoadOptions, Mistake, Mistakes, Question, decode, load, parse_bound};
 pub use program::*;
 pub use source::{Source, Span};
 pub use value::{Type, Value};

@@ -1,0 +1,57 @@
+//! Values that are spelt out, with no names in them: bounds and recorded counterexamples.
+
+use upto_limits::Meter;
+use upto_number::{Calculator, Function, Number};
+
+use super::excerpt::{printable, quoted};
+use super::mistake::{Mistake, Outcome};
+use super::syntax::{Form, Syntax};
+use super::{MAX_TEXT_BYTES, on_large_stack, parse};
+use crate::{Bound, Source, Value};
+
+/// Reads a bound such as `1000`, `1e9`, `3*10^8` or `all`, exactly.
+pub fn parse_bound(text: &str) -> Result<Bound, String> {
+    let text = text.trim();
+    if text == "all" {
+        return Ok(Bound::All);
+    }
+    let unreadable = || format!("{} is not a bound such as 1000, 1_000_000, 1e9, 10^100 or all", quoted(text));
+    if text.len() > MAX_TEXT_BYTES || text.contains('#') {
+        return Err(unreadable());
+    }
+    let number = on_large_stack(|| {
+        let mut source = Source::new("");
+        let span = source.add_argument("the bound", text);
+        let syntax = parse::expression(&source, span).map_err(|_| unreadable())?;
+        number(&syntax).map_err(|mistake| if mistake.help.is_some() { unreadable() } else { mistake.message })
+    })?;
+    match number.integer() {
+        None => Err(format!("{} is not a whole number", printable(text))),
+        Some(_) if number.signum() < 0 => Err(format!("{} is negative, and a bound is 0 or more", printable(text))),
+        Some(bound) => Ok(Bound::UpTo(bound)),
+    }
+}
+
+pub(super) fn value(syntax: &Syntax) -> Outcome<Value> {
+    match &syntax.form {
+        Form::Truth(truth) => Ok((*truth).into()),
+        Form::Tuple(parts) => Ok(Value::tuple(parts.iter().map(value).collect::<Outcome<_>>()?)),
+        _ => number(syntax).map(Value::from),
+    }
+}
+
+fn number(syntax: &Syntax) -> Outcome<Number> {
+    let (function, operands) = match &syntax.form {
+        Form::Number(number) => return Ok(number.clone()),
+        Form::Name(name) if name.text == "phi" => return Ok(Number::phi()),
+        Form::Operator(function, operands) => (*function, operands),
+        Form::Call(name, operands) if name.text == "sqrt" && operands.len() == 1 => (Function::Sqrt, operands),
+        _ => {
+            let mistake = Mistake::new(syntax.span, "this value must be spelt out");
+            return Err(mistake.help("use numbers and operators alone, as in `2^64 + 1`"));
+        }
+    };
+    let operands = operands.iter().map(number).collect::<Outcome<Vec<_>>>()?;
+    let result = Calculator::new(Meter::unlimited().into()).apply(function, &operands);
+    result.map_err(|failure| Mistake::new(syntax.span, failure.to_string()))
+}

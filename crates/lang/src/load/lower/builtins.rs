@@ -1,0 +1,102 @@
+//! The built-in names, and what other systems call them.
+
+use upto_number::{Function, Listing};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Builtin {
+    Phi,
+    Function(Function),
+    Fold(Folding),
+    Listing(Listing),
+    Values,
+    Split,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Folding {
+    Combine(Function),
+    Mex,
+    Count,
+    Any,
+    All,
+    First,
+    Nth,
+}
+
+const NAMED: &[(&str, Builtin)] = &[
+    ("phi", Builtin::Phi),
+    ("values", Builtin::Values),
+    ("split", Builtin::Split),
+    ("sum", Builtin::Fold(Folding::Combine(Function::Add))),
+    ("product", Builtin::Fold(Folding::Combine(Function::Multiply))),
+    ("min", Builtin::Fold(Folding::Combine(Function::Min))),
+    ("max", Builtin::Fold(Folding::Combine(Function::Max))),
+    ("xor", Builtin::Fold(Folding::Combine(Function::Xor))),
+    ("gcd", Builtin::Fold(Folding::Combine(Function::Gcd))),
+    ("lcm", Builtin::Fold(Folding::Combine(Function::Lcm))),
+    ("mex", Builtin::Fold(Folding::Mex)),
+    ("count", Builtin::Fold(Folding::Count)),
+    ("any", Builtin::Fold(Folding::Any)),
+    ("all", Builtin::Fold(Folding::All)),
+    ("first", Builtin::Fold(Folding::First)),
+    ("nth", Builtin::Fold(Folding::Nth)),
+];
+
+/// Where a name comes twice, the first counts.
+pub fn all() -> impl Iterator<Item = (&'static str, Builtin)> {
+    let functions = Function::ALL.iter().map(|&function| (function.name(), Builtin::Function(function)));
+    let listings = Listing::ALL.iter().map(|&listing| (listing.name(), Builtin::Listing(listing)));
+    NAMED.iter().copied().chain(functions.filter(|(name, _)| name.starts_with(char::is_alphabetic))).chain(listings)
+}
+
+pub fn find(name: &str) -> Option<Builtin> {
+    all().find(|(known, _)| *known == name).map(|(_, builtin)| builtin)
+}
+
+/// The mend for an undefined name that is usual in papers or in other systems.
+pub fn mend_for(name: &str, is_called: bool) -> Option<String> {
+    let advice = |text: &str| Some(text.to_owned());
+    let builtin = match (name, name.to_lowercase().replace('_', "").as_str(), is_called) {
+        ("F", _, true) | (_, "fibonacci", _) => "fib",
+        ("L", _, true) | (_, "lucasl", _) => "lucas",
+        ("C", _, true) | (_, "choose" | "comb" | "binom" | "ncr", _) => "binomial",
+        (_, "pi" | "π", true) => "prime_pi",
+        (_, "eulerphi" | "eulertotient", _) => "totient",
+        (_, "mu" | "μ" | "moebius" | "moebiusmu", true) => "mobius",
+        (_, "numdiv" | "τ", true) => "tau",
+        (_, "divisorsigma" | "σ", true) => "sigma",
+        (_, "primeq", _) => "is_prime",
+        (_, "nthprime", _) => "prime",
+        (_, "hammingweight" | "bitcount", _) => "popcount",
+        (_, "sqrtint", _) => "isqrt",
+        (_, "ceiling", _) => "ceil",
+        (_, "int" | "trunc", true) => "floor",
+        (_, "sgn", true) => "sign",
+        (_, "prod", true) => "product",
+        (_, "fact", true) => "factorial",
+        (_, "factor" | "factors", true) => "prime_factors",
+        (_, "nimsum" | "bitxor", _) => "xor",
+        (_, "iseven", _) => "even",
+        (_, "isodd", _) => "odd",
+        (_, "exists", _) => "any",
+        (_, "forall", _) => "all",
+        (_, "true" | "false", _) => return advice("write `true` and `false` in lower case"),
+        (_, "mod", true) => return advice("write the operator `%`, as in `n % 4`"),
+        (_, "pow" | "power", true) => return advice("write `a^b`, or `powmod(b, e, m)`"),
+        (_, "range", true) => return advice("a range is written `a..b`, with both ends included"),
+        (_, "round", true) => return advice("write `floor(x + 1/2)`"),
+        (_, "len" | "length" | "size", true) => return advice("write `count(true for x in C)`"),
+        (_, "grundy" | "isp" | "sg", true) => return advice("name the game, as in `g.grundy(n)` and `g.is_p(n)`"),
+        (_, "log" | "ln" | "log2" | "log10", true) => {
+            return advice("numbers are exact, so the only logarithm is `ilog(n, base)`, which rounds down");
+        }
+        (_, "pi" | "π", false) | (_, "exp" | "sin" | "cos" | "tan", true) => {
+            return advice("numbers are exact: they are rationals and square roots, so use a rational bound instead");
+        }
+        (_, "inf" | "infinity" | "oo", false) => {
+            return advice("an endless range is written `a..`, and a claim's variable `n >= a`");
+        }
+        _ => return None,
+    };
+    Some(format!("did you mean the built-in `{builtin}`?"))
+}

@@ -1,0 +1,128 @@
+//! Lowering names and calls.
+
+use upto_number::Number;
+
+use super::Lowerer;
+use super::builtins::Builtin;
+use super::expression::Typed;
+use super::names::Global;
+use super::scope::Meaning;
+use super::types::{NUMBER, TRUTH};
+use crate::load::excerpt::quoted;
+use crate::load::mistake::{Mistake, Outcome, counted, listed};
+use crate::load::syntax::{Form, Name, Syntax};
+use crate::{Ask, Callee, Expr, GameId, GameQuery, Play, Span};
+
+const GAME_FUNCTIONS: [&str; 5] = ["grundy", "is_p", "misere_grundy", "is_misere_p", "options"];
+
+pub fn check_arity(name: &str, arity: usize, arguments: &[Syntax], span: Span) -> Outcome<()> {
+    let given = arguments.len();
+    if given == arity {
+        return Ok(());
+    }
+    let mistake = Mistake::new(span, format!("`{name}` takes {} and was given {given}", counted(arity, "argument")));
+    Err(match arguments {
+        _ if arity == 0 => mistake.help(format!("it is a constant, and a product needs its sign: `{name}*(...)`")),
+        [] => mistake.help(format!("write `{name}(...)`")),
+        [.., Syntax { form: Form::Tuple(_), .. }] if given < arity => {
+            mistake.help("a tuple is one argument; drop its parentheses")
+        }
+        _ => mistake,
+    })
+}
+
+impl Lowerer<'_> {
+    /// A name alone is a call with no arguments.
+    pub(super) fn call(&mut self, name: &Name, arguments: &[Syntax], span: Span) -> Outcome<Typed> {
+        let text = name.text.as_str();
+        let global = match self.meaning(name, !arguments.is_empty())? {
+            Meaning::Local(slot) if arguments.is_empty() => return Ok((Expr::local(slot), self.scope.frame[slot])),
+            Meaning::Local(_) => {
+                let help = match self.names.find(name) {
+                    Some(_) => "rename the variable, which hides the function of that name".to_owned(),
+                    None => format!("a product needs its sign: `{text}*(...)`"),
+                };
+                return Err(Mistake::new(span, format!("`{text}` is a variable here, not a function")).help(help));
+            }
+            Meaning::Global(global) => global,
+        };
+        match global {
+            Global::Definition(id) => {
+                self.learn_signature(id);
+                let (parameters, result) = (self.signatures[id.0].parameters.clone(), self.signatures[id.0].result);
+                check_arity(text, parameters.len(), arguments, span)?;
+                let arguments = arguments.iter().zip(parameters).map(|(argument, ty)| self.typed(argument, ty, text));
+                Ok((Expr::call(Callee::Definition(id), arguments.collect::<Outcome<Vec<_>>>()?), result))
+            }
+            Global::Data(id) => {
+                check_arity(text, self.spec.data[id.0].1.arity, arguments, span).map_err(
+                    |mistake| match arguments {
+                        [] => mistake
+                            .help(format!("a term is `{text}(...)`, and `values({text})` is the collection of all")),
+                        _ => mistake.help("a list has one index; the other values of `layout` give two"),
+                    },
+                )?;
+                Ok((Expr::call(Callee::Data(id), self.numbers(arguments, text)?), NUMBER))
+            }
+            Global::Builtin(Builtin::Function(function)) => {
+                check_arity(text, function.arity(), arguments, span)?;
+                let ty = if function.is_test() { TRUTH } else { NUMBER };
+                Ok((Expr::apply(function, self.numbers(arguments, text)?), ty))
+            }
+            Global::Builtin(Builtin::Fold(folding)) => self.fold(folding, text, arguments, span),
+            Global::Builtin(Builtin::Phi) if arguments.is_empty() => Ok((Expr::constant(Number::phi()), NUMBER)),
+            Global::Builtin(Builtin::Phi) => Err(Mistake::new(span, "`phi` is the golden ratio, not a function")
+                .help("Euler's function is `totient(n)`, and a product is `phi*(...)`")),
+            Global::Builtin(Builtin::Split) => {
+                Err(Mistake::new(span, "`split` can only be the whole option of a move")
+                    .help("write a move of its own, as in \"split(a, n - a) for a in 1..n - 1 if n > 2\""))
+            }
+            Global::Game(_) => Err(Mistake::new(span, format!("`{text}` is a game, not a value"))
+                .help(format!("write `{text}.grundy(...)` or `{text}.is_p(...)`"))),
+            Global::Collection(_) | Global::Builtin(Builtin::Listing(_) | Builtin::Values) => {
+                Err(self.not_a_value(span))
+            }
+        }
+    }
+
+    pub(super) fn game_value(&mut self, names: &[Name; 2], arguments: &[Syntax], span: Span) -> Outcome<Typed> {
+        let (game, arguments) = self.game_arguments(names, arguments, span)?;
+        let (play, ask, ty) = match names[1].text.as_str() {
+            "grundy" => (Play::Normal, Ask::Grundy, NUMBER),
+            "is_p" => (Play::Normal, Ask::Has(0), TRUTH),
+            "misere_grundy" => (Play::Misere, Ask::Grundy, NUMBER),
+            "is_misere_p" => (Play::Misere, Ask::Has(0), TRUTH),
+            _ => return Err(self.not_a_value(span)),
+        };
+        Ok((Expr::call(Callee::Game(GameQuery { game, play, ask }), arguments), ty))
+    }
+
+    /// Checks that the game has the function, and lowers the arguments.
+    pub(super) fn game_arguments(
+        &mut self,
+        [game, function]: &[Name; 2],
+        arguments: &[Syntax],
+        span: Span,
+    ) -> Outcome<(GameId, Vec<Expr>)> {
+        let Some(Global::Game(id)) = self.names.find(game) else {
+            return Err(super::game::unknown(game, &self.spec.games));
+        };
+        if !GAME_FUNCTIONS.contains(&function.text.as_str()) {
+            let mistake = Mistake::new(function.span, format!("a game has no function {}", quoted(&function.text)));
+            return Err(mistake
+                .help(format!("it has {}", listed(GAME_FUNCTIONS)))
+                .suggest(&function.text, GAME_FUNCTIONS));
+        }
+        let rules = &self.rules[id.0];
+        if rules.splits && !matches!(function.text.as_str(), "grundy" | "is_p") {
+            let lacking = if function.text == "options" { "collection of options" } else { "misère values" };
+            let mistake = Mistake::new(span, format!("the game `{}` splits, so it has no {lacking}", game.text));
+            return Err(mistake.help("a game whose options are sums has `grundy` and `is_p` alone"));
+        }
+        let name = format!("{}.{}", game.text, function.text);
+        let variables: Vec<&str> = rules.variables().map(|variable| variable.text.as_str()).collect();
+        check_arity(&name, variables.len(), arguments, span)
+            .map_err(|mistake| mistake.help(format!("the form is `{name}({})`", variables.join(", "))))?;
+        Ok((id, self.numbers(arguments, &name)?))
+    }
+}

@@ -1,0 +1,68 @@
+//! From the text of a spec to a typed [`Program`].
+//!
+//! `read` takes the TOML apart and has `parse` turn its strings into `syntax`; `lower` resolves names
+//! and infers types. A stage runs only if those before it found nothing wrong, so that one slip does
+//! not bring on a train of false reports.
+
+mod encoding;
+mod excerpt;
+mod literal;
+mod lower;
+mod mistake;
+mod parse;
+mod read;
+mod recursion;
+mod syntax;
+
+pub use encoding::decode;
+pub(crate) use excerpt::{excerpt, printable};
+pub use literal::parse_bound;
+pub use mistake::{Mistake, Mistakes};
+
+use crate::{Program, Source, Span};
+
+/// Keeps every offset within a [`Span`].
+const MAX_TEXT_BYTES: usize = 256 << 20;
+
+/// Ample for the deepest expression that is accepted, also in an unoptimised build.
+const STACK_BYTES: usize = 32 << 20;
+
+/// What the command line adds to a spec.
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    /// Names of constants, each with the expression that replaces it.
+    pub set: Vec<(String, String)>,
+    pub question: Option<Question>,
+}
+
+/// An expression to evaluate, with the `for` and `where` of a claim.
+#[derive(Clone, Debug, Default)]
+pub struct Question {
+    pub expression: String,
+    pub domain: Option<String>,
+    pub filter: Option<String>,
+}
+
+/// Reads a spec, resolves its names and checks its types. Nothing is evaluated.
+pub fn load(text: &str, options: &LoadOptions) -> Result<Program, Mistakes> {
+    if text.len() > MAX_TEXT_BYTES {
+        let mistake = Mistake::new(Span::default(), format!("a spec may hold {} MiB at most", MAX_TEXT_BYTES >> 20));
+        return Err(Mistakes::new(vec![mistake], Source::default()));
+    }
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    on_large_stack(|| {
+        let mut source = Source::new(text);
+        match read::spec(text, options, &mut source).and_then(|spec| lower::program(spec, &source)) {
+            Ok(program) => Ok(Program { text: source, ..program }),
+            Err(list) => Err(Mistakes::new(list, source)),
+        }
+    })
+}
+
+/// Makes the depth that is accepted independent of the caller's stack.
+fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
+    std::thread::scope(|scope| match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(_) => work(),
+    })
+}

@@ -1,0 +1,148 @@
+//! Reading `[data.NAME]`.
+
+use toml::de::{DeTable, DeValue};
+use upto_number::{IBig, Number};
+
+use super::table::{Item, Reader, exact_number, span_of, wrong_kind};
+use crate::load::excerpt::quoted;
+use crate::load::mistake::{Mistake, Outcome, listed};
+use crate::load::syntax::Name;
+use crate::{Data, Source, Span};
+
+const KEYS: &[&str] = &["terms", "file", "offset", "layout"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Layout {
+    List,
+    Triangle,
+    Antidiagonals,
+    AntidiagonalsUp,
+}
+
+const LAYOUTS: [(&str, Layout); 4] = [
+    ("list", Layout::List),
+    ("triangle", Layout::Triangle),
+    ("antidiagonals", Layout::Antidiagonals),
+    ("antidiagonals-up", Layout::AntidiagonalsUp),
+];
+
+impl Layout {
+    /// The index of each term in turn.
+    fn indices(self, offset: i64) -> impl Iterator<Item = (i64, i64)> {
+        let steps = (0..).flat_map(|line| (0..=line).map(move |step| (line, step)));
+        (0..).zip(steps).map(move |(place, (line, step))| match self {
+            Self::List => (offset + place, 0),
+            Self::Triangle => (offset + line, offset + step),
+            Self::Antidiagonals => (offset + step, offset + (line - step)),
+            Self::AntidiagonalsUp => (offset + (line - step), offset + step),
+        })
+    }
+}
+
+impl Reader<'_> {
+    pub fn data(&mut self, name: &Name, table: &DeTable) -> Option<Data> {
+        let header = format!("[data.{}]", name.text);
+        let all_known = self.check_keys(table, &header, KEYS);
+        let layout = self.parsed_at(table, "layout", layout).unwrap_or(Layout::List);
+        let offset = table.get("offset").and_then(|item| self.keep(offset(item))).unwrap_or(0);
+        let terms = match (table.get("terms"), self.string_at(table, "file")) {
+            (Some(_), Some(file)) => {
+                Err(Mistake::new(file, format!("{header} has both `terms` and `file`")).help("keep one"))
+            }
+            (None, Some(file)) => {
+                let path = self.source.written(file);
+                let message =
+                    format!("the file `{path}` of the data `{}` cannot be used: files are not read yet", name.text);
+                Err(Mistake::new(file, message).help("paste its terms into `terms`"))
+            }
+            (Some(item), None) => self.terms(item),
+            (None, None) if all_known => Err(Mistake::new(name.span, format!("{header} has no `terms`"))),
+            (None, None) => return None,
+        };
+        let terms = self.keep(terms)?;
+        let places = layout.indices(offset).zip(0..terms.len()).collect();
+        Some(Data { name: name.text.clone(), arity: if layout == Layout::List { 1 } else { 2 }, terms, places })
+    }
+
+    fn terms(&mut self, item: &Item) -> Outcome<Vec<Number>> {
+        let terms = match item.get_ref() {
+            DeValue::String(text) => pasted_terms(text, self.source.add_string(text, item.span()))?,
+            DeValue::Array(items) => items.iter().map(|item| self.listed_term(item)).collect::<Outcome<_>>()?,
+            _ => return Err(wrong_kind("terms", "a list of integers or one string of them", item)),
+        };
+        if terms.is_empty() { Err(Mistake::new(span_of(item), "`terms` is empty")) } else { Ok(terms) }
+    }
+
+    fn listed_term(&self, item: &Item) -> Outcome<Number> {
+        match item.get_ref() {
+            DeValue::String(text) => term(text.trim(), span_of(item)),
+            _ => exact_number(item)
+                .filter(Number::is_integer)
+                .ok_or_else(|| not_a_term(self.source.written(span_of(item)), span_of(item))),
+        }
+    }
+}
+
+fn layout(source: &Source, span: Span) -> Outcome<Layout> {
+    let written = source.written(span);
+    let names = LAYOUTS.map(|(name, _)| name);
+    LAYOUTS.iter().find(|(name, _)| *name == written).map(|(_, layout)| *layout).ok_or_else(|| {
+        let mistake = Mistake::new(span, format!("unknown layout {}", quoted(written)));
+        mistake.help(format!("the layouts are {}", listed(names))).suggest(written, names)
+    })
+}
+
+fn offset(item: &Item) -> Outcome<i64> {
+    // The margin leaves room for the index of every term.
+    let offset = exact_number(item).and_then(|number| number.small()).filter(|offset| offset.unsigned_abs() <= 1 << 62);
+    offset.ok_or_else(|| {
+        Mistake::new(span_of(item), "`offset` must be an integer between -2^62 and 2^62, without quotes")
+    })
+}
+
+fn not_a_term(text: &str, span: Span) -> Mistake {
+    Mistake::new(span, format!("the term {} is not an integer", quoted(text)))
+        .help("`terms` holds plain integers, separated by commas")
+}
+
+fn term(text: &str, span: Span) -> Outcome<Number> {
+    let digits = text.strip_prefix(['-', '−']).unwrap_or(text);
+    // A leading zero betrays digits in groups, as in `1,000`.
+    let is_plain = digits.bytes().all(|byte| byte.is_ascii_digit()) && (digits == "0" || !digits.starts_with('0'));
+    let size: IBig = digits.parse().ok().filter(|_| is_plain).ok_or_else(|| not_a_term(text, span))?;
+    Ok(if digits.len() < text.len() { -size } else { size }.into())
+}
+
+/// Terms separated by commas and line breaks, or else by white space alone.
+fn pasted_terms(text: &str, whole: Span) -> Outcome<Vec<Number>> {
+    let has_commas = text.contains(',');
+    if !has_commas && is_b_file(text) {
+        let mistake = Mistake::new(whole, "these lines look like a b-file, with an index before each term");
+        return Err(mistake.help("`terms` holds the terms alone, separated by commas; `offset` is the first index"));
+    }
+    let mut terms = Vec::new();
+    let mut start = whole.start as usize;
+    let mut awaits_term = true;
+    for piece in text.split_inclusive(|c: char| if has_commas { c == ',' || c == '\n' } else { c.is_whitespace() }) {
+        let written = piece.trim_end_matches(',').trim();
+        let first = start + piece.len() - piece.trim_start().len();
+        if !written.is_empty() {
+            terms.push(term(written, Span::of(first..first + written.len()))?);
+            awaits_term = false;
+        }
+        if piece.ends_with(',') && std::mem::replace(&mut awaits_term, true) {
+            return Err(Mistake::new(Span::of(first..first + 1), "a term is missing before this comma"));
+        }
+        start += piece.len();
+    }
+    Ok(terms)
+}
+
+fn is_b_file(text: &str) -> bool {
+    let index = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [index, _] => index.parse::<i64>().ok(),
+        _ => None,
+    };
+    let indices: Option<Vec<i64>> = text.lines().filter(|line| !line.trim().is_empty()).map(index).collect();
+    indices.is_some_and(|all| all.len() > 1 && all.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])))
+}
