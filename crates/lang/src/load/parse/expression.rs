@@ -8,6 +8,8 @@ use crate::load::mistake::{Mistake, Outcome};
 use crate::load::syntax::{Binder, Comprehension, Connective, Form, MAX_DEPTH, Part, Syntax, too_deep};
 use crate::{Relation, Span};
 
+const IN_DOES_NOT_CHAIN: &str = "`in` does not chain with other comparisons";
+
 /// From loosest to tightest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Level {
@@ -110,7 +112,7 @@ impl Parser<'_> {
                 }
             };
             if level == Level::Comparison && self.infix().is_some_and(|next| next.1 == Level::Comparison) {
-                let mistake = Mistake::new(self.span(), "`in` does not chain with other comparisons");
+                let mistake = Mistake::new(self.span(), IN_DOES_NOT_CHAIN);
                 return Err(mistake.help("join the conditions with `and`, or add parentheses"));
             }
             left = self.node_from(start, form)?;
@@ -196,7 +198,11 @@ impl Parser<'_> {
         const FORM: &str = "let v = e; body";
         let binder = self.binder()?;
         self.expect("=", FORM)?;
-        let value = self.enclosed()?;
+        // As in `let v = e in v > 0`, where the slip is the `in` and not the chain.
+        let value = self.enclosed().map_err(|mistake| match mistake.message.as_str() {
+            IN_DOES_NOT_CHAIN => mistake.help(format!("the form is `{FORM}`")),
+            _ => mistake,
+        })?;
         if !self.at(";")
             && let Form::In(parts) = &value.form
         {

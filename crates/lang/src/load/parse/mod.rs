@@ -72,9 +72,10 @@ pub fn equations(source: &Source, span: Span, mistakes: &mut Vec<Mistake>) -> Ve
             Err(mistake) => {
                 mistakes.push(mistake);
                 parser.next = parser.next.max(first + 1);
-                while !parser.at_end()
-                    && !(indent_of_next(&parser).is_some_and(|next| next <= indent) && parser.at_definition())
-                {
+                let resumes = |parser: &Parser| {
+                    indent_of_next(parser).is_some_and(|next| next <= indent) && parser.at_definition()
+                };
+                while !(parser.at_end() || resumes(&parser)) {
                     parser.advance();
                 }
             }
