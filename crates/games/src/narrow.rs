@@ -12,7 +12,7 @@ pub(crate) const HIGHEST_VALUE: u32 = 16;
 pub fn narrow_queries(expr: &mut Expr, served: &dyn Fn(GameQuery) -> bool) {
     expr.rewrite(&mut |expr| {
         if let Some(narrowed) = narrow_comparison(expr, served).or_else(|| narrow_named_value(expr, served)) {
-            expr.kind = narrowed.kind;
+            *expr = narrowed;
         }
     });
 }
@@ -125,7 +125,7 @@ fn narrow_named_value(expr: &Expr, served: &dyn Fn(GameQuery) -> bool) -> Option
     body.rewrite(&mut |inner| {
         let of_name = as_test(inner).filter(|(subject, _)| subject.kind == Kind::Local(*slot));
         if let Some(narrowed) = of_name.and_then(|(_, test)| apply_test(value, &test, served)) {
-            inner.kind = narrowed.kind;
+            *inner = narrowed;
         }
     });
     // The name is still bound to a query, so that a bad position fails even if no comparison is reached.

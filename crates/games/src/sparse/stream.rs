@@ -3,10 +3,11 @@
 //! The solvers go through the same batches in step. On a plain arm each atom has at most one cell, so
 //! merging is picking the least of a few numbers. A batch with terminals or corners is sorted instead.
 
+use std::hint::select_unpredictable;
 use std::io::{self, Write};
 
 use upto_limits::{Halt, Meter};
-use upto_solver::sliding::{Arm, Cell, NO_PLACE, Prepared, Shells, SlidingSolver};
+use upto_solver::sliding::{Arm, BATCH, Cell, NO_PLACE, Prepared, Shells, SlidingSolver};
 
 use super::{Feed, SparsePlan};
 
@@ -38,10 +39,10 @@ impl Support {
             let batch = Batch { shells: prepared.into_iter().map(Prepared::solve).collect(), feeds: &self.feeds };
             let is_plain = self.feeds.iter().all(|feed| batch.shells[feed.source].exceptions(feed.value).is_empty());
             match self.feeds.len() {
-                1 if is_plain => batch.merge::<1>(self.symmetric, cells),
-                2 if is_plain => batch.merge::<2>(self.symmetric, cells),
-                3 if is_plain => batch.merge::<3>(self.symmetric, cells),
-                4 if is_plain => batch.merge::<4>(self.symmetric, cells),
+                _ if is_plain && batch.atoms_agree(self.symmetric) => batch.copy(self.symmetric, cells),
+                2 if is_plain => batch.merge::<2>(cells),
+                3 if is_plain => batch.merge::<3>(cells),
+                4 if is_plain => batch.merge::<4>(cells),
                 _ => batch.sort(cells),
             }
         }
@@ -83,28 +84,50 @@ fn merge_arm<const ATOMS: usize>(arm: Arm, size: u64, mut places: [u64; ATOMS], 
 }
 
 impl Batch<'_> {
-    fn places<const ATOMS: usize>(&self, arm: Arm, length: usize) -> [&[u64]; ATOMS] {
-        std::array::from_fn(|bit| {
-            let Feed { source, value, mirrored } = self.feeds[bit];
-            &self.shells[source].places(value, if mirrored { arm.opposite() } else { arm })[..length]
-        })
+    fn places(&self, bit: usize, arm: Arm) -> &[u64] {
+        let Feed { source, value, mirrored } = self.feeds[bit];
+        self.shells[source].places(value, if mirrored { arm.opposite() } else { arm })
     }
 
-    fn merge<const ATOMS: usize>(&self, symmetric: bool, cells: &mut Vec<[i64; 3]>) {
-        let sizes = self.shells[0].sizes();
-        let length = (sizes.end - sizes.start) as usize;
-        let [upper, lower] = Arm::BOTH.map(|arm| self.places::<ATOMS>(arm, length));
-        for (slot, size) in (0..length).zip(sizes) {
-            let above: [u64; ATOMS] = std::array::from_fn(|bit| upper[bit][slot]);
-            // Most claims say that their atoms agree, so that case is worth a short cut.
-            if symmetric && above.iter().all(|&place| place == above[0]) {
-                if above[0] != NO_PLACE {
-                    cells.extend(Arm::BOTH.map(|arm| entry(arm.cell(size, above[0]), (1 << ATOMS) - 1)));
-                }
-                continue;
+    /// Most claims have one atom, or say that their atoms agree.
+    fn atoms_agree(&self, symmetric: bool) -> bool {
+        let agree_on = |&arm: &Arm| (1..self.feeds.len()).all(|bit| self.places(bit, arm) == self.places(0, arm));
+        Arm::BOTH[..if symmetric { 1 } else { 2 }].iter().all(agree_on)
+    }
+
+    /// Appends the cells of the first atom as those of all. Counting the occupied arms, in place of
+    /// branching on them, matters: their pattern is hard for the processor to predict.
+    fn copy(&self, symmetric: bool, cells: &mut Vec<[i64; 3]>) {
+        let (first_size, mask) = (self.shells[0].sizes().start, (1 << self.feeds.len()) - 1);
+        let [upper, lower] = Arm::BOTH.map(|arm| self.places(0, arm));
+        let (mut occupied, mut count) = ([0u16; 2 * BATCH], 0);
+        let mut note = |index: usize, place: u64| {
+            occupied[count % (2 * BATCH)] = index as u16;
+            count += usize::from(place != NO_PLACE);
+        };
+        if symmetric {
+            upper.iter().enumerate().for_each(|(slot, &place)| note(slot, place));
+            cells.extend(occupied[..count].iter().flat_map(|&slot| {
+                Arm::BOTH.map(|arm| entry(arm.cell(first_size + u64::from(slot), upper[usize::from(slot)]), mask))
+            }));
+        } else {
+            for (slot, (&above, &below)) in upper.iter().zip(lower).enumerate() {
+                note(2 * slot, above);
+                note(2 * slot + 1, below);
             }
-            merge_arm(Arm::Upper, size, above, cells);
-            merge_arm::<ATOMS>(Arm::Lower, size, std::array::from_fn(|bit| lower[bit][slot]), cells);
+            cells.extend(occupied[..count].iter().map(|&index| {
+                let (slot, arm) = (usize::from(index / 2), usize::from(index % 2));
+                let (size, place) = (first_size + slot as u64, [upper, lower][arm][slot]);
+                entry(select_unpredictable(arm == 0, Arm::Upper.cell(size, place), Arm::Lower.cell(size, place)), mask)
+            }));
+        }
+    }
+
+    fn merge<const ATOMS: usize>(&self, cells: &mut Vec<[i64; 3]>) {
+        let [upper, lower] = Arm::BOTH.map(|arm| std::array::from_fn::<_, ATOMS, _>(|bit| self.places(bit, arm)));
+        for (slot, size) in self.shells[0].sizes().enumerate() {
+            merge_arm(Arm::Upper, size, upper.map(|places| places[slot]), cells);
+            merge_arm(Arm::Lower, size, lower.map(|places| places[slot]), cells);
         }
     }
 

@@ -67,23 +67,29 @@ impl FreeSet {
     /// Takes a number, for which [`Self::reserve`] has made room.
     #[inline(always)]
     pub fn take(&mut self, number: u64) {
-        let (index, bit) = (number / 64, 1 << (number % 64));
+        self.take_bits(number / 64, 1 << (number % 64));
+    }
+
+    /// Takes several numbers of the word with this index.
+    #[inline(always)]
+    pub fn take_bits(&mut self, index: u64, bits: u64) {
         if index > self.current {
-            self.taken[(index - self.origin) as usize] |= bit;
+            self.taken[(index - self.origin) as usize] |= bits;
         } else if index == self.current {
-            self.free &= !bit;
-            self.pass_full_words();
+            self.keep_in_lowest_word(self.free & !bits);
         }
     }
 
+    /// The first number of the word that holds the lowest free one, and that word's free numbers.
     #[inline(always)]
-    pub fn take_lowest(&mut self) {
-        self.free &= self.free - 1;
-        self.pass_full_words();
+    pub fn lowest_word(&self) -> (u64, u64) {
+        (self.current * 64, self.free)
     }
 
+    /// Takes all of that word but `free`.
     #[inline(always)]
-    fn pass_full_words(&mut self) {
+    pub fn keep_in_lowest_word(&mut self, free: u64) {
+        self.free = free;
         while self.free == 0 {
             self.current += 1;
             self.free = self.stored_word(self.current);

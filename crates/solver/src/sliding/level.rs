@@ -44,21 +44,73 @@ impl Crossings {
         None
     }
 
-    /// Finds and takes the cell of an arm without terminals, where the diagonal slide is allowed.
-    #[inline(always)]
-    fn fill(&mut self, size: u64, slot: usize, lower: &[Places]) -> Option<u64> {
-        let excluded = |place| lower.iter().any(|places| places[slot] == place);
-        let lowest = self.lines.lowest();
-        if size == self.next_size() && !excluded(lowest) {
-            self.lines.take_lowest();
-            self.diagonals.take_lowest();
-            return Some(lowest);
+    /// Finds the arm's cells in shells without terminals, where the diagonal slide is allowed, and marks
+    /// their sizes. The lines of those sizes, which cross the opposite arm, are left for the caller to take.
+    #[inline(never)]
+    fn fill(&mut self, sizes: Range<u64>, lower: &[Places], places: &mut Places, filled: &mut SizeSet) {
+        let mut size = sizes.start;
+        loop {
+            if size <= self.next_size() {
+                size = match lower {
+                    [] => self.pair_off(sizes.end, places, filled, |_, _| false),
+                    [only] => self.pair_off(sizes.end, places, filled, |slot, place| only[slot] == place),
+                    _ => self.pair_off(sizes.end, places, filled, |slot, place| has_place(lower, slot, place)),
+                };
+            }
+            if size >= sizes.end {
+                return;
+            }
+            let slot = slot_of(size);
+            if let Some(place) = self.find(size, |place| has_place(lower, slot, place)) {
+                self.lines.take(place);
+                self.diagonals.take(size - place);
+                places[slot] = place;
+                filled[slot / 64] |= 1 << (slot % 64);
+            }
+            size += 1;
         }
-        let place = self.find(size, excluded)?;
-        self.lines.take(place);
-        self.diagonals.take(size - place);
-        Some(place)
     }
+
+    /// The usual case: the lowest free line meets the lowest free diagonal in the next cell. Goes on until
+    /// that cell is excluded or has a size of at least `end`, and gives its size.
+    #[inline(always)]
+    fn pair_off(
+        &mut self,
+        end: u64,
+        places: &mut Places,
+        filled: &mut SizeSet,
+        excluded: impl Fn(usize, u64) -> bool,
+    ) -> u64 {
+        loop {
+            let (first_line, mut lines) = self.lines.lowest_word();
+            let (first_diagonal, mut diagonals) = self.diagonals.lowest_word();
+            while lines != 0 && diagonals != 0 {
+                let place = first_line + u64::from(lines.trailing_zeros());
+                let size = place + first_diagonal + u64::from(diagonals.trailing_zeros());
+                let slot = slot_of(size);
+                if size >= end || excluded(slot, place) {
+                    break;
+                }
+                places[slot] = place;
+                filled[slot / 64] |= 1 << (slot % 64);
+                lines &= lines - 1;
+                diagonals &= diagonals - 1;
+            }
+            self.lines.keep_in_lowest_word(lines);
+            self.diagonals.keep_in_lowest_word(diagonals);
+            if lines != 0 && diagonals != 0 {
+                return self.next_size();
+            }
+        }
+    }
+}
+
+/// A bit for each size of a batch.
+type SizeSet = [u64; BATCH / 64];
+
+#[inline(always)]
+fn has_place(levels: &[Places], slot: usize, place: u64) -> bool {
+    levels.iter().any(|places| places[slot] == place)
 }
 
 /// Where a level writes the places on one arm, and what the lower levels wrote.
@@ -111,10 +163,21 @@ impl Level {
 
     /// Solves shells without terminals, once the corner is closed.
     pub fn solve_regular(&mut self, sizes: Range<u64>, outputs: &mut [ArmOutput]) {
-        match (&mut self.arms[..], outputs) {
-            ([arm], [output]) => solve_mirrored(arm, sizes, output.lower, output.places),
-            ([upper, lower], [first, second]) => solve_both(upper, lower, sizes, first, second),
-            _ => unreachable!("there is one output for each of one or two arms"),
+        let mut start = sizes.start;
+        while start < sizes.end {
+            // A cell's place is at most its size less the lowest free diagonal. So within a stretch this
+            // long no arm reaches a line that is taken in the same stretch, and each can run on its own.
+            let stretch = self.arms.iter().map(|arm| arm.diagonals.lowest()).min().unwrap_or(1);
+            let end = sizes.end.min(start + stretch);
+            for (index, output) in outputs.iter_mut().enumerate() {
+                let mut filled = SizeSet::default();
+                self.arms[index].fill(start..end, output.lower, output.places, &mut filled);
+                let opposite = self.arms.len() - 1 - index;
+                for word in start / 64..end.div_ceil(64) {
+                    self.arms[opposite].lines.take_bits(word, filled[slot_of(word * 64) / 64]);
+                }
+            }
+            start = end;
         }
     }
 
@@ -123,8 +186,7 @@ impl Level {
         let (size, slot) = (shell.size, slot_of(shell.size));
         let is_terminal = |cell| shell.terminals.binary_search(&cell).is_ok();
         for (arm, output) in Arm::BOTH.into_iter().zip(outputs) {
-            let excluded =
-                |place| output.lower.iter().any(|places| places[slot] == place) || is_terminal(arm.cell(size, place));
+            let excluded = |place| has_place(output.lower, slot, place) || is_terminal(arm.cell(size, place));
             let candidate = self.arms[arm as usize].find(size, excluded);
             let valued = shell.terminals.iter().filter(|cell| {
                 shell.terminals_have_value && cell.x != cell.y && **cell == arm.cell(size, cell.place())
@@ -168,51 +230,5 @@ impl Level {
         self.corner_is_open = read_word(input)? != 0;
         let mut sets = self.arms.iter_mut().flat_map(|arm| [&mut arm.lines, &mut arm.diagonals]);
         sets.try_for_each(|set| set.restore(input, size))
-    }
-}
-
-// The loops are functions of their own so that their arguments are known not to overlap.
-
-#[inline(never)]
-fn solve_mirrored(arm: &mut Crossings, sizes: Range<u64>, lower: &[Places], places: &mut Places) {
-    let mut size = sizes.start.max(arm.next_size());
-    while size < sizes.end {
-        if let Some(place) = arm.fill(size, slot_of(size), lower) {
-            places[slot_of(size)] = place;
-            arm.lines.take(size);
-        }
-        size = arm.next_size().max(size + 1);
-    }
-}
-
-fn solve_both(
-    upper: &mut Crossings,
-    lower: &mut Crossings,
-    sizes: Range<u64>,
-    upper_output: &mut ArmOutput,
-    lower_output: &mut ArmOutput,
-) {
-    // Where neither arm can reach a line that the other takes here, each runs through on its own.
-    let reach = |arm: &Crossings| sizes.end.saturating_sub(arm.diagonals.lowest());
-    if reach(upper).max(reach(lower)) <= sizes.start {
-        solve_arm(upper, &mut lower.lines, sizes.clone(), upper_output.lower, upper_output.places);
-        solve_arm(lower, &mut upper.lines, sizes, lower_output.lower, lower_output.places);
-        return;
-    }
-    for size in sizes {
-        solve_arm(upper, &mut lower.lines, size..size + 1, upper_output.lower, upper_output.places);
-        solve_arm(lower, &mut upper.lines, size..size + 1, lower_output.lower, lower_output.places);
-    }
-}
-
-#[inline(never)]
-fn solve_arm(arm: &mut Crossings, opposite: &mut FreeSet, sizes: Range<u64>, lower: &[Places], places: &mut Places) {
-    let mut size = sizes.start.max(arm.next_size());
-    while size < sizes.end {
-        if let Some(place) = arm.fill(size, slot_of(size), lower) {
-            places[slot_of(size)] = place;
-            opposite.take(size);
-        }
-        size = arm.next_size().max(size + 1);
     }
 }
