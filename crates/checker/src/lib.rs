@@ -1,1 +1,60 @@
+//! Checks conjectures about impartial games and integer sequences.
+//!
+//! ```
+//! use upto_checker::{Options, Spec, Verdict};
+//!
+//! let text = r#"
+//!     [claim.euler]
+//!     for = "n >= 0"
+//!     holds = "is_prime(n^2 + n + 41)"
+//! "#;
+//! let report = Spec::parse(text)?.check(&Options::default())?;
+//! assert_eq!(report.claims[0].verdict, Verdict::Refuted);
+//! assert_eq!(report.claims[0].counterexample.as_ref().unwrap().point["n"], "40");
+//! # Ok::<(), upto_checker::Error>(())
+//! ```
+//!
+//! Items that this page does not list serve the `upto` program, and may change in any release.
 
+mod alarm;
+mod confirm;
+mod cross_check;
+mod error;
+mod eval;
+mod explain;
+mod files;
+mod fingerprint;
+mod host;
+mod merge;
+mod methods;
+mod options;
+mod problem;
+mod run;
+mod schedule;
+mod search;
+mod session;
+mod shard;
+mod spec;
+mod verdict;
+
+pub use error::Error;
+#[doc(hidden)]
+pub use files::{read_report, write_report};
+#[doc(hidden)]
+pub use merge::merge;
+pub use options::{Bound, Options};
+#[doc(hidden)]
+pub use run::{Checked, Observer, Progress, check_all};
+pub use spec::Spec;
+pub use upto_report::{Method, Report, Verdict};
+
+/// Expressions nest some hundreds deep, and the passes over them recurse.
+const STACK_BYTES: usize = 32 << 20;
+
+fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
+}
+
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -69,9 +69,9 @@ impl Loader<'_> {
     fn load(&mut self, file: SpecFile) -> Result<Option<Task>, upto_checker::Error> {
         let mut set = self.set.to_vec();
         if !self.is_lone_spec && !set.is_empty() {
-            let constants = Spec::constants_of(&file.path)?;
-            set.retain(|(name, _)| constants.contains(name));
-            self.known_constants.extend(constants);
+            let as_written = Spec::load(&file.path, &[])?;
+            set.retain(|(name, _)| as_written.has_constant(name));
+            self.known_constants.extend(set.iter().map(|(name, _)| name.clone()));
         }
         let spec = Spec::load(&file.path, &set)?;
 

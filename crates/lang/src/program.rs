@@ -12,6 +12,8 @@ pub struct Program {
     pub source: Option<String>,
     pub description: Option<String>,
     pub definitions: Vec<Definition>,
+    /// The names that `--set` can replace.
+    pub constants: Vec<String>,
     pub games: Vec<Game>,
     pub data: Vec<Data>,
     /// In the order written.

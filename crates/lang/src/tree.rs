@@ -2,11 +2,13 @@
 
 use upto_number::Function;
 
-use crate::{Callee, Clause, Collection, Expr, Fold, Kind, Pattern, Reducer, Relation, Slot, Value};
+use crate::{
+    Binding, Callee, Claim, Clause, Collection, Expr, Fold, Game, Kind, Pattern, Reducer, Relation, Slot, Value,
+};
 
 /// Writes the traversals once for shared and for mutable references.
 macro_rules! traversals {
-    ($name:ident, $iter:ident $(, $mut:tt)?) => {
+    ($name:ident, $all:ident, $iter:ident $(, $mut:tt)?) => {
         impl Expr {
             /// The expressions directly inside this one, those of its collections and clauses included.
             pub fn $name(&$($mut)? self) -> Vec<&$($mut)? Expr> {
@@ -22,6 +24,27 @@ macro_rules! traversals {
                         index.into_iter().chain(clauses.$iter().flat_map(Clause::$name)).chain([body]).collect()
                     }
                 }
+            }
+        }
+
+        impl Game {
+            /// The outermost expressions of the rules.
+            pub fn $all(&$($mut)? self) -> Vec<&$($mut)? Expr> {
+                let of_moves = self.moves.$iter().flat_map(|family| {
+                    family.clauses.$iter().flat_map(Clause::$name).chain(family.parts.$iter())
+                });
+                self.terminal.$iter().chain(of_moves).collect()
+            }
+        }
+
+        impl Claim {
+            /// The outermost expressions of the domain, of `where` and of `holds`.
+            pub fn $all(&$($mut)? self) -> Vec<&$($mut)? Expr> {
+                let of_domain = self.domain.$iter().flat_map(|binding| match binding {
+                    Binding::Swept { least, .. } => vec![least],
+                    Binding::Finite { collection, .. } => collection.$name(),
+                });
+                of_domain.chain(self.filter.$iter()).chain([&$($mut)? self.holds]).collect()
             }
         }
 
@@ -50,8 +73,8 @@ macro_rules! traversals {
     };
 }
 
-traversals!(children, iter);
-traversals!(children_mut, iter_mut, mut);
+traversals!(children, expressions, iter);
+traversals!(children_mut, expressions_mut, iter_mut, mut);
 
 impl Expr {
     pub fn constant(value: impl Into<Value>) -> Self {
@@ -135,6 +158,24 @@ impl Expr {
             Kind::Fold(fold) => fold.clauses.iter().flat_map(Clause::collections).collect(),
             _ => Vec::new(),
         }
+    }
+}
+
+impl Game {
+    /// The collections that the moves range over.
+    pub fn collections(&self) -> Vec<&Collection> {
+        self.moves.iter().flat_map(|family| &family.clauses).flat_map(Clause::collections).collect()
+    }
+}
+
+impl Claim {
+    /// The collections that the variables range over.
+    pub fn collections(&self) -> Vec<&Collection> {
+        let finite = self.domain.iter().filter_map(|binding| match binding {
+            Binding::Finite { collection, .. } => Some(collection),
+            Binding::Swept { .. } => None,
+        });
+        finite.flat_map(Collection::leaves).collect()
     }
 }
 

@@ -25,7 +25,12 @@ impl Memory {
 
     #[doc(hidden)]
     pub fn available(&self) -> u64 {
-        self.limit.saturating_sub(self.used.load(Ordering::Relaxed))
+        self.limit.saturating_sub(self.used())
+    }
+
+    #[doc(hidden)]
+    pub fn used(&self) -> u64 {
+        self.used.load(Ordering::Relaxed)
     }
 
     #[doc(hidden)]

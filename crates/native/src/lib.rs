@@ -1,1 +1,19 @@
+//! Compiles a planned claim to machine code, and runs it. The home of `unsafe`.
+//!
+//! Internal to `upto`: nothing here is a stable interface.
+#![allow(unsafe_code)]
 
+mod compile;
+mod context;
+mod dense;
+mod emit;
+mod helpers;
+mod machine;
+mod memo;
+mod runner;
+mod state;
+mod store;
+mod words;
+
+pub use machine::{Machine, Precision};
+pub use runner::{Runner, Swept};

@@ -1,1 +1,57 @@
+//! Recognises structure in a program, and decides what each definition needs in order to run fast.
+//!
+//! Internal to `upto`: nothing here is a stable interface.
 
+mod call_graph;
+mod constants;
+mod recursion;
+mod storage;
+
+use std::collections::BTreeMap;
+
+pub use recursion::{Chain, Tail, tail_form};
+pub use storage::{Storage, Table};
+use upto_games::{Games, Route, narrow_queries};
+use upto_lang::{Callee, Claim, Expr, GameQuery, Program};
+
+/// One claim, rewritten to mean the same and run faster, with the storage of all that it calls.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// Keeps the identifiers of the program that it came from.
+    pub program: Program,
+    pub claim: Claim,
+    /// For each definition and game function that the claim can reach.
+    pub storage: BTreeMap<Callee, Storage>,
+    /// The game functions that the claim and its definitions call.
+    pub asked: Vec<GameQuery>,
+    /// The game functions that are put to a solver first.
+    pub solved: Vec<GameQuery>,
+}
+
+impl Plan {
+    pub fn new(program: &Program, claim: &Claim, games: &Games) -> Self {
+        let (mut planned, mut claim) = (program.clone(), claim.clone());
+        planned.claims.clear();
+        let mut folder = constants::Folder::new(program);
+        let served = |query| matches!(games.route(query), Route::Solver { .. });
+        let reached = call_graph::CallGraph::new(program, &claim).callees();
+        let mut simplify = |expr: &mut Expr| {
+            folder.fold(expr);
+            narrow_queries(expr, &served);
+        };
+        claim.expressions_mut().into_iter().for_each(&mut simplify);
+        for &callee in &reached {
+            match callee {
+                Callee::Definition(id) => simplify(&mut planned.definitions[id.0].body),
+                Callee::Game(query) => {
+                    planned.games[query.game.0].expressions_mut().into_iter().for_each(&mut simplify)
+                }
+                Callee::Data(_) => {}
+            }
+        }
+        let storage = storage::choose(&planned, &claim);
+        let asked = call_graph::CallGraph::new(&planned, &claim).asked();
+        let solved = asked.iter().copied().filter(|&query| served(query)).collect();
+        Self { program: planned, claim, storage, asked, solved }
+    }
+}

@@ -45,6 +45,15 @@ pub struct ClaimReport {
     pub counterexample: Option<Counterexample>,
     /// The point at which the spec says that the claim first fails.
     pub recorded_counterexample: Option<Point>,
+    /// Whether the results so far contradict the recorded counterexample.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub recorded_is_wrong: bool,
+    /// With `--counterexamples`: the first failing points, in order.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counterexamples: Option<Vec<Point>>,
+    /// With `--counterexamples`: the list holds every failing point of at most this size.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub searched_up_to: Option<String>,
     /// What went wrong, when the verdict is `error`.
     pub error: Option<ClaimError>,
     /// Why the check stopped early, when the verdict is `incomplete`.
@@ -125,6 +134,8 @@ pub struct Covered {
 pub struct Counterexample {
     /// The point.
     pub point: Point,
+    /// The size of the point. For a finite claim, the value of a first variable that runs through a range, or 0.
+    pub size: Option<String>,
     /// The value there of each part of the claim, by its text.
     pub values: IndexMap<String, String>,
     /// Whether the claim is known to hold at every earlier point.
@@ -142,6 +153,8 @@ pub struct ClaimError {
     pub message: String,
     /// The point at which it arose, if there is one.
     pub point: Option<Point>,
+    /// The size at which the error was met.
+    pub size: Option<String>,
 }
 
 /// Why a claim holds at every point.

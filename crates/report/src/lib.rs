@@ -12,5 +12,5 @@ pub mod text;
 
 pub use claim::{ClaimError, ClaimReport, Counterexample, Covered, Point, Proof, Verdict};
 pub use method::{Method, UnknownMethod};
-pub use report::{DataFile, FORMAT, Report, Run, SpecRecord, Tool};
+pub use report::{DataFile, FORMAT, Report, Run, Shard, SpecRecord, Tool};
 pub use status::Status;

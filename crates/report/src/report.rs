@@ -96,4 +96,31 @@ pub struct Run {
     pub processor: String,
     /// How many threads checked points.
     pub threads: usize,
+    /// The share of the work that this run did, if it was one of several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+}
+
+/// Share `index` of `count`, counted from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    /// Which share.
+    pub index: usize,
+    /// How many shares there are.
+    pub count: usize,
+}
+
+impl std::fmt::Display for Shard {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}/{}", self.index, self.count)
+    }
+}
+
+impl Report {
+    /// Whether the two say the same of the same claims, times and machine facts apart.
+    #[doc(hidden)]
+    pub fn has_same_results(&self, other: &Self) -> bool {
+        let timeless = |claim: &ClaimReport| ClaimReport { seconds: 0.0, ..claim.clone() };
+        self.run.shard == other.run.shard && self.claims.iter().map(timeless).eq(other.claims.iter().map(timeless))
+    }
 }

@@ -39,6 +39,9 @@ impl ClaimReport {
     pub fn status(&self) -> Status {
         match self.verdict {
             Verdict::Error => Status::Error,
+            Verdict::Incomplete if self.recorded_is_wrong => Status::Unexpected,
+            // A shard that has done its share.
+            Verdict::Incomplete if self.as_expected => Status::AsExpected,
             Verdict::Incomplete => Status::Incomplete,
             Verdict::Verified | Verdict::Refuted | Verdict::Proved if self.as_expected => Status::AsExpected,
             Verdict::Verified | Verdict::Refuted | Verdict::Proved => Status::Unexpected,

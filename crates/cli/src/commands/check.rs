@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use upto_checker::{Observer, Progress};
+use upto_checker::{Checked, Error, Observer, Progress, check_all};
 use upto_report::text::{self, Tally};
 use upto_report::{ClaimReport, Status};
 
@@ -54,24 +54,12 @@ impl Check {
         options.jobs = self.jobs.map(NonZeroUsize::get);
         let batch = Batch::load(discover(&self.paths, &self.reports)?, &self.constants.set, &options)?;
 
-        let mut run = Run {
-            console,
-            format: self.format,
-            progress: ProgressLine::default(),
-            tally: Tally::default(),
-            name_width: 0,
-        };
+        let (tasks, progress, tally) = (&batch.tasks[..], ProgressLine::default(), Tally::default());
+        let mut run = Run { console, tasks, format: self.format, progress, tally, name_width: 0 };
         for failure in batch.failures {
             run.skip_spec(failure);
         }
-        for task in batch.tasks {
-            run.introduce(&task);
-            // Nobody is reading, so start nothing new; but claims left unchecked must not look like a success.
-            if run.console.is_closed() {
-                return Ok(run.tally.status().worst(Status::Incomplete));
-            }
-            run.check(&task)?;
-        }
+        check_all(&tasks.iter().map(|task| (&task.spec, &task.options)).collect::<Vec<_>>(), &mut run);
         if run.format == Format::Text && run.tally.claims() > 0 {
             run.console.print(format_args!("\n{}", run.tally));
         }
@@ -82,6 +70,7 @@ impl Check {
 /// The output of a run in progress.
 struct Run<'a> {
     console: &'a mut Console,
+    tasks: &'a [Task],
     format: Format,
     progress: ProgressLine,
     tally: Tally,
@@ -89,37 +78,6 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn introduce(&mut self, task: &Task) {
-        if self.format == Format::Text {
-            self.name_width = text::name_width(task.claim_names().iter().map(String::as_str));
-            let gap = if self.tally.claims() > 0 { "\n" } else { "" };
-            self.console.print(format_args!("{gap}{}", text::heading(&task.path.to_string_lossy(), None)));
-        }
-    }
-
-    fn check(&mut self, task: &Task) -> Result<(), Failure> {
-        let outcome = task.spec.check_with(&task.options, self);
-        self.progress.clear();
-        let checked = match outcome {
-            Ok(checked) => checked,
-            Err(error) => {
-                self.skip_spec(error.into());
-                return Ok(());
-            }
-        };
-        for claim in &checked.report.claims {
-            self.tally.add_claim(claim);
-        }
-        if let Some(error) = checked.write_error {
-            diagnose(error);
-            self.tally.add_unwritten_report();
-        }
-        if self.format == Format::Json {
-            self.console.print(serde_json::to_string(&checked.report).map_err(Failure::new)?);
-        }
-        Ok(())
-    }
-
     fn skip_spec(&mut self, failure: Failure) {
         diagnose(failure);
         self.tally.add_unchecked_spec();
@@ -127,6 +85,38 @@ impl Run<'_> {
 }
 
 impl Observer for Run<'_> {
+    fn started(&mut self, spec: usize) {
+        let task = &self.tasks[spec];
+        self.progress.clear();
+        if self.format == Format::Text {
+            self.name_width = text::name_width(task.claim_names().iter().map(String::as_str));
+            let gap = if self.tally.claims() > 0 { "\n" } else { "" };
+            self.console.print(format_args!("{gap}{}", text::heading(&task.path.to_string_lossy(), task.spec.title())));
+        }
+        // Nobody is reading, so the run ends; claims left unchecked are then incomplete, not a success.
+        if self.console.is_closed() && spec > 0 {
+            task.options.interrupt.store(true, std::sync::atomic::Ordering::Relaxed);
+        }
+    }
+
+    fn checked(&mut self, result: &Result<Checked, Error>) {
+        let checked = match result {
+            Ok(checked) => checked,
+            Err(error) => return self.skip_spec(error.clone().into()),
+        };
+        checked.report.claims.iter().for_each(|claim| self.tally.add_claim(claim));
+        if let Some(error) = &checked.write_error {
+            diagnose(error);
+            self.tally.add_unwritten_report();
+        }
+        if self.format == Format::Json {
+            match serde_json::to_string(&checked.report) {
+                Ok(line) => self.console.print(line),
+                Err(error) => self.skip_spec(Failure::new(error)),
+            }
+        }
+    }
+
     fn progress(&mut self, progress: &Progress) {
         self.progress.show(progress);
     }

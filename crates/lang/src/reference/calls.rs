@@ -60,7 +60,10 @@ impl Reference<'_> {
 
     /// Every remembered call with its value, in no particular order.
     pub fn remembered(&self) -> impl Iterator<Item = (Callee, &[Value], &Value)> {
-        self.memo.values.iter().flat_map(|(callee, calls)| calls.iter().map(|(args, value)| (*callee, &args[..], value)))
+        self.memo
+            .values
+            .iter()
+            .flat_map(|(callee, calls)| calls.iter().map(|(args, value)| (*callee, &args[..], value)))
     }
 
     pub(super) fn drive<T>(&mut self, mut task: impl FnMut(&mut Self) -> Step<T>) -> Result<T, Fault> {

@@ -85,7 +85,10 @@ impl<'p> Reference<'p> {
         let number = self.eval_number(end, frame)?;
         if !number.is_integer() {
             let given = number.abridged();
-            return undefined(end.span, format!("a range needs integer ends and was given {given}; use `//` or `floor`"));
+            return undefined(
+                end.span,
+                format!("a range needs integer ends and was given {given}; use `//` or `floor`"),
+            );
         }
         Ok(number)
     }

@@ -18,7 +18,10 @@ use crate::{Callee, Expr, Kind, Program, Span, Value};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
     /// The mathematics has no value here.
-    Undefined { message: String, span: Span },
+    Undefined {
+        message: String,
+        span: Span,
+    },
     Halted(Halt),
 }
 

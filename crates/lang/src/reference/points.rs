@@ -156,8 +156,11 @@ impl<'p> Reference<'p> {
         let is_swept = |binding: &Binding| matches!(binding, Binding::Swept { .. });
         let Some(level) = claim.domain.iter().position(is_swept) else { return Ok(Some(IBig::ZERO)) };
         let known = declared(claim, level);
-        let leading =
-            Claim { domain: claim.domain[..level].to_vec(), variables: claim.variables[..known].to_vec(), ..claim.clone() };
+        let leading = Claim {
+            domain: claim.domain[..level].to_vec(),
+            variables: claim.variables[..known].to_vec(),
+            ..claim.clone()
+        };
         let mut first: Option<Number> = None;
         let _ = self.each_point::<()>(&leading, &IBig::ZERO, &mut |this, point| {
             let frame = &mut frame_with(point, claim.frame.len());

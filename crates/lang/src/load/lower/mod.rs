@@ -71,7 +71,9 @@ pub fn program(spec: Spec, source: &Source) -> Result<Program, Vec<Mistake>> {
     };
     let program = lowerer.program().ok_or(lowerer.mistakes)?;
     let data = spec.data.into_iter().map(|(_, data)| data).collect();
-    Ok(Program { title: spec.title, source: spec.source, description: spec.description, data, ..program })
+    let constants = spec.equations.iter().filter(|equation| equation.parameters.is_empty());
+    let constants = constants.map(|equation| equation.name.text.clone()).collect();
+    Ok(Program { title: spec.title, source: spec.source, description: spec.description, constants, data, ..program })
 }
 
 impl Lowerer<'_> {

@@ -1,0 +1,132 @@
+//! `upto explain`: the method of each claim, the solver of each game, and the storage of each definition.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use upto_games::Route;
+use upto_lang::{Callee, Claim};
+use upto_plan::Storage;
+use upto_report::{Method, text};
+
+use crate::alarm::Alarm;
+use crate::methods::{Choice, choose};
+use crate::problem::Problem;
+use crate::session::{bound_of, last_size};
+use crate::{Error, Options, Spec, host, on_large_stack};
+
+/// What a dense table's entry is taken to need, before its values are known.
+const ENTRY_BYTES: f64 = 4.0;
+
+pub(crate) fn redone_by_shards(claim: &str) -> String {
+    format!(
+        "note: `{claim}` builds each size on those before it, so every shard redoes that work from the start; \
+         shards will save little time"
+    )
+}
+
+impl Spec {
+    fn plan(&self, claim: &Claim, options: &Options) -> Result<(Problem, Result<Choice, String>), Error> {
+        let meter = Alarm::new(&options.interrupt, Duration::ZERO, None).meter(&options.budget());
+        let problem = Problem::new(&self.program, claim, last_size(bound_of(claim, options).as_ref()), meter)
+            .map_err(|stumble| self.complaint(&self.program, stumble.fault, options))?;
+        let choice = choose(&problem, options.method);
+        Ok((problem, choice))
+    }
+
+    /// A warning for each claim whose shards would all redo the same work.
+    #[doc(hidden)]
+    pub fn shard_warnings(&self, options: &Options) -> Result<Vec<String>, Error> {
+        on_large_stack(|| {
+            let mut warnings = Vec::new();
+            for claim in self.selected(options)?.into_iter().filter(|claim| !claim.is_finite()) {
+                let choice = self.plan(claim, options)?.1.map_err(Error::new)?;
+                if choice.stages.iter().any(|stage| stage.builds_on_earlier_sizes()) {
+                    warnings.push(redone_by_shards(&claim.name));
+                }
+            }
+            Ok(warnings)
+        })
+    }
+
+    #[doc(hidden)]
+    pub fn explain(&self, options: &Options) -> Result<String, Error> {
+        if self.program.claims.is_empty() {
+            return Ok("The spec has no claims, so nothing would be run.".into());
+        }
+        on_large_stack(|| {
+            let mut sections = Vec::new();
+            for claim in self.selected(options)? {
+                let (problem, choice) = self.plan(claim, options)?;
+                let named = options.method.unwrap_or(Method::Sweep);
+                let choice =
+                    choice.map_err(|why| Error::new(format!("`{named}` does not apply to `{}`: {why}", claim.name)))?;
+                let mut section = format!("{}: {}", claim.name, claim.statement);
+                for line in lines(claim, &problem, &choice) {
+                    let _ = write!(section, "\n  {line}");
+                }
+                sections.push(section);
+            }
+            Ok(text::visible_lines(&sections.join("\n\n")))
+        })
+    }
+}
+
+fn lines(claim: &Claim, problem: &Problem, choice: &Choice) -> Vec<String> {
+    let methods: Vec<_> = choice.stages.iter().map(|stage| stage.method().name()).collect();
+    let mut lines = vec![format!("method: {}", methods.join(", then "))];
+    if claim.is_finite() {
+        lines.push("finite: it ignores the bound, and is proved once every point holds".into());
+    } else {
+        lines.extend(choice.notes.iter().cloned());
+    }
+    let size = problem.last.as_ref().map(|last| last.to_f64().value().max(0.0) + 1.0);
+    let (mut bytes, mut tables) = (choice.bytes_per_size * size.unwrap_or(0.0), false);
+    if let Some((stage, engine)) = choice.stages.last().and_then(|stage| Some((stage, stage.engine()?))) {
+        let (plan, on_demand) = (&engine.plan, stage.method() != Method::Sparse);
+        let mut grow = |per_entry: f64, dimensions: usize| {
+            tables = true;
+            bytes += per_entry * size.unwrap_or(0.0).powi(dimensions as i32);
+        };
+        for &query in &plan.asked {
+            let name = plan.program.name_of(Callee::Game(query));
+            lines.push(match engine.games.route(query) {
+                Route::Solver { name: solver, bytes_per_size } => {
+                    if on_demand {
+                        grow(bytes_per_size, 1);
+                    }
+                    format!("{name}: {solver}")
+                }
+                Route::General { why } => {
+                    grow(2.0, plan.program.games[query.game.0].coordinates);
+                    format!("{name}: its moves compiled, and values kept in a table; no faster solver, since {why}")
+                }
+            });
+        }
+        for (&callee, storage) in &plan.storage {
+            let Callee::Definition(id) = callee else { continue };
+            lines.push(format!("{}: {storage}", plan.program.name_of(callee)));
+            if matches!(storage, Storage::Table(table) if !table.cache && table.chain.is_none_or(|chain| chain.lookback.is_none()))
+            {
+                grow(ENTRY_BYTES, plan.program.definitions[id.0].arity.min(problem.claim.variables.len()));
+            }
+        }
+        if let Err(why) = engine.machine(upto_native::Precision::Narrow) {
+            lines.push(format!("it runs exactly, and not as native code: {why}"));
+        }
+    }
+    let grows = tables || choice.bytes_per_size > 0.0;
+    lines.push(match problem.last.as_ref().filter(|_| !claim.is_finite()) {
+        _ if !grows => "memory: constant".into(),
+        Some(last) => {
+            let proviso = if tables { ", if arguments stay near the bound" } else { "" };
+            format!(
+                "memory: about {} at the bound {}{proviso}",
+                host::bytes(bytes as u64),
+                text::bound(&last.to_string())
+            )
+        }
+        None => "memory: it grows with the arguments asked for".into(),
+    });
+    lines.dedup();
+    lines
+}

@@ -1,0 +1,69 @@
+//! What the machine offers.
+
+use sysinfo::{CpuRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
+use upto_limits::Memory;
+
+use crate::Options;
+
+/// The program itself, its compiled code and its stacks, none of which asks the budget.
+const UNPLANNED_BYTES: u64 = 24 << 20;
+
+pub(crate) fn processor() -> String {
+    let mut system = System::new();
+    system.refresh_cpu_list(CpuRefreshKind::nothing());
+    let brand = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|brand| !brand.is_empty());
+    brand.unwrap_or(std::env::consts::ARCH).to_owned()
+}
+
+/// The least of what the machine has free, what this process's cgroup allows, and its limit on address space.
+fn memory_on_offer() -> u64 {
+    let mut system = System::new();
+    system.refresh_memory();
+    let own_group = sysinfo::get_current_pid().ok().and_then(|pid| {
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
+        system.process(pid)?.cgroup_limits()
+    });
+    let groups = own_group.into_iter().chain(system.cgroup_limits()).map(|limits| limits.total_memory);
+    // Threads and the allocator reserve much address space that they never use.
+    let address_space = std::fs::read_to_string("/proc/self/limits").ok().and_then(|limits| {
+        let line = limits.lines().find_map(|line| line.strip_prefix("Max address space"))?;
+        Some(line.split_whitespace().next()?.parse::<u64>().ok()? / 2)
+    });
+    groups.chain(address_space).chain([system.available_memory()]).filter(|&bytes| bytes > 0).min().unwrap_or(4 << 30)
+}
+
+impl Options {
+    pub(crate) fn threads(&self) -> usize {
+        self.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)).clamp(1, 4096)
+    }
+
+    pub(crate) fn memory_limit(&self) -> u64 {
+        static DEFAULT: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| memory_on_offer() / 10 * 9);
+        self.memory.unwrap_or_else(|| *DEFAULT)
+    }
+
+    /// A fresh budget for one claim.
+    pub(crate) fn budget(&self) -> Memory {
+        let limit = self.memory_limit();
+        Memory::new(limit - (UNPLANNED_BYTES + limit / 32).min(limit / 2))
+    }
+
+    /// Says that the budget fell short of `needed` bytes.
+    pub(crate) fn out_of_memory(&self, needed: u64) -> String {
+        let needed = needed.saturating_add(self.memory_limit() - self.budget().limit());
+        let limit =
+            if self.memory.is_some() { format!("limit of {}", bytes(self.memory_limit())) } else { "limit".into() };
+        format!("stopped at the memory {limit}: going on needs more than {}", bytes(needed))
+    }
+}
+
+/// Such as `1.5 GB`, in powers of 1024 as `--memory` reads them.
+pub(crate) fn bytes(count: u64) -> String {
+    let unit = (count.max(1).ilog2() as usize / 10).min(6);
+    let amount = count as f64 / 1024f64.powi(unit as i32);
+    format!(
+        "{amount:.*} {}",
+        usize::from(amount < 10.0 && unit > 0),
+        ["bytes", "kB", "MB", "GB", "TB", "PB", "EB"][unit]
+    )
+}

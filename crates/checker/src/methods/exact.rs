@@ -1,0 +1,77 @@
+//! Searching by exact evaluation: the `reference` method, and the fallback of the others.
+
+use std::ops::ControlFlow::{Break, Continue};
+use std::rc::Rc;
+
+use upto_lang::reference::{Fault, Outcome, Reference};
+use upto_lang::{Claim, Value};
+use upto_limits::Meter;
+use upto_number::IBig;
+use upto_report::Method;
+
+use crate::lock;
+use crate::problem::Problem;
+use crate::search::{End, Place, Searched, Searcher, Seat, Sizes, Strategy};
+
+/// Tests one point, and leaves word of it in case that never ends.
+pub(super) fn test_point(exact: &mut Reference, claim: &Claim, place: &Place, seat: &Seat) -> Result<Outcome, Fault> {
+    *lock(&seat.busy_with) = Some(place.clone());
+    exact.tidy();
+    exact.test(claim, &place.point)
+}
+
+/// Lists the points of one size exactly, has `test` decide each, and says whether the search is over.
+pub(super) fn search_size<'p>(
+    exact: &mut Reference<'p>,
+    claim: &Claim,
+    size: &IBig,
+    (found, wanted): (&mut Searched, usize),
+    mut test: impl FnMut(&mut Reference<'p>, &Place) -> Result<Outcome, Fault>,
+) -> bool {
+    let walk = exact.each_point(claim, size, &mut |exact, point: &[Value]| {
+        let place = Place { size: size.clone(), point: point.to_vec() };
+        let result = test(exact, &place);
+        Ok(if found.note(|| place, result, wanted) { Break(()) } else { Continue(()) })
+    });
+    let stumbled = walk.err().map(|stumble| (stumble.point, stumble.fault));
+    if let Some((point, fault)) = stumbled.or_else(|| Some((Vec::new(), exact.meter().spend(0).err()?.into())))
+        && found.end.is_none()
+    {
+        found.end = Some((Place { size: size.clone(), point }, End::Fault(fault)));
+    }
+    found.end.is_some()
+}
+
+pub(super) struct ByReference(pub Problem);
+
+struct Walker<'p> {
+    reference: Reference<'p>,
+    claim: &'p Claim,
+    seat: Seat,
+}
+
+impl Strategy for ByReference {
+    fn method(&self) -> Method {
+        Method::Reference
+    }
+
+    fn searcher(&self, seat: Seat) -> Box<dyn Searcher + '_> {
+        Box::new(Walker { reference: Reference::new(&self.0.program, seat.meter.clone()), claim: &self.0.claim, seat })
+    }
+
+    fn audit(&self, _: &mut Reference, _: &[(Place, Outcome)], _: &Rc<Meter>) -> Result<usize, String> {
+        Ok(0)
+    }
+}
+
+impl Searcher for Walker<'_> {
+    fn search(&mut self, sizes: &Sizes) -> Searched {
+        let Self { reference, claim, seat } = self;
+        let (mut found, mut size) = (Searched::default(), sizes.first.clone());
+        let test = |exact: &mut Reference, place: &Place| test_point(exact, claim, place, seat);
+        while size <= sizes.last && !search_size(reference, claim, &size, (&mut found, seat.wanted), test) {
+            size += 1;
+        }
+        Searched { probable_primes: reference.relied_on_probable_primes(), ..found }
+    }
+}

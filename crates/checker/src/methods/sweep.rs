@@ -1,0 +1,190 @@
+//! The `sweep` method: every point, in compiled code where it can, and exactly where it cannot.
+
+use std::io::{self, Read, Write};
+use std::rc::Rc;
+
+use upto_lang::reference::{Outcome, Reference};
+use upto_limits::Meter;
+use upto_native::{Precision, Swept};
+use upto_number::IBig;
+use upto_plan::Storage;
+use upto_report::Method;
+
+use super::Engine;
+use super::engine::{Evaluator, Tries};
+use super::exact::search_size;
+use crate::problem::Problem;
+use crate::search::{Place, Searched, Searcher, Seat, Sizes, Strategy};
+
+const PRECISIONS: [Precision; 2] = [Precision::Narrow, Precision::Wide];
+/// 64-bit loops are left for 128-bit ones after this many points that only those decide...
+const OVERFLOWS_TO_WIDEN: i128 = 32;
+/// ...if they come at least once in this many sizes.
+const OVERFLOW_SPACING: i128 = 16;
+/// Compiled loops are left for exact ones after this many sizes in a row that they cannot finish.
+const SIZES_TO_GIVE_UP: i128 = 64;
+
+pub(super) struct Sweep {
+    engine: Engine,
+}
+
+impl Sweep {
+    pub fn new(problem: &Problem) -> Self {
+        let word = |size: &IBig| i128::try_from(size).unwrap_or(if *size < IBig::ZERO { i128::MIN } else { i128::MAX });
+        let sizes = (word(&problem.first), problem.last.as_ref().map_or(i128::MAX, word));
+        Self { engine: Engine::new(&problem.program, &problem.claim, &problem.memory, sizes) }
+    }
+}
+
+fn outcomes(points: &[(Place, Outcome)]) -> Vec<(&[upto_lang::Value], Outcome)> {
+    points.iter().map(|(place, outcome)| (&place.point[..], *outcome)).collect()
+}
+
+impl Strategy for Sweep {
+    fn method(&self) -> Method {
+        Method::Sweep
+    }
+
+    fn searcher(&self, seat: Seat) -> Box<dyn Searcher + '_> {
+        Box::new(Sweeper { evaluator: self.engine.evaluator(seat.meter.clone()), seat, tries: Default::default() })
+    }
+
+    fn builds_on_earlier_sizes(&self) -> bool {
+        self.engine.plan.storage.values().any(|storage| matches!(storage, Storage::Table(table) if !table.cache))
+    }
+
+    /// On tables of its own, since an audit asks out of order, which would turn a window into a whole table.
+    fn audit(
+        &self,
+        reference: &mut Reference,
+        points: &[(Place, Outcome)],
+        meter: &Rc<Meter>,
+    ) -> Result<usize, String> {
+        self.engine.twin().audit(reference, &outcomes(points), meter)
+    }
+
+    fn audit_far(
+        &self,
+        reference: &mut Reference,
+        points: &[(Place, Outcome)],
+        meter: &Rc<Meter>,
+    ) -> Result<usize, String> {
+        self.engine.audit(reference, &outcomes(points), meter)
+    }
+
+    fn engine(&self) -> Option<&Engine> {
+        Some(&self.engine)
+    }
+
+    fn has_state(&self) -> bool {
+        self.builds_on_earlier_sizes()
+    }
+
+    fn save(&self, out: &mut dyn Write) -> io::Result<()> {
+        for precision in PRECISIONS {
+            let machine = self.engine.machine_in_use(precision);
+            out.write_all(&[machine.is_some().into()])?;
+            machine.map_or(Ok(()), |machine| machine.save(out))?;
+        }
+        Ok(())
+    }
+
+    fn restore(&self, input: &mut dyn Read, _: &IBig) -> io::Result<()> {
+        for precision in PRECISIONS {
+            let mut present = [0];
+            input.read_exact(&mut present)?;
+            if present == [1] {
+                self.engine.machine(precision).map_err(|why| io::Error::other(why.clone()))?.restore(input)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Sweeper<'e> {
+    evaluator: Evaluator<'e>,
+    seat: Seat,
+    /// Whether the loops of each precision are worth trying on the next span.
+    tries: [Tries; 2],
+}
+
+impl Sweeper<'_> {
+    /// Sweeps in compiled loops from `next` on, for as long as they pay, and moves `next` along.
+    fn in_native_loops(
+        &mut self,
+        precision: Precision,
+        next: &mut IBig,
+        last: &IBig,
+        found: &mut Searched,
+    ) -> Option<()> {
+        let (first, last) = (i128::try_from(&*next).ok()?, i128::try_from(last).unwrap_or(i128::MAX));
+        let native = self.evaluator.native.clone();
+        let last = native.borrow_mut().runner(precision)?.machine().reach(first, last)?;
+        let later = &PRECISIONS[precision as usize + 1..];
+        let mut swept = native.borrow_mut().runner(precision)?.sweep(first, last);
+        // Where the recent overflows began and how many they are; likewise the run of sizes that needed exact work.
+        let (mut overflows, mut exact_run) = ((first, 0), (first, first));
+        loop {
+            let size = native.borrow_mut().runner(precision)?.reached();
+            let place = |point| Place { size: size.into(), point };
+            let (point, result) = match swept {
+                Swept::Done => {
+                    *next = IBig::from(last) + 1;
+                    return Some(());
+                }
+                Swept::Fails(point) => (point, Ok(Outcome::Fails)),
+                Swept::Halted(halt, point) => (point.unwrap_or_default(), Err(halt.into())),
+                Swept::UndecidedSize => return give_up(size, next, found),
+                Swept::Undecided(point) => {
+                    let place = place(point);
+                    let (result, in_wide_code) = self.evaluator.test(later, &place, &self.seat);
+                    if in_wide_code {
+                        let dense = size - overflows.0 <= OVERFLOW_SPACING * OVERFLOWS_TO_WIDEN;
+                        overflows = if dense { (overflows.0, overflows.1 + 1) } else { (size, 1) };
+                    } else {
+                        exact_run = (if size - exact_run.1 > 1 { size } else { exact_run.0 }, size);
+                    }
+                    let hopeless = self.evaluator.claim.domain.len() == 1 && size - exact_run.0 >= SIZES_TO_GIVE_UP;
+                    if overflows.1 >= OVERFLOWS_TO_WIDEN || (hopeless && !in_wide_code) {
+                        return give_up(size, next, found);
+                    }
+                    (place.point, result)
+                }
+            };
+            if found.note(|| place(point), result, self.seat.wanted) {
+                return Some(());
+            }
+            swept = native.borrow_mut().runner(precision)?.sweep_on();
+        }
+    }
+}
+
+/// Leaves this size, from its start, to the next way of evaluating.
+fn give_up(size: i128, next: &mut IBig, found: &mut Searched) -> Option<()> {
+    *next = size.into();
+    found.failures.retain(|failure| failure.size < *next);
+    None
+}
+
+impl Searcher for Sweeper<'_> {
+    fn search(&mut self, sizes: &Sizes) -> Searched {
+        let (mut found, mut next) = (Searched::default(), sizes.first.clone());
+        let is_over = |found: &Searched, next: &IBig| found.end.is_some() || *next > sizes.last;
+        for precision in PRECISIONS {
+            if !is_over(&found, &next) && self.tries[precision as usize].is_due() {
+                let paid = self.in_native_loops(precision, &mut next, &sizes.last, &mut found).is_some();
+                self.tries[precision as usize].note(paid);
+            }
+        }
+        let claim = self.evaluator.claim;
+        {
+            let (exact, mut test) = self.evaluator.split(&PRECISIONS, &self.seat);
+            while !is_over(&found, &next) {
+                search_size(exact, claim, &next, (&mut found, self.seat.wanted), |exact, place| test(exact, place).0);
+                next += 1;
+            }
+        }
+        let (admitted, probable_primes) = self.evaluator.end_span();
+        Searched { admitted: admitted || found.admitted, probable_primes, ..found }
+    }
+}

@@ -1,0 +1,127 @@
+//! Drives Cranelift: one module of functions for each generation of a machine.
+
+use std::collections::BTreeMap;
+use std::mem::ManuallyDrop;
+
+use cranelift_codegen::ir::types::{I64, I128};
+use cranelift_codegen::ir::{AbiParam, Signature, Value};
+use cranelift_codegen::isa::CallConv;
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{FuncId, Module, default_libcall_names};
+use upto_lang::Callee;
+
+use crate::context::Context;
+use crate::emit::Emitter;
+use crate::machine::{Blueprint, Layout, Machine, Precision};
+
+/// Returns a [`crate::context::Status`], perhaps with a flag.
+pub(crate) type Entry = unsafe extern "C" fn(*mut Context) -> i64;
+
+pub(crate) struct Code {
+    pub sweep: Option<Entry>,
+    pub rows: Entry,
+    pub calls: BTreeMap<Callee, Entry>,
+    /// Calls that go straight to each store.
+    pub stored_calls: Vec<Entry>,
+    _owner: Owner,
+}
+
+/// Keeps the machine code, and the arrays that it points to, until it is dropped.
+struct Owner {
+    module: ManuallyDrop<JITModule>,
+    arrays: Vec<Box<[i64]>>,
+}
+
+// SAFETY: once compiled, the module is touched only to free it.
+unsafe impl Sync for Owner {}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        // SAFETY: whoever runs the code holds its generation, so nobody is running it now.
+        unsafe { ManuallyDrop::take(&mut self.module).free_memory() }
+    }
+}
+
+struct Compiler<'a> {
+    owner: Owner,
+    blueprint: Blueprint<'a>,
+    computers: Vec<FuncId>,
+}
+
+impl Compiler<'_> {
+    fn define(&mut self, id: FuncId, body: impl FnOnce(&mut Emitter, &[Value]) -> Option<()>) -> Result<(), String> {
+        let Owner { module, arrays } = &mut self.owner;
+        let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
+        context.func.signature = module.declarations().get_function_decl(id).signature.clone();
+        let computers = self.computers.iter().map(|&id| module.declare_func_in_func(id, &mut context.func)).collect();
+        let builder = FunctionBuilder::new(&mut context.func, &mut scratch);
+        let (mut emitter, params) = Emitter::new(builder, &self.blueprint, computers, arrays);
+        body(&mut emitter, &params);
+        emitter.finish().finalize(module.target_config());
+        module.define_function(id, &mut context).map_err(|error| format!("{error:?}"))
+    }
+
+    fn entry(&mut self, body: impl FnOnce(&mut Emitter) -> Option<()>) -> Result<FuncId, String> {
+        let mut signature = Signature::new(self.blueprint.call_conv);
+        signature.params.push(AbiParam::new(I64));
+        signature.returns.push(AbiParam::new(I64));
+        let id = self.owner.module.declare_anonymous_function(&signature).map_err(|error| error.to_string())?;
+        self.define(id, |emitter, _| body(emitter)).map(|()| id)
+    }
+}
+
+pub(crate) fn compile(machine: &Machine, layouts: &[Layout]) -> Result<Code, String> {
+    if !cfg!(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_endian = "little")) {
+        return Err("native code is made for x86-64 and AArch64 only".into());
+    }
+    let verify = if cfg!(debug_assertions) { "true" } else { "false" };
+    let flags = [
+        ("opt_level", "speed"),
+        ("enable_verifier", verify),
+        ("enable_llvm_abi_extensions", "true"),
+        ("preserve_frame_pointers", "true"),
+        ("unwind_info", "false"),
+    ];
+    let mut module =
+        JITModule::new(JITBuilder::with_flags(&flags, default_libcall_names()).map_err(|error| error.to_string())?);
+    let Machine { plan, stores, precision, sizes, .. } = machine;
+    let word = AbiParam::new(if *precision == Precision::Wide { I128 } else { I64 });
+    let mut computers = Vec::new();
+    for spec in stores {
+        // This convention has registers for a status and a 128-bit result on every target.
+        let mut signature = Signature::new(CallConv::Tail);
+        signature.params = [vec![AbiParam::new(I64)], vec![word; spec.key_words]].concat();
+        signature.returns = vec![AbiParam::new(I64), word];
+        computers.push(module.declare_anonymous_function(&signature).map_err(|error| error.to_string())?);
+    }
+    let call_conv = module.isa().default_call_conv();
+    let blueprint = Blueprint { plan, stores, layouts, precision: *precision, sizes: *sizes, call_conv };
+    let mut compiler =
+        Compiler { owner: Owner { module: ManuallyDrop::new(module), arrays: Vec::new() }, blueprint, computers };
+
+    let mut stored_calls = Vec::new();
+    for (store, spec) in stores.iter().enumerate() {
+        compiler.define(compiler.computers[store], |emitter, params| emitter.computer(store, params))?;
+        stored_calls.push(compiler.entry(|emitter| emitter.single_call(spec.callee, true))?);
+    }
+    let has_loops = !plan.claim.domain.is_empty() || plan.claim.variables.is_empty();
+    let sweep = has_loops.then(|| compiler.entry(|emitter| emitter.sweep())).transpose()?;
+    let rows = compiler.entry(|emitter| emitter.test_rows())?;
+    let mut calls = BTreeMap::new();
+    for &callee in plan.storage.keys() {
+        calls.insert(callee, compiler.entry(|emitter| emitter.single_call(callee, false))?);
+    }
+
+    let mut owner = compiler.owner;
+    owner.module.finalize_definitions().map_err(|error| error.to_string())?;
+    // SAFETY: `Compiler::entry` gave each of these functions the signature of `Entry`.
+    let address = |id| unsafe { std::mem::transmute::<*const u8, Entry>(owner.module.get_finalized_function(id)) };
+    Ok(Code {
+        sweep: sweep.map(address),
+        rows: address(rows),
+        calls: calls.into_iter().map(|(callee, id)| (callee, address(id))).collect(),
+        stored_calls: stored_calls.into_iter().map(address).collect(),
+        _owner: owner,
+    })
+}

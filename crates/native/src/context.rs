@@ -1,0 +1,157 @@
+//! What compiled code and its helpers share on one thread.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use upto_games::Reader;
+use upto_limits::{Halt, Lease, Meter};
+use upto_number::Calculator;
+
+use crate::machine::{Change, Generation, Machine, Precision};
+use crate::store::{Store, StoreHeader};
+
+/// A word has room for 128 bits. Narrow code reads and writes only the low half.
+pub(crate) const WORD_BYTES: usize = 16;
+pub(crate) const MAX_WORDS: usize = 32;
+pub(crate) type Words = [i128; MAX_WORDS];
+
+/// Added to a status that comes from a claim's domain and not from one of its points.
+pub(crate) const IN_DOMAIN: i64 = 0x100;
+
+/// How compiled code or a helper ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(i64)]
+pub(crate) enum Status {
+    Done,
+    /// Only exact evaluation can say.
+    Bail,
+    /// The claim is false at the context's point.
+    Fails,
+    /// A call is too deep for the machine stack. It is in `needed_store` and `args`.
+    Needs,
+    /// Storage must change, as `change` says, and the work be tried again.
+    Retry,
+    Stopped,
+    /// A recursion that runs as a loop is deeper than memory would allow.
+    TooDeep,
+    /// A helper was halted, as `halt` says.
+    Halted,
+    /// A helper has put a value in `out`.
+    Found,
+}
+
+impl Status {
+    pub fn from_code(code: i64) -> Self {
+        use Status::*;
+        [Done, Bail, Fails, Needs, Retry, Stopped, TooDeep, Halted, Found][(code & !IN_DOMAIN) as usize]
+    }
+}
+
+/// A list or an array of marks that a loop in compiled code is using.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub list: Vec<i64>,
+    /// A value is marked if its place holds the stamp, so nothing needs clearing.
+    pub marks: Vec<u32>,
+    pub stamp: u32,
+}
+
+#[repr(C)]
+pub(crate) struct Context {
+    pub args: Words,
+    pub out: Words,
+    pub point: Words,
+    pub cursor: Words,
+    pub last_size: i128,
+    pub resuming: i128,
+    pub rows: *const i64,
+    pub stop: *const AtomicBool,
+    pub headers: *mut StoreHeader,
+    pub stack_limit: usize,
+    pub deepest_loop: u64,
+    pub scratch_height: usize,
+    pub needed_store: usize,
+    pub admitted: i64,
+    /// Why a helper that returns a bare number gave none.
+    pub failure: i64,
+
+    pub machine: Arc<Machine>,
+    pub generation: Arc<Generation>,
+    pub meter: Rc<Meter>,
+    pub calculator: Calculator,
+    pub header_array: Vec<StoreHeader>,
+    pub stores: Vec<Store>,
+    pub readers: Vec<Reader>,
+    pub scratch: Vec<Scratch>,
+    pub scratch_lease: Lease,
+    pub mark_count: usize,
+    pub halt: Halt,
+    pub change: Option<(usize, Change)>,
+}
+
+impl Context {
+    pub fn new(machine: Arc<Machine>, meter: Rc<Meter>) -> Box<Self> {
+        let mut stores: Vec<Store> = machine.stores.iter().map(|spec| Store::new(spec, meter.memory())).collect();
+        let mut header_array: Vec<StoreHeader> = stores.iter_mut().map(Store::header).collect();
+        Box::new(Self {
+            args: Words::default(),
+            out: Words::default(),
+            point: Words::default(),
+            cursor: Words::default(),
+            last_size: 0,
+            resuming: 0,
+            rows: std::ptr::null(),
+            stop: Arc::as_ptr(meter.stop_flag()),
+            headers: header_array.as_mut_ptr(),
+            stack_limit: 0,
+            deepest_loop: meter.memory().limit(),
+            scratch_height: 0,
+            needed_store: 0,
+            admitted: 0,
+            failure: 0,
+            generation: machine.current(),
+            calculator: Calculator::new(meter.clone()),
+            header_array,
+            stores,
+            readers: machine.plan.solved.iter().map(|&query| machine.games.reader(query)).collect(),
+            scratch: Vec::new(),
+            scratch_lease: meter.memory().empty_lease(),
+            mark_count: 64,
+            halt: Halt::Stopped,
+            change: None,
+            machine,
+            meter,
+        })
+    }
+
+    /// A word as compiled code wrote it.
+    pub fn read(&self, word: i128) -> i128 {
+        if self.machine.precision == Precision::Wide { word } else { (word as i64).into() }
+    }
+
+    pub fn read_all(&self, words: &[i128]) -> Words {
+        let mut all = Words::default();
+        all.iter_mut().zip(words).for_each(|(to, &word)| *to = self.read(word));
+        all
+    }
+
+    pub fn arg(&self, index: usize) -> i128 {
+        self.read(self.args[index])
+    }
+
+    /// Whether compiled code can hold this integer.
+    pub fn holds(&self, value: i128) -> bool {
+        self.read(value) == value
+    }
+
+    pub fn halted(&mut self, halt: Halt) -> Status {
+        self.halt = halt;
+        Status::Halted
+    }
+
+    pub fn retry_with(&mut self, store: usize, change: Change) -> Status {
+        self.change = Some((store, change));
+        Status::Retry
+    }
+}

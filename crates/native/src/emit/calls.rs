@@ -1,0 +1,199 @@
+//! Calls that keep no values: inlined bodies, recursions run as loops, and data.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, InstBuilder, StackSlotData, StackSlotKind};
+use cranelift_frontend::Variable;
+use upto_lang::{Callee, DataId, DefId, Expr, Kind, Relation};
+use upto_plan::{Storage, Tail, tail_form};
+
+use super::expr::Want;
+use super::val::Join;
+use super::{Emitter, Int, TRUSTED, Val};
+use crate::context::{Context, Status};
+use crate::helpers;
+
+/// A loop looks at the stop flag, and for a cycle, once in this many turns.
+const TURNS_BETWEEN_CHECKS: i64 = 1 << 12;
+
+struct Loop {
+    id: DefId,
+    again: Block,
+    /// The words of each parameter; `None` for one that no call changes.
+    parameters: Vec<Option<Vec<Variable>>>,
+    /// The result is `total + sign*(what is left)`. Only some loops need either.
+    total: Option<Variable>,
+    sign: Option<Variable>,
+    exits: Join,
+}
+
+impl Emitter<'_, '_> {
+    pub(super) fn call(&mut self, callee: Callee, args: &[Expr], want: Want) -> Option<Val> {
+        let storage = self.plan.storage.get(&callee).copied();
+        let inlined =
+            matches!((callee, storage), (Callee::Definition(_), Some(Storage::Inline | Storage::Loop { .. })));
+        let args = self.eval_all(args, if inlined { Want::Any } else { Want::Whole })?;
+        self.call_with(callee, args, want)
+    }
+
+    pub(super) fn call_with(&mut self, callee: Callee, args: Vec<Val>, want: Want) -> Option<Val> {
+        let id = match callee {
+            Callee::Definition(id) => id,
+            Callee::Game(query) => return self.ask_game(query, args),
+            Callee::Data(id) => return self.datum(id, &args),
+        };
+        let definition = &self.plan.program.definitions[id.0];
+        match self.plan.storage[&callee] {
+            Storage::Inline => self.in_frame(args, definition.frame.len(), |this| this.eval(&definition.body, want)),
+            Storage::Loop { accumulates } => {
+                self.in_frame(args, definition.frame.len(), |this| this.run_loop(id, accumulates, want))
+            }
+            _ => {
+                let words = self.words(&args)?;
+                Some(self.call_stored(callee, &words))
+            }
+        }
+    }
+
+    fn datum(&mut self, id: DataId, args: &[Val]) -> Option<Val> {
+        let (data, index) = (&self.plan.program.data[id.0], self.words(args)?);
+        let terms: Option<Vec<i64>> = data.terms.iter().map(|term| term.small()).collect();
+        Some(Val::from(match (terms, data.places.keys().next()) {
+            (Some(terms), Some(&(first, _))) if data.arity == 1 => {
+                let place = self.subtract(index[0], Int::constant(first.into()));
+                self.look_up(terms, place)
+            }
+            _ => self.ask_helper(helpers::datum, id.0, &index, 1)[0],
+        }))
+    }
+
+    fn run_loop(&mut self, id: DefId, accumulates: bool, want: Want) -> Option<Val> {
+        let definition = &self.plan.program.definitions[id.0];
+        let (mut changed, mut alternates) = (vec![false; definition.arity], false);
+        definition.body.walk(&mut |expr| match tail_form(expr, id) {
+            Some(Tail::Call(args)) => {
+                args.iter().enumerate().for_each(|(slot, arg)| changed[slot] |= arg.kind != Kind::Local(slot));
+            }
+            Some(Tail::From { .. }) => alternates = true,
+            _ => {}
+        });
+        let mut parameters = Vec::new();
+        for (slot, changed) in changed.into_iter().enumerate() {
+            let val = self.frame[slot].clone()?;
+            let words = if changed { Some(self.words(&[val])?) } else { None };
+            parameters.push(words.map(|words| words.into_iter().map(|word| self.variable(word)).collect::<Vec<_>>()));
+        }
+        let total = accumulates.then(|| self.variable(Int::constant(0)));
+        let sign = alternates.then(|| self.variable(Int::constant(1)));
+        let (turns, zero) = (self.b.declare_var(I64), self.long(0));
+        self.b.def_var(turns, zero);
+        self.poll_stop();
+        let header = self.next_block();
+        for (slot, variables) in parameters.iter().enumerate() {
+            let Some(variables) = variables else { continue };
+            let words: Vec<Int> = variables.iter().map(|&variable| self.get(variable)).collect();
+            self.frame[slot] = Some(self.assemble(&definition.frame[slot], &mut words.into_iter()));
+        }
+        let mut state = Loop { id, again: self.b.create_block(), parameters, total, sign, exits: Join::default() };
+        self.tail(&definition.body, &mut state, want);
+        self.b.switch_to_block(state.again);
+        let watched: Vec<Variable> = state.parameters.iter().flatten().flatten().copied().collect();
+        self.watch_loop(turns, &watched);
+        self.jump(header);
+        self.merge(state.exits)
+    }
+
+    /// Counts a turn. Now and then it polls, and compares the arguments with those saved at the last
+    /// power of two (Brent), so that a value that needs itself goes to exact evaluation.
+    fn watch_loop(&mut self, turns: Variable, watched: &[Variable]) {
+        let (old, one, mask) = (self.b.use_var(turns), self.long(1), self.long(TURNS_BETWEEN_CHECKS - 1));
+        let count = self.b.ins().iadd(old, one);
+        self.b.def_var(turns, count);
+        let low_bits = self.b.ins().band(count, mask);
+        let due = self.not(low_bits);
+        self.when(due, true, |this| {
+            this.poll_stop();
+            let limit = this.load_field(offset_of!(Context, deepest_loop));
+            let too_deep = this.b.ins().icmp(IntCC::UnsignedGreaterThan, count, limit);
+            this.leave_if(too_deep, Status::TooDeep);
+            let slot = StackSlotData::new(StackSlotKind::ExplicitSlot, 16 * (watched.len() as u32 + 1), 4);
+            let slot = this.b.create_sized_stack_slot(slot);
+            let saved = this.b.ins().stack_addr(I64, slot, 0);
+            let mut repeated = this.b.ins().icmp_imm_s(IntCC::NotEqual, count, TURNS_BETWEEN_CHECKS);
+            for (at, &variable) in watched.iter().enumerate() {
+                let before = this.b.ins().load(this.word, TRUSTED, saved, 16 * at as i32);
+                let now = this.get(variable);
+                let same = this.compare_ints(Relation::Equal, now, this.unknown(before));
+                repeated = this.both(repeated, same);
+            }
+            this.bail_if(repeated);
+            let lower_bits = this.b.ins().band(count, old);
+            let power_of_two = this.not(lower_bits);
+            this.when(power_of_two, true, |this| {
+                for (at, &variable) in watched.iter().enumerate() {
+                    let now = this.b.use_var(variable);
+                    this.b.ins().store(TRUSTED, now, saved, 16 * at as i32);
+                }
+                Some(())
+            });
+            Some(())
+        });
+    }
+
+    /// Writes an expression in tail position. Every path ends at an exit or at the next turn.
+    fn tail(&mut self, expr: &Expr, state: &mut Loop, want: Want) -> Option<()> {
+        match tail_form(expr, state.id).expect("the plan has found the recursion to be a loop") {
+            Tail::Result => {
+                let mut val = self.eval(expr, if state.total.is_some() { Want::Whole } else { want })?;
+                if state.total.is_some() {
+                    let term = self.int(&val)?;
+                    val = self.accumulate(state, term, false).into();
+                }
+                self.arrive(&mut state.exits, val);
+            }
+            Tail::Call(args) => {
+                let mut updates = Vec::new();
+                for (arg, variables) in args.iter().zip(&state.parameters) {
+                    let Some(variables) = variables else { continue };
+                    let val = self.eval(arg, Want::Whole)?;
+                    updates.extend(variables.iter().copied().zip(self.words(&[val])?));
+                }
+                updates.into_iter().for_each(|(variable, word)| self.set(variable, word));
+                self.jump(state.again);
+            }
+            Tail::If([condition, then, otherwise]) => self.either(condition, |this, holds| {
+                this.tail(if holds { then } else { otherwise }, state, want);
+            }),
+            Tail::Let(pattern, [value, body]) => {
+                let val = self.eval(value, Want::Any)?;
+                self.assign(pattern, val);
+                self.tail(body, state, want);
+            }
+            form @ (Tail::Plus { term, rest } | Tail::Less { term, rest } | Tail::From { term, rest }) => {
+                let term = self.eval_int(term)?;
+                self.accumulate(state, term, matches!(form, Tail::Less { .. }));
+                if let (Tail::From { .. }, Some(sign)) = (form, state.sign) {
+                    let old = self.get(sign).within(-1, 1);
+                    let new = self.negate(old);
+                    self.set(sign, new);
+                }
+                self.tail(rest, state, want);
+            }
+        }
+        None
+    }
+
+    fn accumulate(&mut self, state: &Loop, mut term: Int, subtracted: bool) -> Int {
+        let variable = state.total.expect("the plan has found that the loop accumulates");
+        if let Some(sign) = state.sign {
+            let sign = self.get(sign).within(-1, 1);
+            term = self.multiply(term, sign);
+        }
+        let old = self.get(variable);
+        let new = if subtracted { self.subtract(old, term) } else { self.add(old, term) };
+        self.set(variable, new);
+        new
+    }
+}

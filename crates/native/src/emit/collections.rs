@@ -1,0 +1,281 @@
+//! Loops over collections, and membership.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{InstBuilder, StackSlotData, StackSlotKind, Value};
+use upto_lang::{Clause, Collection, Expr, Pattern, Relation, Type};
+
+use super::expr::Want;
+use super::val::Join;
+use super::{Emitter, Int, TRUSTED, Val};
+use crate::context::Context;
+use crate::helpers;
+
+/// The body of a loop. `None` means that it has left by itself.
+pub(super) type Body<'x, 'a, 'b, T> = &'x mut dyn FnMut(&mut Emitter<'a, 'b>, T) -> Option<()>;
+
+/// Rows of 64-bit integers in memory.
+pub(super) struct Rows {
+    pub address: Value,
+    pub count: Int,
+}
+
+/// The most items of a constant set that are compared one by one.
+const SHORT_SET: usize = 12;
+
+fn flatten(value: &upto_lang::Value, words: &mut Vec<i64>) -> Option<()> {
+    match value {
+        upto_lang::Value::Tuple(parts) => parts.iter().try_for_each(|part| flatten(part, words))?,
+        upto_lang::Value::Truth(truth) => words.push(i64::from(*truth)),
+        upto_lang::Value::Number(number) => words.push(number.small()?),
+    }
+    Some(())
+}
+
+impl<'a, 'b> Emitter<'a, 'b> {
+    /// Runs `body` for `low`, `low + 1`, ... up to `high`, or until a word overflows.
+    pub(super) fn count_up(&mut self, low: Int, high: Option<Int>, body: Body<'_, 'a, 'b, Int>) -> Option<()> {
+        let top = self.limits().1 - 1;
+        let last = high.map_or(Int::constant(top), |high| self.require(high, i128::MIN, top));
+        let (counter, first) = (self.b.declare_var(self.word), self.value(low));
+        self.b.def_var(counter, first);
+        let (header, done) = (self.next_block(), self.b.create_block());
+        let value = self.b.use_var(counter);
+        let item = self.unknown(value).within(low.low, i128::MAX);
+        let finished = self.compare_ints(Relation::Greater, item, last);
+        self.branch_off(finished, done);
+        self.poll_stop();
+        if body(self, item.within(i128::MIN, last.high)).is_some() {
+            let one = self.value(Int::constant(1));
+            let next = self.b.ins().iadd(value, one);
+            self.b.def_var(counter, next);
+            self.jump(header);
+        }
+        self.b.switch_to_block(done);
+        if high.is_none() { self.bail() } else { Some(()) }
+    }
+
+    pub(super) fn row(&mut self, rows: &Rows, index: Int, ty: &Type) -> Val {
+        let (index, stride) = (self.truncate(index), self.long(8 * ty.width() as i64));
+        let offset = self.b.ins().imul(index, stride);
+        let address = self.b.ins().iadd(rows.address, offset);
+        let load = |at: usize| {
+            let long = self.b.ins().load(I64, TRUSTED, address, 8 * at as i32);
+            self.widen(long)
+        };
+        let words: Vec<Int> = (0..ty.width()).map(load).collect();
+        self.assemble(ty, &mut words.into_iter())
+    }
+
+    fn each_row(&mut self, rows: &Rows, ty: &Type, body: Body<'_, 'a, 'b, Val>) -> Option<()> {
+        let last = self.subtract(rows.count, Int::constant(1));
+        self.count_up(Int::constant(0), Some(last), &mut |this, index| {
+            let item = this.row(rows, index, ty);
+            body(this, item)
+        })
+    }
+
+    /// Writes `code`, then frees the scratch lists that it opened.
+    pub(super) fn with_scratch<T>(&mut self, code: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let height = self.load_field(offset_of!(Context, scratch_height));
+        let result = code(self)?;
+        self.store_field(offset_of!(Context, scratch_height), height);
+        Some(result)
+    }
+
+    fn rows_from_helper(&mut self, helper: helpers::Helper, selector: usize, words: &[Int]) -> Rows {
+        let result = self.ask_helper(helper, selector, words, 2);
+        Rows { address: self.truncate(result[0]), count: result[1].within(0, 1 << 48) }
+    }
+
+    /// The distinct items that `produce` gives, ascending, in a scratch list.
+    pub(super) fn sorted(
+        &mut self,
+        ty: &Type,
+        produce: impl FnOnce(&mut Self, Body<'_, 'a, 'b, Val>) -> Option<()>,
+    ) -> Option<Rows> {
+        let list = self.ask_helper(helpers::open_list, 0, &[], 1)[0];
+        produce(self, &mut |this, item| {
+            for word in this.words(&[item])? {
+                this.ask_helper(helpers::push_to_list, 0, &[list, word], 0);
+            }
+            Some(())
+        })?;
+        Some(self.rows_from_helper(helpers::sort_list, ty.width(), &[list]))
+    }
+
+    /// The items, if they are constants.
+    fn constant_items(&self, collection: &Collection) -> Option<Vec<upto_lang::Value>> {
+        match collection {
+            Collection::Set(items) => items.iter().map(|item| item.as_constant().cloned()).collect(),
+            Collection::Values(id) => {
+                Some(self.plan.program.data[id.0].terms.iter().cloned().map(Into::into).collect())
+            }
+            Collection::Indices(id) => Some(self.plan.program.data[id.0].indices().collect()),
+            _ => None,
+        }
+    }
+
+    pub(super) fn each_item(&mut self, collection: &Collection, body: Body<'_, 'a, 'b, Val>) -> Option<()> {
+        if let Some(items) = self.constant_items(collection) {
+            let Some(ty) = items.first().map(upto_lang::Value::ty) else { return Some(()) };
+            let mut words = Vec::new();
+            if items.iter().try_for_each(|item| flatten(item, &mut words)).is_none() {
+                return self.bail();
+            }
+            let rows = Rows { address: self.array(words), count: Int::constant(items.len() as i128) };
+            return self.each_row(&rows, &ty, body);
+        }
+        match collection {
+            Collection::Range(low, high) => {
+                let low = self.eval_int(low)?;
+                let high = if let Some(high) = high { Some(self.eval_int(high)?) } else { None };
+                self.count_up(low, high, &mut |this, item| body(this, item.into()))
+            }
+            Collection::Set(items) => {
+                let vals = self.eval_all(items, Want::Whole)?;
+                let words = self.words(&vals)?;
+                let slot = StackSlotData::new(StackSlotKind::ExplicitSlot, 8 * words.len() as u32, 3);
+                let slot = self.b.create_sized_stack_slot(slot);
+                let address = self.b.ins().stack_addr(I64, slot, 0);
+                for (at, word) in words.into_iter().enumerate() {
+                    let long = self.require_long(word);
+                    self.b.ins().store(TRUSTED, long, address, 8 * at as i32);
+                }
+                self.each_row(&Rows { address, count: Int::constant(vals.len() as i128) }, &type_of(&vals[0]), body)
+            }
+            Collection::Listing(listing, args) => self.with_scratch(|this| {
+                let args: Vec<Int> = args.iter().map(|arg| this.eval_int(arg)).collect::<Option<_>>()?;
+                let rows = this.rows_from_helper(helpers::open_listing, *listing as usize, &args);
+                this.each_row(&rows, &Type::Number, body)
+            }),
+            Collection::Options(game, args) => self.with_scratch(|this| {
+                let args = this.eval_all(args, Want::Whole)?;
+                let args = this.position(*game, args)?;
+                let ty = match this.plan.program.games[game.0].coordinates {
+                    1 => Type::Number,
+                    count => Type::Tuple(vec![Type::Number; count]),
+                };
+                let rows = this.sorted(&ty, |this, push| {
+                    this.each_option(*game, args, &mut |this, parts| {
+                        let mut coordinates: Vec<Val> = parts[0].iter().map(|&int| int.into()).collect();
+                        push(this, if coordinates.len() == 1 { coordinates.remove(0) } else { Val::Tuple(coordinates) })
+                    })
+                })?;
+                this.each_row(&rows, &ty, body)
+            }),
+            Collection::If(condition, branches) => {
+                let after = self.b.create_block();
+                self.either(condition, |this, holds| {
+                    if this.each_item(&branches[usize::from(!holds)], body).is_some() {
+                        this.jump(after);
+                    }
+                });
+                self.b.switch_to_block(after);
+                Some(())
+            }
+            Collection::Let(pattern, value, inner) => {
+                self.bind(pattern, value)?;
+                self.each_item(inner, body)
+            }
+            Collection::Values(_) | Collection::Indices(_) => unreachable!("these are constants"),
+        }
+    }
+
+    fn bind(&mut self, pattern: &Pattern, value: &Expr) -> Option<()> {
+        let val = self.eval(value, Want::Any)?;
+        self.assign(pattern, val);
+        Some(())
+    }
+
+    /// Runs `body` for each way through the `for` and `if` parts.
+    pub(super) fn each_way(&mut self, clauses: &[Clause], body: Body<'_, 'a, 'b, ()>) -> Option<()> {
+        match clauses {
+            [] => body(self, ()),
+            [Clause::If(condition), rest @ ..] => {
+                let after = self.b.create_block();
+                self.either(condition, |this, holds| {
+                    if !holds || this.each_way(rest, body).is_some() {
+                        this.jump(after);
+                    }
+                });
+                self.b.switch_to_block(after);
+                Some(())
+            }
+            [Clause::For(pattern, collection), rest @ ..] => self.each_item(collection, &mut |this, item| {
+                this.assign(pattern, item);
+                this.each_way(rest, body)
+            }),
+        }
+    }
+
+    pub(super) fn includes(&mut self, collection: &Collection, item: &Val) -> Option<Val> {
+        if let (Some(items), Val::Num(num)) = (self.constant_items(collection), item)
+            && let Some(int) = num.as_int().filter(|_| items.len() > SHORT_SET)
+        {
+            return Some(Val::Truth(self.among(int, &items)));
+        }
+        match collection {
+            Collection::Range(low, high) => {
+                let (low, item) = (self.eval_int(low)?, self.num(item)?);
+                let high = if let Some(high) = high { self.eval_int(high)? } else { Int::constant(self.limits().1) };
+                let floor = self.floor(item);
+                let whole = self.compare_nums(Relation::Equal, item, floor.into())?;
+                let (above, below) =
+                    (self.compare_ints(Relation::AtMost, low, floor), self.compare_ints(Relation::AtMost, floor, high));
+                let between = self.both(above, below);
+                Some(Val::Truth(self.both(whole, between)))
+            }
+            Collection::Set(items) if items.len() <= 16 * SHORT_SET => {
+                let mut found = self.truth(false);
+                for other in self.eval_all(items, Want::Any)? {
+                    let equal = self.compare(Relation::Equal, item, &other)?;
+                    found = self.b.ins().bor(found, equal);
+                }
+                Some(Val::Truth(found))
+            }
+            Collection::If(condition, branches) => {
+                let mut join = Join::default();
+                self.either(condition, |this, holds| {
+                    if let Some(val) = this.includes(&branches[usize::from(!holds)], item) {
+                        this.arrive(&mut join, val);
+                    }
+                });
+                self.merge(join)
+            }
+            Collection::Let(pattern, value, inner) => {
+                self.bind(pattern, value)?;
+                self.includes(inner, item)
+            }
+            _ => self.with_scratch(|this| {
+                this.search(true, |this, found| {
+                    this.each_item(collection, &mut |this, other| {
+                        let equal = this.compare(Relation::Equal, item, &other)?;
+                        this.branch_off(equal, found);
+                        Some(())
+                    })
+                })
+            }),
+        }
+    }
+
+    /// Membership in a long list of constants, by bisection.
+    fn among(&mut self, item: Int, items: &[upto_lang::Value]) -> Value {
+        let mut sorted: Vec<i64> = items.iter().filter_map(upto_lang::Value::small).collect();
+        sorted.sort_unstable();
+        let count = self.long(sorted.len() as i64);
+        let (address, item) = (self.array(sorted), self.require_long(item));
+        let found = self.call_rust(helpers::is_among as *const (), &[address, count, item]);
+        let found = self.widen(found);
+        self.compare_ints(Relation::Unequal, found, Int::constant(0))
+    }
+}
+
+fn type_of(val: &Val) -> Type {
+    match val {
+        Val::Truth(_) => Type::Truth,
+        Val::Num(_) | Val::Huge(_) => Type::Number,
+        Val::Tuple(parts) => Type::Tuple(parts.iter().map(type_of).collect()),
+    }
+}

@@ -1,0 +1,185 @@
+//! The functions that Rust calls: the loop over a claim's points, the loop over given points, and single calls.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::InstBuilder;
+use cranelift_frontend::Variable;
+use upto_lang::{Binding, Callee, Collection, Pattern, Relation, Type};
+
+use super::collections::{Body, Rows};
+use super::expr::Want;
+use super::{Emitter, Int, Val};
+use crate::context::{Context, IN_DOMAIN, MAX_WORDS, Status, WORD_BYTES};
+use crate::machine::parameter_types;
+
+/// The state of the nested loops over a claim's variables.
+#[derive(Clone, Copy)]
+struct Nest {
+    size: Int,
+    /// 1 until the loops have been entered again where they were left.
+    resuming: Variable,
+}
+
+impl<'a, 'b> Emitter<'a, 'b> {
+    /// Tests the points of sizes `cursor[0]..=last_size`, in order. The counter of each loop is kept in
+    /// `cursor`, so that after leaving at a point the loops can start again there.
+    pub(crate) fn sweep(&mut self) -> Option<()> {
+        let claim = &self.plan.claim;
+        self.frame = vec![None; claim.frame.len()];
+        let (least, most) = self.blueprint.sizes;
+        let first = self.load_words(offset_of!(Context, cursor), 1)[0].within(least, most);
+        let last = self.load_words(offset_of!(Context, last_size), 1)[0].within(least, most);
+        let resuming = self.load_words(offset_of!(Context, resuming), 1)[0];
+        let resuming = self.variable(resuming);
+        self.exit_flag = IN_DOMAIN;
+        self.count_up(first, Some(last), &mut |this, size| {
+            this.store_words(offset_of!(Context, cursor), &[size]);
+            if let [Binding::Swept { slot, least }] = &claim.domain[..] {
+                let least = this.eval_int(least)?;
+                let inside = this.compare_ints(Relation::AtMost, least, size);
+                this.when(inside, false, |this| {
+                    this.declare(&Pattern::Bind(*slot), size.within(least.low, i128::MAX).into())?;
+                    this.visit_point()
+                });
+                return Some(());
+            }
+            this.bind_from(0, Nest { size, resuming })
+        })?;
+        self.exit_flag = 0;
+        self.leave(Status::Done)
+    }
+
+    fn bind_from(&mut self, level: usize, nest: Nest) -> Option<()> {
+        let claim = &self.plan.claim;
+        let Some(binding) = claim.domain.get(level) else { return self.visit_point() };
+        let range = |this: &mut Self, pattern: &Pattern, low: Int, high: Int| {
+            this.resumable(level, nest, low, high, &mut |this, item| {
+                this.declare(pattern, item.into())?;
+                this.bind_from(level + 1, nest)
+            })
+        };
+        match binding {
+            Binding::Swept { slot, least } => {
+                let mut low = self.eval_int(least)?;
+                // The last swept variable must reach the size if no earlier one has.
+                if let Some((_, earlier)) = claim.swept().split_last().filter(|(last, _)| *last == slot) {
+                    let above = self.compare_ints(Relation::Greater, low, nest.size);
+                    let mut forced = self.select(above, low, nest.size).within(low.low, i128::MAX);
+                    for &slot in earlier {
+                        let value = self.int(&self.frame[slot].clone()?)?;
+                        let reached = self.compare_ints(Relation::Equal, value, nest.size);
+                        forced = self.select(reached, low, forced);
+                    }
+                    low = forced;
+                }
+                range(self, &Pattern::Bind(*slot), low, nest.size)
+            }
+            Binding::Finite { pattern, collection: Collection::Range(low, Some(high)) } => {
+                let (low, high) = (self.eval_int(low)?, self.eval_int(high)?);
+                range(self, pattern, low, high)
+            }
+            Binding::Finite { pattern, collection } => self.with_scratch(|this| {
+                let ty = pattern_type(pattern, &claim.frame);
+                let rows = this.sorted(&ty, |this, push| this.each_item(collection, push))?;
+                let last = this.subtract(rows.count, Int::constant(1));
+                this.resumable(level, nest, Int::constant(0), last, &mut |this, index| {
+                    let item = this.row(&rows, index, &ty);
+                    this.declare(pattern, item)?;
+                    this.bind_from(level + 1, nest)
+                })
+            }),
+        }
+    }
+
+    fn resumable(&mut self, level: usize, nest: Nest, low: Int, high: Int, body: Body<'_, 'a, 'b, Int>) -> Option<()> {
+        let cursor = offset_of!(Context, cursor) + (level + 1) * WORD_BYTES;
+        let (saved, resuming) = (self.load_words(cursor, 1)[0], self.get(nest.resuming));
+        let resuming = self.compare_ints(Relation::Unequal, resuming, Int::constant(0));
+        let start = self.select(resuming, saved, low).within(low.low, i128::MAX);
+        if level + 1 == self.plan.claim.domain.len() {
+            self.set(nest.resuming, Int::constant(0));
+        }
+        self.count_up(start, Some(high), &mut |this, counter| {
+            this.store_words(cursor, &[counter]);
+            body(this, counter)
+        })
+    }
+
+    /// Gives variables their values, here and in the context's point.
+    fn declare(&mut self, pattern: &Pattern, val: Val) -> Option<()> {
+        let before: usize = self.plan.claim.frame[..pattern.slots()[0]].iter().map(Type::width).sum();
+        let words = self.words(std::slice::from_ref(&val))?;
+        self.store_words(offset_of!(Context, point) + before * WORD_BYTES, &words);
+        self.assign(pattern, val);
+        Some(())
+    }
+
+    fn visit_point(&mut self) -> Option<()> {
+        let flag = std::mem::take(&mut self.exit_flag);
+        let (claim, next) = (&self.plan.claim, self.b.create_block());
+        let (fails, everywhere) = (self.b.create_block(), upto_lang::Expr::constant(true));
+        self.either(claim.filter.as_ref().unwrap_or(&everywhere), |this, admitted| {
+            if admitted {
+                let one = this.long(1);
+                this.store_field(offset_of!(Context, admitted), one);
+                this.branch(&claim.holds, next, fails);
+            } else {
+                this.jump(next);
+            }
+        });
+        self.b.set_cold_block(fails);
+        self.b.switch_to_block(fails);
+        self.leave::<()>(Status::Fails);
+        self.b.switch_to_block(next);
+        self.exit_flag = flag;
+        Some(())
+    }
+
+    /// Tests the rows `cursor[0]..=last_size` of the context's array of points. Wide code takes its one
+    /// point from the context's own.
+    pub(crate) fn test_rows(&mut self) -> Option<()> {
+        let claim = &self.plan.claim;
+        let ty = Type::Tuple(claim.frame[..claim.variables.len()].to_vec());
+        let first = self.load_words(offset_of!(Context, cursor), 1)[0].within(0, 1 << 48);
+        let last = self.load_words(offset_of!(Context, last_size), 1)[0].within(-1, 1 << 48);
+        let rows = Rows { address: self.load_field(offset_of!(Context, rows)), count: last };
+        self.count_up(first, Some(last), &mut |this, index| {
+            this.store_words(offset_of!(Context, cursor), &[index]);
+            let point = if this.wide {
+                let words = this.load_words(offset_of!(Context, point), ty.width());
+                this.assemble(&ty, &mut words.into_iter())
+            } else {
+                this.row(&rows, index, &ty)
+            };
+            this.in_frame(point.parts().to_vec(), claim.frame.len(), Self::visit_point)
+        })?;
+        self.leave(Status::Done)
+    }
+
+    /// Makes one call, from the context's arguments to its results.
+    pub(crate) fn single_call(&mut self, callee: Callee, stored: bool) -> Option<()> {
+        let types = parameter_types(&self.plan.program, callee);
+        if types.iter().map(Type::width).sum::<usize>().max(self.plan.program.result_of(callee).width()) > MAX_WORDS {
+            return self.bail();
+        }
+        let words = self.load_words(offset_of!(Context, args), types.iter().map(Type::width).sum());
+        let val = if stored {
+            self.call_stored(callee, &words)
+        } else {
+            let args = self.assemble_all(&types, &mut words.into_iter());
+            self.call_with(callee, args, Want::Whole)?
+        };
+        let result = self.words(&[val])?;
+        self.store_words(offset_of!(Context, out), &result);
+        let done = self.long(Status::Done as i64);
+        self.b.ins().return_(&[done]);
+        None
+    }
+}
+
+fn pattern_type(pattern: &Pattern, frame: &[Type]) -> Type {
+    match pattern {
+        Pattern::Bind(slot) => frame[*slot].clone(),
+        Pattern::Tuple(parts) => Type::Tuple(parts.iter().map(|part| pattern_type(part, frame)).collect()),
+    }
+}

@@ -1,0 +1,161 @@
+//! Comprehensions.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I32;
+use cranelift_codegen::ir::{Block, InstBuilder};
+use cranelift_frontend::Variable;
+use upto_lang::{Clause, Collection, Expr, Fold, Reducer, Relation};
+use upto_number::Function;
+
+use super::collections::Body;
+use super::expr::Want;
+use super::val::Join;
+use super::{Emitter, Int, TRUSTED, Val};
+use crate::helpers;
+
+impl<'a, 'b> Emitter<'a, 'b> {
+    pub(super) fn variable(&mut self, start: Int) -> Variable {
+        let variable = self.b.declare_var(self.word);
+        self.set(variable, start);
+        variable
+    }
+
+    pub(super) fn set(&mut self, variable: Variable, int: Int) {
+        let value = self.value(int);
+        self.b.def_var(variable, value);
+    }
+
+    pub(super) fn get(&mut self, variable: Variable) -> Int {
+        let value = self.b.use_var(variable);
+        self.unknown(value)
+    }
+
+    pub(super) fn fold(&mut self, fold: &Fold) -> Option<Val> {
+        let opens_lists =
+            |collection: &Collection| matches!(collection, Collection::Listing(..) | Collection::Options(..));
+        if fold.clauses.iter().flat_map(Clause::collections).any(opens_lists) {
+            self.with_scratch(|this| this.reduce(fold))
+        } else {
+            self.reduce(fold)
+        }
+    }
+
+    fn reduce(&mut self, Fold { reducer, clauses, body }: &Fold) -> Option<Val> {
+        match reducer {
+            Reducer::Any | Reducer::All => self.search(*reducer == Reducer::Any, |this, found| {
+                this.each_way(clauses, &mut |this, ()| {
+                    let next = this.b.create_block();
+                    let (yes, no) = if *reducer == Reducer::Any { (found, next) } else { (next, found) };
+                    this.branch(body, yes, no);
+                    this.b.switch_to_block(next);
+                    Some(())
+                })
+            }),
+            Reducer::Count => {
+                let total = self.variable(Int::constant(0));
+                // No loop lives to count this far.
+                let so_far = |this: &mut Self| this.get(total).within(0, 1 << 62);
+                self.each_way(clauses, &mut |this, ()| {
+                    let truth = this.eval(body, Want::Any)?.truth();
+                    let (old, step) = (so_far(this), this.zero_or_one(truth));
+                    let new = this.add(old, step);
+                    this.set(total, new);
+                    Some(())
+                })?;
+                Some(so_far(self).into())
+            }
+            Reducer::Combine(function) => self.combine(*function, clauses, body),
+            Reducer::Mex => {
+                let mex = self.mex(|this, mark| {
+                    this.each_way(clauses, &mut |this, ()| {
+                        let value = this.eval_int(body)?;
+                        mark(this, value)
+                    })
+                });
+                mex.map(Val::from)
+            }
+            Reducer::Nth(index) => {
+                let index = self.eval_int(index)?;
+                let index = self.require(index, 1, i128::MAX);
+                let left = self.variable(index);
+                let mut join = Join::default();
+                let exhausted = self.each_way(clauses, &mut |this, ()| {
+                    let val = this.eval(body, Want::Any)?;
+                    let old = this.get(left).within(1, index.high);
+                    let (last, new) = (
+                        this.compare_ints(Relation::Equal, old, Int::constant(1)),
+                        this.subtract(old, Int::constant(1)),
+                    );
+                    this.set(left, new);
+                    this.when(last, false, |this| {
+                        this.arrive(&mut join, val);
+                        None
+                    });
+                    Some(())
+                });
+                if exhausted.is_some() {
+                    self.bail::<()>();
+                }
+                self.merge(join)
+            }
+        }
+    }
+
+    /// `if_found` if `code` jumps to the block that it is given, and the opposite if it ends.
+    pub(super) fn search(&mut self, if_found: bool, code: impl FnOnce(&mut Self, Block) -> Option<()>) -> Option<Val> {
+        let (mut join, found) = (Join::default(), self.b.create_block());
+        if code(self, found).is_some() {
+            let truth = self.truth(!if_found);
+            self.arrive(&mut join, Val::Truth(truth));
+        }
+        self.b.switch_to_block(found);
+        let truth = self.truth(if_found);
+        self.arrive(&mut join, Val::Truth(truth));
+        self.merge(join)
+    }
+
+    fn combine(&mut self, function: Function, clauses: &[Clause], body: &Expr) -> Option<Val> {
+        // An extreme word stands for "nothing yet" in `min` and `max`; a true result equal to it only costs a bail.
+        let identity = Reducer::identity(function).map(i128::from);
+        let start = Int::constant(identity.unwrap_or(if function == Function::Min {
+            self.limits().1
+        } else {
+            self.limits().0
+        }));
+        let total = self.variable(start);
+        self.each_way(clauses, &mut |this, ()| {
+            let (term, old) = (this.eval_int(body)?, this.get(total));
+            let new = this.apply_to(function, &[old.into(), term.into()])?;
+            let new = this.int(&new)?;
+            this.set(total, new);
+            Some(())
+        })?;
+        let total = self.get(total);
+        if identity.is_none() {
+            let nothing = self.compare_ints(Relation::Equal, total, start);
+            self.bail_if(nothing);
+        }
+        Some(total.into())
+    }
+
+    /// The mex of the values that `produce` marks. Values past the array of marks are left out,
+    /// which matters only if the whole array is marked; the helper then has it grown.
+    pub(super) fn mex(&mut self, produce: impl FnOnce(&mut Self, Body<'_, 'a, 'b, Int>) -> Option<()>) -> Option<Int> {
+        self.with_scratch(|this| {
+            let opened = this.ask_helper(helpers::open_marks, 0, &[], 4);
+            let [marks, length, stamp] = [0, 1, 2].map(|at| this.truncate(opened[at]));
+            let stamp = this.b.ins().ireduce(I32, stamp);
+            produce(this, &mut |this, value| {
+                let (value, four) = (this.require_long(value), this.long(4));
+                let inside = this.b.ins().icmp(IntCC::UnsignedLessThan, value, length);
+                // The array has one spare mark at its end.
+                let index = this.b.ins().select(inside, value, length);
+                let offset = this.b.ins().imul(index, four);
+                let address = this.b.ins().iadd(marks, offset);
+                this.b.ins().store(TRUSTED, stamp, address, 0);
+                Some(())
+            })?;
+            Some(this.ask_helper(helpers::least_unmarked, 0, &[opened[3]], 1)[0].within(0, u32::MAX.into()))
+        })
+    }
+}

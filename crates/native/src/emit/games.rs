@@ -1,0 +1,132 @@
+//! Games in general: loops over the moves, and the mex of the options' values.
+
+use cranelift_codegen::ir::InstBuilder;
+use upto_lang::{Ask, Callee, GameId, GameQuery, Play, Relation};
+use upto_plan::Storage;
+
+use super::collections::Body;
+use super::expr::Want;
+use super::val::Join;
+use super::{Emitter, Int, Val};
+use crate::context::{Context, Status};
+use crate::helpers;
+
+impl<'a, 'b> Emitter<'a, 'b> {
+    /// Bails unless the coordinates among `args` are non-negative integers.
+    pub(super) fn position(&mut self, game: GameId, mut args: Vec<Val>) -> Option<Vec<Val>> {
+        for arg in &mut args[self.plan.program.games[game.0].parameters..] {
+            let int = self.int(arg)?;
+            *arg = self.require(int, 0, i128::MAX).into();
+        }
+        Some(args)
+    }
+
+    /// Runs `body` with each option, as the coordinates of the positions whose sum it is.
+    pub(super) fn each_option(
+        &mut self,
+        game: GameId,
+        args: Vec<Val>,
+        body: Body<'_, 'a, 'b, Vec<Vec<Int>>>,
+    ) -> Option<()> {
+        let game = &self.plan.program.games[game.0];
+        let done = self.b.create_block();
+        self.in_frame(args, game.frame.len(), |this| {
+            if let Some(terminal) = &game.terminal {
+                let moves = this.b.create_block();
+                this.branch(terminal, done, moves);
+                this.b.switch_to_block(moves);
+            }
+            for family in &game.moves {
+                this.each_way(&family.clauses, &mut |this, ()| {
+                    let vals = this.eval_all(&family.parts, Want::Whole)?;
+                    let mut parts: Vec<Vec<Int>> =
+                        vals.iter().map(|val| this.words(val.parts())).collect::<Option<_>>()?;
+                    let next = this.b.create_block();
+                    for coordinate in parts.iter_mut().flatten() {
+                        if let Some(negative) = this.outside(*coordinate, 0, i128::MAX) {
+                            this.branch_off(negative, next);
+                        }
+                        *coordinate = coordinate.within(0, i128::MAX);
+                    }
+                    if body(this, parts).is_some() {
+                        this.jump(next);
+                    }
+                    this.b.switch_to_block(next);
+                    Some(())
+                })?;
+            }
+            this.jump(done);
+            Some(())
+        });
+        self.b.switch_to_block(done);
+        Some(())
+    }
+
+    pub(super) fn ask_game(&mut self, query: GameQuery, args: Vec<Val>) -> Option<Val> {
+        let args = self.position(query.game, args)?;
+        let words = self.words(&args)?;
+        let mut join = Join::default();
+        if let Some(reader) = self.plan.solved.iter().position(|&solved| solved == query) {
+            let status = self.call_helper(helpers::ask_solver, reader, &words);
+            let answered = self.is_status(status, Status::Found);
+            self.when(answered, false, |this| {
+                let answer = this.load_words(std::mem::offset_of!(Context, out), 1);
+                let val = this.assemble(&this.plan.program.result_of(Callee::Game(query)), &mut answer.into_iter());
+                this.arrive(&mut join, val);
+                None
+            });
+            self.propagate(status);
+        }
+        let val = match (query.ask, self.plan.storage[&Callee::Game(query)]) {
+            (Ask::Has(wanted), Storage::Inline) => {
+                self.ask_game(GameQuery { ask: Ask::Grundy, ..query }, args).and_then(|value| {
+                    self.compare(Relation::Equal, &value, &Int::constant(wanted.into()).into()).map(Val::Truth)
+                })
+            }
+            _ => Some(self.call_stored(Callee::Game(query), &words)),
+        };
+        if let Some(val) = val {
+            self.arrive(&mut join, val);
+        }
+        self.merge(join)
+    }
+
+    /// The value of `query` at a position, from its options.
+    pub(super) fn game_value(&mut self, query: GameQuery, args: Vec<Val>) -> Option<Val> {
+        let args = self.position(query.game, args)?;
+        let parameters = self.words(&args[..self.plan.program.games[query.game.0].parameters])?;
+        let stuck = self.variable(Int::constant((query.play == Play::Misere).into()));
+        let ask = |this: &mut Self, part: &[Int]| {
+            this.set(stuck, Int::constant(0));
+            this.call_stored(Callee::Game(query), &[&parameters[..], part].concat())
+        };
+        if query.ask != Ask::Grundy {
+            // An outcome: one move to a P-position settles it.
+            return self.search(false, |this, found| {
+                this.each_option(query.game, args, &mut |this, parts| {
+                    let lost = ask(this, &parts[0]).truth();
+                    this.branch_off(lost, found);
+                    Some(())
+                })?;
+                let stuck = this.get(stuck);
+                let wins = this.compare_ints(Relation::Unequal, stuck, Int::constant(0));
+                this.branch_off(wins, found);
+                Some(())
+            });
+        }
+        let mex = self.mex(|this, mark| {
+            this.each_option(query.game, args, &mut |this, parts| {
+                let mut sum = this.value(Int::constant(0));
+                for part in &parts {
+                    let val = ask(this, part);
+                    let int = this.int(&val)?;
+                    let value = this.value(int);
+                    sum = this.b.ins().bxor(sum, value);
+                }
+                mark(this, this.unknown(sum))
+            })
+        })?;
+        let stuck = self.get(stuck).within(0, 1);
+        Some(self.add(mex, stuck).into())
+    }
+}

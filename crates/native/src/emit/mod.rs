@@ -1,0 +1,232 @@
+//! From typed expressions to Cranelift's instructions.
+//!
+//! Compiled code never reports an error itself. Whatever it cannot do (an overflow, a division by
+//! zero, a fraction where it expects an integer) leaves with [`Status::Bail`], and exact evaluation
+//! then decides the point. A method that returns `None` has left on every path.
+
+mod builtins;
+mod calls;
+mod collections;
+mod entries;
+mod expr;
+mod folds;
+mod games;
+mod int;
+mod num;
+mod stored;
+mod val;
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8, I64, I128};
+use cranelift_codegen::ir::{AbiParam, Block, FuncRef, InstBuilder, MemFlagsData, Signature, Type, Value};
+use cranelift_frontend::FunctionBuilder;
+use upto_plan::Plan;
+
+use self::int::Int;
+use self::val::Val;
+use crate::context::{Context, Status, WORD_BYTES};
+use crate::machine::{Blueprint, Precision};
+
+const TRUSTED: MemFlagsData = MemFlagsData::trusted();
+/// For what stays the same while compiled code runs.
+const FIXED: MemFlagsData = TRUSTED.with_readonly().with_can_move();
+
+pub(crate) struct Emitter<'a, 'b> {
+    b: FunctionBuilder<'b>,
+    blueprint: &'a Blueprint<'a>,
+    plan: &'a Plan,
+    /// The function that computes a missing value, for each store.
+    computers: Vec<FuncRef>,
+    /// Arrays whose addresses the code holds.
+    arrays: &'b mut Vec<Box<[i64]>>,
+    context: Value,
+    /// The block that returns the status given to it.
+    exit: Block,
+    /// Added to each status that leaves from the code being written.
+    exit_flag: i64,
+    frame: Vec<Option<Val>>,
+    wide: bool,
+    word: Type,
+}
+
+impl<'a, 'b> Emitter<'a, 'b> {
+    /// Starts a function whose first parameter is the context, and returns the other parameters.
+    pub(crate) fn new(
+        mut b: FunctionBuilder<'b>,
+        blueprint: &'a Blueprint<'a>,
+        computers: Vec<FuncRef>,
+        arrays: &'b mut Vec<Box<[i64]>>,
+    ) -> (Self, Vec<Value>) {
+        let (entry, exit) = (b.create_block(), b.create_block());
+        b.append_block_params_for_function_params(entry);
+        b.append_block_param(exit, I64);
+        b.set_cold_block(exit);
+        b.switch_to_block(entry);
+        let mut params = b.block_params(entry).to_vec();
+        let context = params.remove(0);
+        let wide = blueprint.precision == Precision::Wide;
+        let (plan, word) = (blueprint.plan, if wide { I128 } else { I64 });
+        (
+            Self { b, blueprint, plan, computers, arrays, context, exit, exit_flag: 0, frame: Vec::new(), wide, word },
+            params,
+        )
+    }
+
+    pub(crate) fn finish(mut self) -> FunctionBuilder<'b> {
+        self.b.switch_to_block(self.exit);
+        let mut results = self.b.block_params(self.exit).to_vec();
+        if self.b.func.signature.returns.len() == 2 {
+            results.push(self.value(Int::constant(0)));
+        }
+        self.b.ins().return_(&results);
+        self.b.seal_all_blocks();
+        self.b
+    }
+
+    fn long(&mut self, value: i64) -> Value {
+        self.b.ins().iconst(I64, value)
+    }
+
+    fn truth(&mut self, value: bool) -> Value {
+        self.b.ins().iconst(I8, i64::from(value))
+    }
+
+    fn jump(&mut self, block: Block) {
+        self.b.ins().jump(block, &[]);
+    }
+
+    /// Ends this block with a jump to a new one, and goes on there.
+    fn next_block(&mut self) -> Block {
+        let block = self.b.create_block();
+        self.jump(block);
+        self.b.switch_to_block(block);
+        block
+    }
+
+    /// Branches to `block` if `condition` holds, and else goes on.
+    fn branch_off(&mut self, condition: Value, block: Block) {
+        let next = self.b.create_block();
+        self.b.ins().brif(condition, block, &[], next, &[]);
+        self.b.switch_to_block(next);
+    }
+
+    /// Writes code that runs only if `condition` holds, and then goes on.
+    fn when(&mut self, condition: Value, rare: bool, code: impl FnOnce(&mut Self) -> Option<()>) {
+        let (inside, after) = (self.b.create_block(), self.b.create_block());
+        if rare {
+            self.b.set_cold_block(inside);
+        }
+        self.b.ins().brif(condition, inside, &[], after, &[]);
+        self.b.switch_to_block(inside);
+        if code(self).is_some() {
+            self.jump(after);
+        }
+        self.b.switch_to_block(after);
+    }
+
+    fn leave<T>(&mut self, status: Status) -> Option<T> {
+        let status = self.long(status as i64);
+        self.leave_with(status)
+    }
+
+    fn leave_with<T>(&mut self, status: Value) -> Option<T> {
+        let flag = self.long(self.exit_flag);
+        let status = self.b.ins().bor(status, flag);
+        self.b.ins().jump(self.exit, &[status.into()]);
+        None
+    }
+
+    fn bail<T>(&mut self) -> Option<T> {
+        self.leave(Status::Bail)
+    }
+
+    fn leave_if(&mut self, condition: Value, status: Status) {
+        self.when(condition, true, |this| this.leave(status));
+    }
+
+    fn bail_if(&mut self, condition: Value) {
+        self.leave_if(condition, Status::Bail);
+    }
+
+    /// Passes on any status but `Done`.
+    fn propagate(&mut self, status: Value) {
+        self.when(status, true, |this| this.leave_with(status));
+    }
+
+    fn poll_stop(&mut self) {
+        let flag = self.b.ins().load(I64, FIXED, self.context, offset_of!(Context, stop) as i32);
+        let raised = self.b.ins().atomic_load(I8, TRUSTED, flag);
+        self.leave_if(raised, Status::Stopped);
+    }
+
+    fn load_field(&mut self, offset: usize) -> Value {
+        self.b.ins().load(I64, TRUSTED, self.context, offset as i32)
+    }
+
+    fn store_field(&mut self, offset: usize, value: Value) {
+        self.b.ins().store(TRUSTED, value, self.context, offset as i32);
+    }
+
+    /// Fills one of the context's arrays of words.
+    fn store_words(&mut self, offset: usize, words: &[Int]) {
+        for (index, &word) in words.iter().enumerate() {
+            let value = self.value(word);
+            self.store_field(offset + index * WORD_BYTES, value);
+        }
+    }
+
+    fn load_words(&mut self, offset: usize, count: usize) -> Vec<Int> {
+        let load = |index| {
+            let value = self.b.ins().load(self.word, TRUSTED, self.context, (offset + index * WORD_BYTES) as i32);
+            self.unknown(value)
+        };
+        (0..count).map(load).collect()
+    }
+
+    /// Calls an `extern "C"` function from 64-bit integers to one.
+    fn call_rust(&mut self, function: *const (), args: &[Value]) -> Value {
+        let mut signature = Signature::new(self.blueprint.call_conv);
+        signature.params = vec![AbiParam::new(I64); args.len()];
+        signature.returns.push(AbiParam::new(I64));
+        let (signature, address) = (self.b.import_signature(signature), self.long(function as i64));
+        let call = self.b.ins().call_indirect(signature, address, args);
+        self.b.inst_results(call)[0]
+    }
+
+    /// Calls a helper with `words` in the context's arguments, and gives its status.
+    fn call_helper(&mut self, helper: crate::helpers::Helper, selector: usize, words: &[Int]) -> Value {
+        self.store_words(offset_of!(Context, args), words);
+        let selector = self.long(selector as i64);
+        self.call_rust(helper as *const (), &[self.context, selector])
+    }
+
+    /// Calls a helper, leaves if it fails, and gives `count` words of its result.
+    fn ask_helper(&mut self, helper: crate::helpers::Helper, selector: usize, words: &[Int], count: usize) -> Vec<Int> {
+        let status = self.call_helper(helper, selector, words);
+        self.propagate(status);
+        self.load_words(offset_of!(Context, out), count)
+    }
+
+    fn is_status(&mut self, status: Value, wanted: Status) -> Value {
+        self.b.ins().icmp_imm_s(IntCC::Equal, status, wanted as i64)
+    }
+
+    /// The address of an array that lives as long as the code.
+    fn array(&mut self, items: Vec<i64>) -> Value {
+        self.arrays.push(items.into_boxed_slice());
+        let address = self.arrays[self.arrays.len() - 1].as_ptr();
+        self.long(address as i64)
+    }
+
+    /// Writes `code` with another frame in force.
+    fn in_frame<T>(&mut self, values: Vec<Val>, length: usize, code: impl FnOnce(&mut Self) -> T) -> T {
+        let mut frame: Vec<_> = values.into_iter().map(Some).collect();
+        frame.resize(length, None);
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let result = code(self);
+        self.frame = outer;
+        result
+    }
+}

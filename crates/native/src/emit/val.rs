@@ -1,0 +1,227 @@
+//! Values in compiled code: how they cross calls as words, and how branches join.
+
+use cranelift_codegen::ir::types::I8;
+use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, Value};
+use upto_lang::{Pattern, Relation, Type};
+use upto_number::Number;
+
+use super::num::{Num, lcm};
+use super::{Emitter, Int};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Val {
+    Truth(Value),
+    Num(Num),
+    /// A constant too long for a word. It can still be compared.
+    Huge(Number),
+    Tuple(Vec<Val>),
+}
+
+impl From<Int> for Val {
+    fn from(int: Int) -> Self {
+        Self::Num(int.into())
+    }
+}
+
+impl Val {
+    pub fn truth(&self) -> Value {
+        match self {
+            Self::Truth(value) => *value,
+            _ => unreachable!("type checking lets only truth values come here"),
+        }
+    }
+
+    pub fn parts(&self) -> &[Val] {
+        if let Self::Tuple(parts) = self { parts } else { std::slice::from_ref(self) }
+    }
+
+    fn leaves(&self) -> Vec<&Val> {
+        if let Self::Tuple(parts) = self { parts.iter().flat_map(Self::leaves).collect() } else { vec![self] }
+    }
+
+    fn with_leaves(&self, leaves: &mut impl Iterator<Item = Val>) -> Val {
+        match self {
+            Self::Tuple(parts) => Self::Tuple(parts.iter().map(|part| part.with_leaves(leaves)).collect()),
+            _ => leaves.next().expect("values of one type have as many leaves"),
+        }
+    }
+}
+
+/// Paths that will meet, each waiting in an empty block with its value.
+#[derive(Default)]
+pub(super) struct Join(Vec<(Block, Val)>);
+
+/// What one number has in common on all the paths of a join.
+struct Form {
+    radicand: Option<Int>,
+    over: Option<i128>,
+}
+
+impl Emitter<'_, '_> {
+    pub(super) fn constant(&mut self, value: &upto_lang::Value) -> Val {
+        match value {
+            upto_lang::Value::Truth(truth) => Val::Truth(self.truth(*truth)),
+            upto_lang::Value::Number(number) => self.constant_num(number).map_or(Val::Huge(number.clone()), Val::Num),
+            upto_lang::Value::Tuple(parts) => Val::Tuple(parts.iter().map(|part| self.constant(part)).collect()),
+        }
+    }
+
+    pub(super) fn num(&mut self, val: &Val) -> Option<Num> {
+        if let Val::Num(num) = val { Some(*num) } else { self.bail() }
+    }
+
+    pub(super) fn int(&mut self, val: &Val) -> Option<Int> {
+        let num = self.num(val)?;
+        Some(self.whole(num))
+    }
+
+    /// One word for each number and truth value. Bails on a number that is no integer.
+    pub(super) fn words(&mut self, vals: &[Val]) -> Option<Vec<Int>> {
+        let word =
+            |leaf: &Val| if let Val::Truth(truth) = leaf { Some(self.zero_or_one(*truth)) } else { self.int(leaf) };
+        vals.iter().flat_map(Val::leaves).map(word).collect()
+    }
+
+    pub(super) fn assemble(&mut self, ty: &Type, words: &mut impl Iterator<Item = Int>) -> Val {
+        if let Type::Tuple(parts) = ty {
+            return Val::Tuple(self.assemble_all(parts, words));
+        }
+        let word = words.next().expect("there is a word for each leaf of the type");
+        if *ty == Type::Truth {
+            Val::Truth(self.compare_ints(Relation::Unequal, word, Int::constant(0)))
+        } else {
+            word.into()
+        }
+    }
+
+    pub(super) fn assemble_all(&mut self, types: &[Type], words: &mut impl Iterator<Item = Int>) -> Vec<Val> {
+        types.iter().map(|ty| self.assemble(ty, words)).collect()
+    }
+
+    pub(super) fn assign(&mut self, pattern: &Pattern, val: Val) {
+        match pattern {
+            Pattern::Bind(slot) => self.frame[*slot] = Some(val),
+            Pattern::Tuple(parts) => {
+                parts.iter().zip(val.parts()).for_each(|(part, val)| self.assign(part, val.clone()))
+            }
+        }
+    }
+
+    pub(super) fn compare(&mut self, relation: Relation, left: &Val, right: &Val) -> Option<Value> {
+        match (left, right) {
+            (Val::Num(x), Val::Num(y)) => self.compare_nums(relation, *x, *y),
+            (Val::Huge(x), Val::Huge(y)) => Some(self.truth(relation.admits(x.cmp(y)))),
+            // A quotient of words is no larger than a word, and a huge integer is.
+            (Val::Num(x), Val::Huge(y)) if x.is_rational() && y.is_integer() => {
+                Some(self.truth(relation.admits(0.cmp(&y.signum()))))
+            }
+            (Val::Huge(x), Val::Num(y)) if y.is_rational() && x.is_integer() => {
+                Some(self.truth(relation.admits(x.signum().cmp(&0))))
+            }
+            (Val::Truth(x), Val::Truth(y)) => {
+                let differ = self.b.ins().bxor(*x, *y);
+                Some(if relation == Relation::Equal { self.not(differ) } else { differ })
+            }
+            (Val::Tuple(xs), Val::Tuple(ys)) => {
+                let mut equal = self.truth(true);
+                for (x, y) in xs.iter().zip(ys) {
+                    let here = self.compare(Relation::Equal, x, y)?;
+                    equal = self.both(equal, here);
+                }
+                Some(if relation == Relation::Equal { equal } else { self.not(equal) })
+            }
+            _ => self.bail(),
+        }
+    }
+
+    /// Ends this path; it goes on where the join is merged.
+    pub(super) fn arrive(&mut self, join: &mut Join, val: Val) {
+        if val.leaves().iter().any(|leaf| matches!(leaf, Val::Huge(_))) {
+            self.bail::<()>();
+            return;
+        }
+        let block = self.b.create_block();
+        self.jump(block);
+        join.0.push((block, val));
+    }
+
+    pub(super) fn merge(&mut self, Join(mut arms): Join) -> Option<Val> {
+        if arms.len() <= 1 {
+            let (block, val) = arms.pop()?;
+            self.b.switch_to_block(block);
+            return Some(val);
+        }
+        let leaves: Vec<Vec<&Val>> = arms.iter().map(|(_, val)| val.leaves()).collect();
+        let forms: Vec<Option<Form>> =
+            (0..leaves[0].len()).map(|at| self.form(leaves.iter().map(|arm| arm[at]))).collect();
+        let meeting = self.b.create_block();
+        let mut bounds: Vec<Option<Int>> = Vec::new();
+        let mut waiting = Vec::new();
+        for ((block, _), leaves) in arms.iter().zip(&leaves) {
+            self.b.switch_to_block(*block);
+            let mut parts: Vec<Result<Int, Value>> = Vec::new();
+            for (leaf, form) in leaves.iter().zip(&forms) {
+                match (leaf, form) {
+                    (Val::Num(num), Some(form)) => parts.extend(self.conform(*num, form).map(Ok)),
+                    _ => parts.push(Err(leaf.truth())),
+                }
+            }
+            bounds.resize(parts.len(), None);
+            for (bound, int) in bounds.iter_mut().zip(&parts).filter_map(|(bound, part)| Some((bound, part.ok()?))) {
+                *bound = Some(bound.map_or(int, |old| Int {
+                    low: old.low.min(int.low),
+                    high: old.high.max(int.high),
+                    ..old
+                }));
+            }
+            let pause = self.b.create_block();
+            self.jump(pause);
+            waiting.push((pause, parts));
+        }
+        // Parts that are the same constant on every path need no block parameter.
+        let varies = |bound: &Option<Int>| bound.is_none_or(|int| int.known().is_none());
+        for (pause, parts) in waiting {
+            self.b.switch_to_block(pause);
+            let passed = parts.into_iter().zip(&bounds).filter(|(_, bound)| varies(bound));
+            let args: Vec<BlockArg> =
+                passed.map(|(part, _)| part.map_or_else(|truth| truth, |int| self.value(int)).into()).collect();
+            self.b.ins().jump(meeting, &args);
+        }
+        let mut parts = Vec::new();
+        for bound in &bounds {
+            let value = varies(bound).then(|| self.b.append_block_param(meeting, bound.map_or(I8, |_| self.word)));
+            parts.push(Int { value, ..bound.unwrap_or(Int::constant(0)) });
+        }
+        self.b.switch_to_block(meeting);
+        let mut parts = parts.into_iter();
+        let mut next = || parts.next().expect("each leaf has its parts");
+        let mut merged = forms.iter().map(|form| match form {
+            Some(form) => {
+                let radicand = form.radicand.unwrap_or(Int::constant(0));
+                Val::Num(Num { whole: next(), factor: next(), over: next(), radicand })
+            }
+            None => Val::Truth(next().value.expect("truth values are passed")),
+        });
+        Some(arms[0].1.with_leaves(&mut merged))
+    }
+
+    fn form<'v>(&self, leaves: impl Iterator<Item = &'v Val>) -> Option<Form> {
+        let nums: Vec<Num> =
+            leaves.map(|leaf| if let Val::Num(num) = leaf { Some(*num) } else { None }).collect::<Option<_>>()?;
+        let radicand =
+            nums.iter().filter(|num| !num.is_rational()).find_map(|num| num.radicand.known()).map(Int::constant);
+        let over = nums.iter().try_fold(1, |common, num| lcm(common, num.over.known()?));
+        Some(Form { radicand, over: over.filter(|&over| over < 1 << 16) })
+    }
+
+    fn conform(&mut self, mut num: Num, form: &Form) -> [Int; 3] {
+        if num.radicand.known().is_none() || num.radicand.known() != form.radicand.and_then(Int::known) {
+            self.require(num.factor, 0, 0);
+            num.factor = Int::constant(0);
+        }
+        if let Some(over) = form.over {
+            num = self.expand(num, Int::constant(over / num.over.low), Int::constant(over));
+        }
+        [num.whole, num.factor, num.over]
+    }
+}

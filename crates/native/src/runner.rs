@@ -1,0 +1,262 @@
+//! Runs compiled code on one thread, and serves what it leaves for: a call too deep for the machine
+//! stack, or a table that must change.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use upto_lang::reference::Outcome;
+use upto_lang::{Callee, Type, Value};
+use upto_limits::{Halt, Meter};
+use upto_number::Number;
+
+use crate::compile::{Code, Entry};
+use crate::context::{Context, IN_DOMAIN, MAX_WORDS, Status};
+use crate::machine::{Layout, Machine};
+use crate::store::Window;
+
+/// How much of the machine stack compiled code may use.
+const STACK_BYTES: usize = 512 << 10;
+
+/// Where a loop over points ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Swept {
+    /// The claim holds at every point.
+    Done,
+    Fails(Vec<Value>),
+    /// This code cannot decide the point. [`Runner::sweep_on`] goes on after it.
+    Undecided(Vec<Value>),
+    /// This code cannot list the points of the size that it has reached.
+    UndecidedSize,
+    Halted(Halt, Option<Vec<Value>>),
+}
+
+pub struct Runner {
+    context: Box<Context>,
+}
+
+fn flatten(value: &Value, words: &mut Vec<i128>) -> Option<()> {
+    match value {
+        Value::Tuple(parts) => parts.iter().try_for_each(|part| flatten(part, words))?,
+        Value::Truth(truth) => words.push((*truth).into()),
+        Value::Number(Number::Small(small)) => words.push((*small).into()),
+        Value::Number(Number::Big(big)) => words.push(i128::try_from(&**big).ok()?),
+        Value::Number(_) => return None,
+    }
+    Some(())
+}
+
+fn assemble(ty: &Type, words: &mut impl Iterator<Item = i128>) -> Value {
+    match ty {
+        Type::Tuple(parts) => Value::tuple(parts.iter().map(|part| assemble(part, words)).collect()),
+        Type::Truth => (words.next() != Some(0)).into(),
+        Type::Number => Number::from(words.next().unwrap_or_default()).into(),
+    }
+}
+
+impl Runner {
+    /// The thread needs a megabyte of stack to spare.
+    pub fn new(machine: Arc<Machine>, meter: Rc<Meter>) -> Self {
+        Self { context: Context::new(machine, meter) }
+    }
+
+    pub fn machine(&self) -> &Arc<Machine> {
+        &self.context.machine
+    }
+
+    pub fn relied_on_probable_primes(&self) -> bool {
+        self.context.calculator.relied_on_probable_primes()
+    }
+
+    /// Whether `where` has admitted a point since this was last asked.
+    pub fn take_admitted(&mut self) -> bool {
+        std::mem::take(&mut self.context.admitted) != 0
+    }
+
+    /// The size, or the row, that the last loop reached.
+    pub fn reached(&self) -> i128 {
+        self.context.read(self.context.cursor[0])
+    }
+
+    /// To be called between spans: bounds the memos, and lets other threads start from this one's windows.
+    pub fn tidy(&mut self) {
+        let context = &mut *self.context;
+        context.generation = context.machine.current();
+        for (index, (store, spec)) in context.stores.iter_mut().zip(&context.machine.stores).enumerate() {
+            store.memo.tidy(spec.table.cache);
+            let top = context.header_array[index].top;
+            if top >= 0 && matches!(context.generation.layouts[index], Layout::Window { .. }) {
+                context.machine.share_window(index, Window { top, ring: store.ring.clone() });
+            }
+        }
+    }
+
+    fn enter(&mut self, entry: impl Fn(&Code) -> Entry) -> i64 {
+        let entry = entry(&self.context.generation.code);
+        self.context.stack_limit = (&raw const entry as usize).saturating_sub(STACK_BYTES);
+        self.context.scratch_height = 0;
+        // SAFETY: the code belongs to the generation that the context holds, and no helper replaces it.
+        // It was compiled for this machine's stores, for which the context has its headers.
+        unsafe { entry(&raw mut *self.context) }
+    }
+
+    /// Deals with a status. `Ok(None)` means that the work should be tried again.
+    fn serve(&mut self, status: Status) -> Result<Option<Status>, Halt> {
+        match status {
+            Status::Needs => Ok((!self.make_needed_calls()?).then_some(Status::Bail)),
+            Status::Retry => {
+                let context = &mut *self.context;
+                if let Some((store, change)) = context.change.take() {
+                    context.machine.change(&context.generation, store, &change)?;
+                }
+                context.generation = context.machine.current();
+                Ok(None)
+            }
+            Status::Stopped => Err(Halt::Stopped),
+            Status::TooDeep => Err(Halt::OutOfMemory { needed: self.context.deepest_loop.saturating_add(1) }),
+            Status::Halted => Err(self.context.halt),
+            _ => Ok(Some(status)),
+        }
+    }
+
+    /// Makes the call that was too deep, and those that it needs in turn. `false` if one of them
+    /// bails or needs itself.
+    fn make_needed_calls(&mut self) -> Result<bool, Halt> {
+        let (mut pending, mut waiting) = (Vec::new(), FxHashSet::default());
+        let mut lease = self.context.meter.memory().empty_lease();
+        let mut status = Status::Needs;
+        loop {
+            if status == Status::Needs {
+                let store = self.context.needed_store;
+                let words = self.context.machine.stores[store].key_words;
+                let call = (store, self.context.read_all(&self.context.args[..words]));
+                if !waiting.insert(call) {
+                    return Ok(false);
+                }
+                pending.push(call);
+                // Each stands for a stack full of calls, whose values will have to be kept.
+                lease.cover((pending.len() * STACK_BYTES / 16) as u64)?;
+            } else {
+                match self.serve(status)? {
+                    Some(Status::Done) => drop(pending.pop()),
+                    Some(_) => return Ok(false),
+                    None => {}
+                }
+            }
+            let Some(&(store, args)) = pending.last() else { return Ok(true) };
+            self.context.args = args;
+            status = Status::from_code(self.enter(|code| code.stored_calls[store]));
+        }
+    }
+
+    fn point(&self, words: &mut impl Iterator<Item = i128>) -> Vec<Value> {
+        let claim = &self.context.machine.plan.claim;
+        claim.frame[..claim.variables.len()].iter().map(|ty| assemble(ty, words)).collect()
+    }
+
+    fn current_point(&self) -> Vec<Value> {
+        self.point(&mut self.context.point.iter().map(|&word| self.context.read(word)))
+    }
+
+    /// Tests the points of the sizes `first..=last` in order. The machine must cover them.
+    pub fn sweep(&mut self, first: i128, last: i128) -> Swept {
+        assert!(self.context.machine.reach(first, last) == Some(last), "the code was compiled for other sizes");
+        (self.context.cursor[0], self.context.last_size, self.context.resuming) = (first, last, 0);
+        self.run_sweep()
+    }
+
+    /// Goes on after the point at which the last sweep ended.
+    pub fn sweep_on(&mut self) -> Swept {
+        let claim = &self.context.machine.plan.claim;
+        let innermost = if claim.domain.len() == 1 && !claim.is_finite() { 0 } else { claim.domain.len() };
+        self.context.cursor[innermost] = self.context.read(self.context.cursor[innermost]) + 1;
+        if self.reached() > self.context.last_size {
+            return Swept::Done;
+        }
+        self.context.resuming = 1;
+        self.run_sweep()
+    }
+
+    fn run_sweep(&mut self) -> Swept {
+        if self.context.generation.code.sweep.is_none() {
+            return Swept::UndecidedSize;
+        }
+        loop {
+            let code = self.enter(|code| code.sweep.unwrap_or(code.rows));
+            let at_point = code & IN_DOMAIN == 0;
+            match self.serve(Status::from_code(code)) {
+                Ok(None) => self.context.resuming = at_point.into(),
+                Ok(Some(Status::Done)) => return Swept::Done,
+                Ok(Some(Status::Fails)) => return Swept::Fails(self.current_point()),
+                Ok(Some(_)) if at_point => return Swept::Undecided(self.current_point()),
+                Ok(Some(_)) => return Swept::UndecidedSize,
+                Err(halt) => return Swept::Halted(halt, at_point.then(|| self.current_point())),
+            }
+        }
+    }
+
+    /// Tests each row of `rows` from `first` on as a point, and gives the first that fails or is
+    /// undecided, with whether it fails. Only narrow code can.
+    pub fn test_rows<const N: usize>(
+        &mut self,
+        rows: &[[i64; N]],
+        first: usize,
+    ) -> Result<Option<(usize, bool)>, Halt> {
+        assert!(
+            N == self.context.machine.point_words && !self.context.holds(i128::MAX),
+            "the rows do not suit the code"
+        );
+        self.context.rows = rows.as_ptr().cast();
+        (self.context.cursor[0], self.context.last_size) = (first as i128, rows.len() as i128 - 1);
+        let status = self.until_served(|code| code.rows, |_| {})?;
+        Ok((status != Status::Done).then(|| (self.reached() as usize, status == Status::Fails)))
+    }
+
+    fn until_served(&mut self, entry: impl Fn(&Code) -> Entry, prepare: impl Fn(&mut Context)) -> Result<Status, Halt> {
+        loop {
+            prepare(&mut self.context);
+            let status = Status::from_code(self.enter(&entry));
+            if let Some(status) = self.serve(status)? {
+                return Ok(status);
+            }
+        }
+    }
+
+    fn words_of(&self, values: &[Value]) -> Option<Vec<i128>> {
+        let mut words = Vec::new();
+        values.iter().try_for_each(|value| flatten(value, &mut words))?;
+        (words.len() <= MAX_WORDS && words.iter().all(|&word| self.context.holds(word))).then_some(words)
+    }
+
+    /// The outcome at one point, if this code can decide it. A sweep that is under way is not disturbed.
+    pub fn test(&mut self, point: &[Value]) -> Result<Option<Outcome>, Halt> {
+        let Some(words) = self.words_of(point) else { return Ok(None) };
+        let row: Vec<i64> = words.iter().map(|&word| word as i64).collect();
+        let context = &mut *self.context;
+        let saved = (context.cursor[0], context.last_size, context.admitted);
+        context.point[..words.len()].copy_from_slice(&words);
+        (context.rows, context.cursor[0], context.last_size, context.admitted) = (row.as_ptr(), 0, 0, 0);
+        let status = self.until_served(|code| code.rows, |_| {});
+        let admitted = self.take_admitted();
+        (self.context.cursor[0], self.context.last_size, self.context.admitted) = saved;
+        Ok(match status? {
+            Status::Done if admitted => Some(Outcome::Holds),
+            Status::Done => Some(Outcome::Skipped),
+            Status::Fails => Some(Outcome::Fails),
+            _ => None,
+        })
+    }
+
+    /// The value of one call, if this code has the callee and can decide it.
+    pub fn call(&mut self, callee: Callee, args: &[Value]) -> Result<Option<Value>, Halt> {
+        let Some(words) = self.words_of(args).filter(|_| self.context.generation.code.calls.contains_key(&callee))
+        else {
+            return Ok(None);
+        };
+        let status = self
+            .until_served(|code| code.calls[&callee], |context| context.args[..words.len()].copy_from_slice(&words))?;
+        let context = &self.context;
+        let mut words = context.out.iter().map(|&word| context.read(word));
+        Ok((status == Status::Done).then(|| assemble(&context.machine.plan.program.result_of(callee), &mut words)))
+    }
+}

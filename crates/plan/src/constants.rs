@@ -1,0 +1,55 @@
+//! Replaces expressions that use no variable by their values, where that is quick.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use upto_lang::reference::Reference;
+use upto_lang::{Callee, Expr, Kind, Program};
+use upto_limits::Meter;
+
+const STEPS_EACH: u64 = 50_000;
+
+pub(crate) struct Folder<'p> {
+    reference: Reference<'p>,
+    /// What failed or ran long once is left for the run, where it may never be reached.
+    left_alone: HashSet<Expr>,
+}
+
+impl<'p> Folder<'p> {
+    pub(crate) fn new(program: &'p Program) -> Self {
+        Self { reference: Reference::new(program, Rc::new(Meter::unlimited())), left_alone: HashSet::new() }
+    }
+
+    pub(crate) fn fold(&mut self, expr: &mut Expr) {
+        expr.rewrite(&mut |expr| self.fold_node(expr));
+    }
+
+    fn fold_node(&mut self, expr: &mut Expr) {
+        match &expr.kind {
+            Kind::If(parts) => {
+                if let Some(condition) = parts[0].as_constant() {
+                    *expr = parts[if condition.is_true() { 1 } else { 2 }].clone();
+                }
+                return;
+            }
+            Kind::Apply(..) | Kind::Compare(..) | Kind::Tuple(_) | Kind::Call(Callee::Data(_), _) => {}
+            Kind::Call(Callee::Definition(_), args) if args.is_empty() => {}
+            _ => return,
+        }
+        if expr.children().iter().any(|child| child.as_constant().is_none()) || self.left_alone.contains(expr) {
+            return;
+        }
+        self.reference.meter().set_steps(STEPS_EACH);
+        match self.reference.evaluate(expr, &mut []) {
+            // A probable prime must be met during the run, for the report to say so.
+            Ok(_) if self.reference.relied_on_probable_primes() => {
+                self.reference = Reference::new(self.reference.program(), self.reference.meter().clone());
+                self.left_alone.insert(expr.clone());
+            }
+            Ok(value) => expr.kind = Kind::Constant(value),
+            Err(_) => {
+                self.left_alone.insert(expr.clone());
+            }
+        }
+    }
+}
