@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use upto_lang::reference::{Fault, Outcome, Reference, frame_with};
+use upto_lang::reference::{Outcome, Reference, frame_with};
 use upto_lang::{Claim, Expr, Kind, Value};
 use upto_limits::Meter;
 use upto_report::Counterexample;
@@ -31,7 +31,7 @@ pub(crate) fn counterexample(
             reference.meter().set_steps(steps);
             (found.confirmed, found.values) = (true, parts(&mut reference, &problem.claim, &place.point));
         }
-        Err(Fault::Halted(_)) => {
+        Err(fault) if !fault.is_mathematical() => {
             drop(reference);
             if let Some(engine) = strategy.and_then(Strategy::engine) {
                 let mut evaluator = engine.evaluator(meter.clone());

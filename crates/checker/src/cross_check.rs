@@ -48,8 +48,7 @@ impl<'p> Prefix<'p> {
                 Ok(Continue(())) => size += 1,
                 Ok(Break(event)) => break event,
                 Err(stumble) => {
-                    break matches!(stumble.fault, Fault::Undefined { .. })
-                        .then_some((Place { size, point: stumble.point }, false));
+                    break stumble.fault.is_mathematical().then_some((Place { size, point: stumble.point }, false));
                 }
             }
         };
@@ -120,7 +119,7 @@ fn pick_size(spans: &[Sizes], turn: usize, random: &mut fastrand::Rng) -> IBig {
     match turn {
         0 => span.last.clone(),
         1 => span.first.clone(),
-        _ => &span.first + (digits % length >> scale),
+        _ => &span.first + ((digits % length) >> scale),
     }
 }
 
@@ -142,7 +141,9 @@ pub(crate) fn sample(
             point.and_then(|point| point.map(|point| Ok((reference.test(&problem.claim, &point), point))).transpose());
         steps_left -= allowed - reference.meter().steps_left();
         match result {
-            Ok(Some((Ok(Outcome::Fails) | Err(Fault::Undefined { .. }), point))) => {
+            Ok(Some((result, point)))
+                if result.as_ref().map_or_else(Fault::is_mathematical, |found| *found == Outcome::Fails) =>
+            {
                 return Err(format!("it passes {}, where the reference stops", shown(&problem.claim, &point)));
             }
             Ok(Some((Ok(outcome), point))) => points.push((Place { size, point }, outcome)),

@@ -3,26 +3,24 @@
 use std::time::{Duration, Instant};
 
 use upto_lang::Question;
-use upto_lang::reference::{Fault, frame_with};
+use upto_lang::reference::Fault;
 use upto_limits::Halt;
 
 use crate::alarm::Alarm;
 use crate::methods::Engine;
+use crate::spec::Asked;
 use crate::{Error, Options, Spec, on_large_stack};
 
 impl Spec {
     /// The exact value of an expression that may use the spec's definitions, games and data.
     pub fn eval(&self, expression: &str, options: &Options) -> Result<String, Error> {
         on_large_stack(|| {
-            let (program, question) = self.ask(Question { expression: expression.into(), ..Question::default() })?;
+            let Asked { program, claim, callee } =
+                self.ask(Question { expression: expression.into(), ..Question::default() })?;
             let memory = options.budget();
             let alarm = Alarm::new(&options.interrupt, Duration::ZERO, options.time.map(|time| Instant::now() + time));
-            let engine = Engine::for_calls(&program, &question, &memory);
-            let claim = &engine.plan.claim;
-            let value = engine
-                .evaluator(alarm.meter(&memory))
-                .exact
-                .evaluate(&claim.holds, &mut frame_with(&[], claim.frame.len()));
+            let engine = Engine::for_calls(&program, &claim, &memory);
+            let value = engine.evaluator(alarm.meter(&memory)).exact.call(callee, &[]);
             value.map(|value| value.to_string()).map_err(|fault| self.complaint(&program, fault, options))
         })
     }

@@ -143,6 +143,10 @@ impl Session<'_> {
         if todo.is_empty() {
             return Ok(());
         }
+        if self.options.interrupt.load(Relaxed) {
+            self.note_fault(None, &[], Halt::Stopped.into());
+            return Ok(());
+        }
         let named = self.options.method;
         let choice = methods::choose(problem, named)
             .map_err(|why| format!("the method `{}` does not apply: {why}", named.unwrap_or(Method::Sweep)))?;

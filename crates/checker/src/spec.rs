@@ -5,7 +5,7 @@ use std::path::{Component, Path};
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
-use upto_lang::{Claim, LoadOptions, Program, Question};
+use upto_lang::{Callee, Claim, DefId, Definition, Expr, LoadOptions, Program, Question, Relation};
 use upto_report::{Report, SpecRecord};
 
 use crate::{Error, Options, check_all};
@@ -115,12 +115,32 @@ impl Spec {
             .collect())
     }
 
-    /// The program again, with an expression from the command line as its question.
-    pub(crate) fn ask(&self, question: Question) -> Result<(Arc<Program>, Claim), Error> {
-        let program = load_program(&self.record, &self.shown_path, Some(question))?;
-        let claim = program.question.clone().ok_or_else(|| Error::new("the expression is empty"))?;
-        Ok((Arc::new(program), claim))
+    /// The program again, with an expression from the command line as a definition.
+    pub(crate) fn ask(&self, question: Question) -> Result<Asked, Error> {
+        let mut program = load_program(&self.record, &self.shown_path, Some(question))?;
+        let mut claim = program.question.take().ok_or_else(|| Error::new("the expression is empty"))?;
+        let (arity, result) = (claim.variables.len(), program.type_of(&claim.holds, &claim.frame));
+        let callee = Callee::Definition(DefId(program.definitions.len()));
+        let call = Expr::call(callee, (0..arity).map(Expr::local).collect::<Vec<_>>());
+        let body = std::mem::replace(&mut claim.holds, Expr::compare(Relation::Equal, call.clone(), call));
+        program.definitions.push(Definition {
+            name: claim.name.clone(),
+            arity,
+            frame: claim.frame.clone(),
+            result,
+            body,
+        });
+        Ok(Asked { program: Arc::new(program), claim, callee })
     }
+}
+
+/// An expression from the command line.
+pub(crate) struct Asked {
+    pub program: Arc<Program>,
+    /// Has the expression's `for` and `where`, and holds wherever the expression is defined.
+    pub claim: Claim,
+    /// The expression as a function of the claim's variables.
+    pub callee: Callee,
 }
 
 fn load_program(record: &SpecRecord, shown_path: &str, question: Option<Question>) -> Result<Program, Error> {

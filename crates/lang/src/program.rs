@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use upto_number::{IBig, Number};
 
-use crate::{Ask, Callee, Clause, Collection, Expr, Pattern, Play, Slot, Source, Span, Type, Value};
+use crate::{Ask, Callee, Clause, Collection, Expr, Kind, Pattern, Play, Reducer, Slot, Source, Span, Type, Value};
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
@@ -152,6 +152,26 @@ impl Program {
                 };
                 format!("{}.{function}", self.games[query.game.0].name)
             }
+        }
+    }
+
+    /// The type of an expression whose slots have the types of `frame`.
+    pub fn type_of(&self, expr: &Expr, frame: &[Type]) -> Type {
+        match &expr.kind {
+            Kind::Constant(value) => value.ty(),
+            Kind::Local(slot) => frame[*slot].clone(),
+            Kind::Apply(function, _) if !function.is_test() => Type::Number,
+            Kind::Apply(..) | Kind::Compare(..) | Kind::In(..) => Type::Truth,
+            Kind::Call(callee, _) => self.result_of(*callee),
+            Kind::If(parts) => self.type_of(&parts[1], frame),
+            Kind::Let(_, parts) => self.type_of(&parts[1], frame),
+            Kind::Tuple(parts) => Type::Tuple(parts.iter().map(|part| self.type_of(part, frame)).collect()),
+            Kind::Fold(fold) => match fold.reducer {
+                Reducer::Any | Reducer::All => Type::Truth,
+                Reducer::Nth(_) => self.type_of(&fold.body, frame),
+                _ => Type::Number,
+            },
+            Kind::NoClause(id) => self.definitions[id.0].result.clone(),
         }
     }
 

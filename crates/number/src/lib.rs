@@ -23,6 +23,8 @@ use upto_limits::Halt;
 
 /// The most bits that an integer, a numerator or a denominator may have: about 20 million digits.
 pub const MAX_BITS: u64 = 1 << 26;
+pub const TOO_LARGE: &str =
+    "a number here would have more than 2^26 bits (about 20 million digits), which is the limit";
 
 /// Why an operation gave no number.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -43,9 +45,7 @@ fn undefined<T>(message: impl Into<String>) -> Result<T> {
 /// Refuses a result of `bits` bits before any time goes into it.
 fn check_size(bits: u64) -> Result<()> {
     if bits > MAX_BITS {
-        return undefined(format!(
-            "a number here would have more than {MAX_BITS} bits (about 20 million digits), which is the limit"
-        ));
+        return undefined(TOO_LARGE);
     }
     Ok(())
 }

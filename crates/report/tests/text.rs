@@ -63,7 +63,7 @@ fn an_incomplete_claim_says_how_far_it_got_and_why() {
 
 #[test]
 fn an_error_names_its_point_and_cause() {
-    let error = Some(ClaimError { message: "division by zero".into(), point: at("5") });
+    let error = Some(ClaimError { message: "division by zero".into(), point: at("5"), size: None });
     let failed = ClaimReport { statement: "for n >= 1:\n  1/(n - 5) < 2".into(), error, ..claim(Verdict::Error) };
     let expected = "  ERROR       c  at n = 5  (reference, <1 ms)
       for n >= 1: 1/(n - 5) < 2

@@ -207,6 +207,9 @@ impl Shortcuts for NativeCalls<'_> {
     }
 }
 
+/// The result at a point, and whether compiled code decided it.
+type Tested = (Result<Outcome, Fault>, bool);
+
 /// All three ways, on one thread.
 pub(crate) struct Evaluator<'e> {
     pub native: Rc<RefCell<Native<'e>>>,
@@ -217,12 +220,11 @@ pub(crate) struct Evaluator<'e> {
 
 impl<'e> Evaluator<'e> {
     /// The exact evaluator, and a test of one point that starts with the code of the precisions given.
-    /// The test also says whether compiled code decided.
     pub(super) fn split<'s>(
         &'s mut self,
         precisions: &'s [Precision],
         seat: &'s Seat,
-    ) -> (&'s mut Reference<'e>, impl FnMut(&mut Reference<'e>, &Place) -> (Result<Outcome, Fault>, bool) + 's) {
+    ) -> (&'s mut Reference<'e>, impl FnMut(&mut Reference<'e>, &Place) -> Tested + 's) {
         let Self { native, exact, claim, tries } = self;
         let test = move |exact: &mut Reference<'e>, place: &Place| {
             for &precision in precisions {
@@ -242,12 +244,7 @@ impl<'e> Evaluator<'e> {
         (exact, test)
     }
 
-    pub(super) fn test(
-        &mut self,
-        precisions: &[Precision],
-        place: &Place,
-        seat: &Seat,
-    ) -> (Result<Outcome, Fault>, bool) {
+    pub(super) fn test(&mut self, precisions: &[Precision], place: &Place, seat: &Seat) -> Tested {
         let (exact, mut test) = self.split(precisions, seat);
         test(exact, place)
     }

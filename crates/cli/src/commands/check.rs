@@ -94,7 +94,7 @@ impl Observer for Run<'_> {
             self.console.print(format_args!("{gap}{}", text::heading(&task.path.to_string_lossy(), task.spec.title())));
         }
         // Nobody is reading, so the run ends; claims left unchecked are then incomplete, not a success.
-        if self.console.is_closed() && spec > 0 {
+        if self.console.is_closed() {
             task.options.interrupt.store(true, std::sync::atomic::Ordering::Relaxed);
         }
     }

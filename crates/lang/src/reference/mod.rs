@@ -25,6 +25,13 @@ pub enum Fault {
     Halted(Halt),
 }
 
+impl Fault {
+    /// Whether the mathematics is at fault, and not a limit that another method might stay within.
+    pub fn is_mathematical(&self) -> bool {
+        matches!(self, Self::Undefined { message, .. } if message != upto_number::TOO_LARGE)
+    }
+}
+
 impl From<Halt> for Fault {
     fn from(halt: Halt) -> Self {
         Self::Halted(halt)
@@ -137,6 +144,9 @@ impl<'p> Reference<'p> {
     fn eval_compound(&mut self, expr: &Expr, frame: &mut [Value]) -> Step<Value> {
         match &expr.kind {
             Kind::Constant(_) | Kind::Local(_) => self.eval(expr, frame),
+            Kind::Apply(Function::Remainder, args) if matches!(args[0].kind, Kind::Apply(Function::Power, _)) => {
+                self.power_remainder(args, frame, expr.span)
+            }
             Kind::Apply(function, args) => {
                 let mut numbers = [Number::ZERO; 3];
                 for (number, arg) in numbers.iter_mut().zip(args) {
@@ -174,6 +184,22 @@ impl<'p> Reference<'p> {
                 undefined(expr.span, format!("no clause of `{}` matches `{call}`", definition.name))
             }
         }
+    }
+
+    /// `b^e % m` has a value even where `b^e` is past the limit on numbers.
+    fn power_remainder(&mut self, args: &[Expr], frame: &mut [Value], span: Span) -> Step<Value> {
+        let parts = args[0].children();
+        let numbers = [
+            self.eval_number(parts[0], frame)?,
+            self.eval_number(parts[1], frame)?,
+            self.eval_number(&args[1], frame)?,
+        ];
+        let [_, exponent, modulus] = &numbers;
+        if numbers.iter().all(Number::is_integer) && exponent.signum() >= 0 && modulus.signum() > 0 {
+            return Ok(self.apply(Function::PowMod, &numbers, span)?.into());
+        }
+        let power = self.apply(Function::Power, &numbers[..2], args[0].span)?;
+        Ok(self.apply(Function::Remainder, &[power, modulus.clone()], span)?.into())
     }
 
     fn apply(&mut self, function: Function, args: &[Number], span: Span) -> Step<Number> {

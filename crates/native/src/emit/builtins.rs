@@ -167,8 +167,12 @@ impl Emitter<'_, '_> {
                 let count = self.b.ins().popcnt(value);
                 self.unknown(count).within(0, 63)
             }
-            F::Fib if !self.wide => self.look_up(words::FIBONACCI.to_vec(), a),
-            F::Lucas if !self.wide => self.look_up(words::LUCAS.to_vec(), a),
+            F::Fib | F::Lucas if !self.wide => self.facts.result(function, a, 0).unwrap_or_else(|| {
+                let term =
+                    self.look_up(if function == F::Fib { words::FIBONACCI.to_vec() } else { words::LUCAS.to_vec() }, a);
+                self.facts.note_result(function, a, 0, term);
+                term
+            }),
             _ => {
                 let (low, high) = words::result_bounds(function, a.magnitude(), b.magnitude());
                 self.builtin_in_rust(function, ints).within(low, high)

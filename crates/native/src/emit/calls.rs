@@ -96,9 +96,9 @@ impl Emitter<'_, '_> {
             let words: Vec<Int> = variables.iter().map(|&variable| self.get(variable)).collect();
             self.frame[slot] = Some(self.assemble(&definition.frame[slot], &mut words.into_iter()));
         }
-        let mut state = Loop { id, again: self.b.create_block(), parameters, total, sign, exits: Join::default() };
+        let mut state = Loop { id, again: self.block(), parameters, total, sign, exits: Join::default() };
         self.tail(&definition.body, &mut state, want);
-        self.b.switch_to_block(state.again);
+        self.enter(state.again);
         let watched: Vec<Variable> = state.parameters.iter().flatten().flatten().copied().collect();
         self.watch_loop(turns, &watched);
         self.jump(header);
@@ -112,7 +112,7 @@ impl Emitter<'_, '_> {
         let count = self.b.ins().iadd(old, one);
         self.b.def_var(turns, count);
         let low_bits = self.b.ins().band(count, mask);
-        let due = self.not(low_bits);
+        let due = self.is_zero(low_bits);
         self.when(due, true, |this| {
             this.poll_stop();
             let limit = this.load_field(offset_of!(Context, deepest_loop));
@@ -130,7 +130,7 @@ impl Emitter<'_, '_> {
             }
             this.bail_if(repeated);
             let lower_bits = this.b.ins().band(count, old);
-            let power_of_two = this.not(lower_bits);
+            let power_of_two = this.is_zero(lower_bits);
             this.when(power_of_two, true, |this| {
                 for (at, &variable) in watched.iter().enumerate() {
                     let now = this.b.use_var(variable);

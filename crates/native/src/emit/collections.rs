@@ -40,7 +40,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         let last = high.map_or(Int::constant(top), |high| self.require(high, i128::MIN, top));
         let (counter, first) = (self.b.declare_var(self.word), self.value(low));
         self.b.def_var(counter, first);
-        let (header, done) = (self.next_block(), self.b.create_block());
+        let (header, done) = (self.next_block(), self.block());
         let value = self.b.use_var(counter);
         let item = self.unknown(value).within(low.low, i128::MAX);
         let finished = self.compare_ints(Relation::Greater, item, last);
@@ -52,7 +52,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
             self.b.def_var(counter, next);
             self.jump(header);
         }
-        self.b.switch_to_block(done);
+        self.enter(done);
         if high.is_none() { self.bail() } else { Some(()) }
     }
 
@@ -166,13 +166,13 @@ impl<'a, 'b> Emitter<'a, 'b> {
                 this.each_row(&rows, &ty, body)
             }),
             Collection::If(condition, branches) => {
-                let after = self.b.create_block();
+                let after = self.block();
                 self.either(condition, |this, holds| {
                     if this.each_item(&branches[usize::from(!holds)], body).is_some() {
                         this.jump(after);
                     }
                 });
-                self.b.switch_to_block(after);
+                self.enter(after);
                 Some(())
             }
             Collection::Let(pattern, value, inner) => {
@@ -194,13 +194,13 @@ impl<'a, 'b> Emitter<'a, 'b> {
         match clauses {
             [] => body(self, ()),
             [Clause::If(condition), rest @ ..] => {
-                let after = self.b.create_block();
+                let after = self.block();
                 self.either(condition, |this, holds| {
                     if !holds || this.each_way(rest, body).is_some() {
                         this.jump(after);
                     }
                 });
-                self.b.switch_to_block(after);
+                self.enter(after);
                 Some(())
             }
             [Clause::For(pattern, collection), rest @ ..] => self.each_item(collection, &mut |this, item| {

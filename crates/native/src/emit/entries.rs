@@ -116,8 +116,8 @@ impl<'a, 'b> Emitter<'a, 'b> {
 
     fn visit_point(&mut self) -> Option<()> {
         let flag = std::mem::take(&mut self.exit_flag);
-        let (claim, next) = (&self.plan.claim, self.b.create_block());
-        let (fails, everywhere) = (self.b.create_block(), upto_lang::Expr::constant(true));
+        let (claim, next) = (&self.plan.claim, self.block());
+        let (fails, everywhere) = (self.block(), upto_lang::Expr::constant(true));
         self.either(claim.filter.as_ref().unwrap_or(&everywhere), |this, admitted| {
             if admitted {
                 let one = this.long(1);
@@ -128,9 +128,9 @@ impl<'a, 'b> Emitter<'a, 'b> {
             }
         });
         self.b.set_cold_block(fails);
-        self.b.switch_to_block(fails);
+        self.enter(fails);
         self.leave::<()>(Status::Fails);
-        self.b.switch_to_block(next);
+        self.enter(next);
         self.exit_flag = flag;
         Some(())
     }

@@ -1,7 +1,8 @@
 //! Expressions: their values, and branches on their truth.
 
 use cranelift_codegen::ir::{Block, InstBuilder};
-use upto_lang::{Callee, Expr, Kind, Relation, Slot};
+use upto_lang::{Callee, Expr, Kind};
+use upto_number::Function;
 use upto_plan::Storage;
 
 use super::val::Join;
@@ -19,7 +20,10 @@ impl Emitter<'_, '_> {
     pub(super) fn eval(&mut self, expr: &Expr, want: Want) -> Option<Val> {
         let val = match &expr.kind {
             Kind::Constant(value) => self.constant(value),
-            Kind::Local(slot) => self.frame[*slot].clone().expect("a variable is bound before it is used"),
+            Kind::Local(slot) => match self.frame[*slot].clone().expect("a variable is bound before it is used") {
+                Val::Num(num) => Val::Num(super::num::Num { whole: self.facts.refine(num.whole), ..num }),
+                val => val,
+            },
             Kind::Apply(function, args) => self.apply(*function, args)?,
             Kind::Call(callee, args) => self.call(*callee, args, want)?,
             Kind::Compare(relation, sides) => {
@@ -55,9 +59,21 @@ impl Emitter<'_, '_> {
         self.int(&val)
     }
 
+    /// Whether the value takes no instruction and cannot bail, so that choosing it needs no branch.
+    fn is_at_hand(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            Kind::Constant(_) | Kind::Local(_) => true,
+            Kind::Apply(function @ (Function::Fib | Function::Lucas), args) => {
+                let Kind::Local(slot) = args[0].kind else { return false };
+                let Some(Val::Num(num)) = &self.frame[slot] else { return false };
+                num.as_int().is_some_and(|index| self.facts.result(*function, index, 0).is_some())
+            }
+            _ => false,
+        }
+    }
+
     fn eval_if(&mut self, [condition, then, otherwise]: &[Expr; 3], want: Want) -> Option<Val> {
-        let at_hand = |expr: &Expr| matches!(expr.kind, Kind::Constant(_) | Kind::Local(_));
-        if at_hand(then) && at_hand(otherwise) {
+        if self.is_at_hand(then) && self.is_at_hand(otherwise) {
             match (self.eval(then, Want::Any)?, self.eval(otherwise, Want::Any)?) {
                 (Val::Truth(a), Val::Truth(b)) => {
                     let condition = self.eval(condition, Want::Any)?.truth();
@@ -86,11 +102,11 @@ impl Emitter<'_, '_> {
 
     /// Writes `arm` for each outcome of the condition. An arm must end its own block.
     pub(super) fn either(&mut self, condition: &Expr, mut arm: impl FnMut(&mut Self, bool)) {
-        let (yes, no) = (self.b.create_block(), self.b.create_block());
+        let (yes, no) = (self.block(), self.block());
         self.branch(condition, yes, no);
         for (block, holds) in [(yes, true), (no, false)] {
-            self.b.switch_to_block(block);
-            self.assuming(condition, holds, |this| arm(this, holds));
+            self.enter(block);
+            arm(self, holds);
         }
     }
 
@@ -115,57 +131,9 @@ impl Emitter<'_, '_> {
             }
             _ => {
                 if let Some(val) = self.eval(expr, Want::Any) {
-                    self.b.ins().brif(val.truth(), yes, &[], no, &[]);
+                    self.fork(val.truth(), yes, no);
                 }
             }
-        }
-    }
-
-    /// Writes `code` with the bounds of variables narrowed by what the condition says of them.
-    pub(super) fn assuming<T>(&mut self, condition: &Expr, holds: bool, code: impl FnOnce(&mut Self) -> T) -> T {
-        let mut undo = Vec::new();
-        self.assume(condition, holds, &mut undo);
-        let result = code(self);
-        for (slot, int) in undo.into_iter().rev() {
-            self.frame[slot] = Some(int.into());
-        }
-        result
-    }
-
-    fn assume(&mut self, condition: &Expr, holds: bool, undo: &mut Vec<(Slot, Int)>) {
-        match &condition.kind {
-            Kind::If(parts) => {
-                // If one branch is the opposite constant, the other was taken.
-                for (taken, other) in [(1, 2), (2, 1)] {
-                    if parts[other] == Expr::constant(!holds) {
-                        self.assume(&parts[0], taken == 1, undo);
-                        return self.assume(&parts[taken], holds, undo);
-                    }
-                }
-            }
-            Kind::Compare(relation, sides) => {
-                let (Some(left), Some(right)) = (self.peek(&sides[0]), self.peek(&sides[1])) else { return };
-                let admits = |sign: i8| Relation::admits(*relation, sign.cmp(&0)) == holds;
-                for (side, this, other, sign) in [(&sides[0], left, right, 1), (&sides[1], right, left, -1)] {
-                    let Kind::Local(slot) = side.kind else { continue };
-                    let gap = i128::from(!admits(0));
-                    let low = if admits(-sign) { i128::MIN } else { other.low.saturating_add(gap) };
-                    let high = if admits(sign) { i128::MAX } else { other.high.saturating_sub(gap) };
-                    undo.push((slot, this));
-                    self.frame[slot] = Some(this.within(low, high).into());
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn peek(&self, expr: &Expr) -> Option<Int> {
-        match &expr.kind {
-            Kind::Local(slot) => match &self.frame[*slot] {
-                Some(Val::Num(num)) => num.as_int(),
-                _ => None,
-            },
-            _ => expr.as_small().map(|value| Int::constant(value.into())),
         }
     }
 }

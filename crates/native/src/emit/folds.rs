@@ -44,10 +44,10 @@ impl<'a, 'b> Emitter<'a, 'b> {
         match reducer {
             Reducer::Any | Reducer::All => self.search(*reducer == Reducer::Any, |this, found| {
                 this.each_way(clauses, &mut |this, ()| {
-                    let next = this.b.create_block();
+                    let next = this.block();
                     let (yes, no) = if *reducer == Reducer::Any { (found, next) } else { (next, found) };
                     this.branch(body, yes, no);
-                    this.b.switch_to_block(next);
+                    this.enter(next);
                     Some(())
                 })
             }),
@@ -103,12 +103,12 @@ impl<'a, 'b> Emitter<'a, 'b> {
 
     /// `if_found` if `code` jumps to the block that it is given, and the opposite if it ends.
     pub(super) fn search(&mut self, if_found: bool, code: impl FnOnce(&mut Self, Block) -> Option<()>) -> Option<Val> {
-        let (mut join, found) = (Join::default(), self.b.create_block());
+        let (mut join, found) = (Join::default(), self.block());
         if code(self, found).is_some() {
             let truth = self.truth(!if_found);
             self.arrive(&mut join, Val::Truth(truth));
         }
-        self.b.switch_to_block(found);
+        self.enter(found);
         let truth = self.truth(if_found);
         self.arrive(&mut join, Val::Truth(truth));
         self.merge(join)

@@ -29,19 +29,19 @@ impl<'a, 'b> Emitter<'a, 'b> {
         body: Body<'_, 'a, 'b, Vec<Vec<Int>>>,
     ) -> Option<()> {
         let game = &self.plan.program.games[game.0];
-        let done = self.b.create_block();
+        let done = self.block();
         self.in_frame(args, game.frame.len(), |this| {
             if let Some(terminal) = &game.terminal {
-                let moves = this.b.create_block();
+                let moves = this.block();
                 this.branch(terminal, done, moves);
-                this.b.switch_to_block(moves);
+                this.enter(moves);
             }
             for family in &game.moves {
                 this.each_way(&family.clauses, &mut |this, ()| {
                     let vals = this.eval_all(&family.parts, Want::Whole)?;
                     let mut parts: Vec<Vec<Int>> =
                         vals.iter().map(|val| this.words(val.parts())).collect::<Option<_>>()?;
-                    let next = this.b.create_block();
+                    let next = this.block();
                     for coordinate in parts.iter_mut().flatten() {
                         if let Some(negative) = this.outside(*coordinate, 0, i128::MAX) {
                             this.branch_off(negative, next);
@@ -51,14 +51,14 @@ impl<'a, 'b> Emitter<'a, 'b> {
                     if body(this, parts).is_some() {
                         this.jump(next);
                     }
-                    this.b.switch_to_block(next);
+                    this.enter(next);
                     Some(())
                 })?;
             }
             this.jump(done);
             Some(())
         });
-        self.b.switch_to_block(done);
+        self.enter(done);
         Some(())
     }
 

@@ -99,8 +99,10 @@ impl Emitter<'_, '_> {
             Relation::Greater => IntCC::SignedGreaterThan,
             Relation::AtLeast => IntCC::SignedGreaterThanOrEqual,
         };
-        let (a, b) = (self.value(a), self.value(b));
-        self.b.ins().icmp(code, a, b)
+        let (x, y) = (self.value(a), self.value(b));
+        let truth = self.b.ins().icmp(code, x, y);
+        self.facts.note_comparison(truth, relation, a, b);
+        truth
     }
 
     /// Whether `int` lies outside `low..=high`; `None` if it cannot.
@@ -120,8 +122,10 @@ impl Emitter<'_, '_> {
 
     /// Bails unless `int` lies in `low..=high`.
     pub(super) fn require(&mut self, int: Int, low: i128, high: i128) -> Int {
+        let int = self.facts.refine(int);
         if let Some(outside) = self.outside(int, low, high) {
             self.bail_if(outside);
+            self.facts.note_bounds(int.within(low, high));
         }
         int.within(low, high)
     }
@@ -136,6 +140,15 @@ impl Emitter<'_, '_> {
         let (low, high) = bounds.unwrap_or(self.limits());
         if safe && low == high {
             return Int::constant(low);
+        }
+        if let (false, Function::Multiply, Some((factor, other))) =
+            (safe, function, a.known().zip(Some(b)).or(b.known().zip(Some(a))))
+            && other.known().is_none()
+        {
+            // A bound on the other factor is a cheaper check, and leaves room for an addition without one.
+            let most = self.limits().1 / 2 / factor.saturating_abs().max(1);
+            let other = self.require(other, -most, most);
+            return if other.magnitude() <= most { self.multiply(other, Int::constant(factor)) } else { other };
         }
         if !safe && self.wide && function == Function::Multiply {
             return self.multiply_wide(a, b).within(low, high);
@@ -165,13 +178,7 @@ impl Emitter<'_, '_> {
         let (x, y) = (self.value(a), self.value(b));
         let wrapped = self.b.ins().imul(x, y);
         self.b.def_var(product, wrapped);
-        let spare = |other: Int| other.known().map(|factor| i128::MAX / factor.saturating_abs().max(1));
-        let (limit_a, limit_b) = match (spare(b), spare(a)) {
-            (Some(limit), _) => (limit, i128::MAX),
-            (_, Some(limit)) => (i128::MAX, limit),
-            _ => (i64::MAX.into(), i64::MAX.into()),
-        };
-        let risks = [self.outside(a, -limit_a, limit_a), self.outside(b, -limit_b, limit_b)];
+        let risks = [a, b].map(|factor| self.outside(factor, -i128::from(i64::MAX), i64::MAX.into()));
         if let Some(risk) = risks.into_iter().flatten().reduce(|a, b| self.b.ins().bor(a, b)) {
             self.when(risk, true, |this| {
                 let checked = this.builtin_in_rust(Function::Multiply, &[a, b]);
@@ -222,7 +229,16 @@ impl Emitter<'_, '_> {
             return a;
         }
         let (x, y) = (self.value(a), self.value(b));
-        Int { value: Some(self.b.ins().select(condition, x, y)), low: a.low.min(b.low), high: a.high.max(b.high) }
+        let chosen = if self.wide {
+            // By halves: Cranelift turns a whole one into a 128-bit `min` or `max`, which it cannot lower.
+            let ((x_low, x_high), (y_low, y_high)) = (self.b.ins().isplit(x), self.b.ins().isplit(y));
+            let (low, high) =
+                (self.b.ins().select(condition, x_low, y_low), self.b.ins().select(condition, x_high, y_high));
+            self.b.ins().iconcat(low, high)
+        } else {
+            self.b.ins().select(condition, x, y)
+        };
+        Int { value: Some(chosen), low: a.low.min(b.low), high: a.high.max(b.high) }
     }
 
     /// `(a, b)`, both negated if need be to make `b` positive. Bails if `b` is 0.
@@ -253,6 +269,10 @@ impl Emitter<'_, '_> {
         if let Some((a, b)) = a.known().zip(b.known()) {
             return (Int::constant(a.div_euclid(b)), Int::constant(a.rem_euclid(b)));
         }
+        let known = |function| b.known().and_then(|b| self.facts.result(function, a, b));
+        if let Some(both) = known(Function::FloorDivide).zip(known(Function::Remainder)) {
+            return both;
+        }
         let (x, y) = (self.value(a), self.value(b));
         let (quotient, rest) = if let Some(power) = b.known().filter(|b| b.count_ones() == 1) {
             let (shift, mask) = (self.long(power.trailing_zeros().into()), self.value(Int::constant(power - 1)));
@@ -276,7 +296,12 @@ impl Emitter<'_, '_> {
         };
         let low = a.low.div_euclid(b.low).min(a.low.div_euclid(b.high));
         let high = a.high.div_euclid(b.low).max(a.high.div_euclid(b.high));
-        (self.unknown(quotient).within(low, high), self.unknown(rest).within(0, b.high - 1))
+        let (quotient, rest) = (self.unknown(quotient).within(low, high), self.unknown(rest).within(0, b.high - 1));
+        if let Some(b) = b.known() {
+            self.facts.note_result(Function::FloorDivide, a, b, quotient);
+            self.facts.note_result(Function::Remainder, a, b, rest);
+        }
+        (quotient, rest)
     }
 
     /// `floor(b*sqrt(d))`, and 1 or 0 for whether the product lies above it.

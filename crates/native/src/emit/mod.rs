@@ -9,6 +9,7 @@ mod calls;
 mod collections;
 mod entries;
 mod expr;
+mod facts;
 mod folds;
 mod games;
 mod int;
@@ -47,6 +48,7 @@ pub(crate) struct Emitter<'a, 'b> {
     /// Added to each status that leaves from the code being written.
     exit_flag: i64,
     frame: Vec<Option<Val>>,
+    facts: facts::Facts,
     wide: bool,
     word: Type,
 }
@@ -69,13 +71,26 @@ impl<'a, 'b> Emitter<'a, 'b> {
         let wide = blueprint.precision == Precision::Wide;
         let (plan, word) = (blueprint.plan, if wide { I128 } else { I64 });
         (
-            Self { b, blueprint, plan, computers, arrays, context, exit, exit_flag: 0, frame: Vec::new(), wide, word },
+            Self {
+                b,
+                blueprint,
+                plan,
+                computers,
+                arrays,
+                context,
+                exit,
+                exit_flag: 0,
+                frame: Vec::new(),
+                facts: facts::Facts::default(),
+                wide,
+                word,
+            },
             params,
         )
     }
 
     pub(crate) fn finish(mut self) -> FunctionBuilder<'b> {
-        self.b.switch_to_block(self.exit);
+        self.enter(self.exit);
         let mut results = self.b.block_params(self.exit).to_vec();
         if self.b.func.signature.returns.len() == 2 {
             results.push(self.value(Int::constant(0)));
@@ -93,37 +108,36 @@ impl<'a, 'b> Emitter<'a, 'b> {
         self.b.ins().iconst(I8, i64::from(value))
     }
 
-    fn jump(&mut self, block: Block) {
-        self.b.ins().jump(block, &[]);
-    }
-
     /// Ends this block with a jump to a new one, and goes on there.
     fn next_block(&mut self) -> Block {
-        let block = self.b.create_block();
+        let block = self.block();
         self.jump(block);
-        self.b.switch_to_block(block);
+        self.enter(block);
         block
     }
 
     /// Branches to `block` if `condition` holds, and else goes on.
     fn branch_off(&mut self, condition: Value, block: Block) {
-        let next = self.b.create_block();
-        self.b.ins().brif(condition, block, &[], next, &[]);
-        self.b.switch_to_block(next);
+        let next = self.block();
+        self.fork(condition, block, next);
+        self.enter(next);
     }
 
     /// Writes code that runs only if `condition` holds, and then goes on.
     fn when(&mut self, condition: Value, rare: bool, code: impl FnOnce(&mut Self) -> Option<()>) {
-        let (inside, after) = (self.b.create_block(), self.b.create_block());
+        let (inside, after) = (self.block(), self.block());
         if rare {
             self.b.set_cold_block(inside);
         }
-        self.b.ins().brif(condition, inside, &[], after, &[]);
-        self.b.switch_to_block(inside);
+        self.fork(condition, inside, after);
+        self.enter(inside);
+        let was_rare = self.facts.rare;
+        self.facts.rare |= rare;
         if code(self).is_some() {
             self.jump(after);
         }
-        self.b.switch_to_block(after);
+        self.facts.rare = was_rare;
+        self.enter(after);
     }
 
     fn leave<T>(&mut self, status: Status) -> Option<T> {

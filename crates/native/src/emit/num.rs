@@ -193,6 +193,11 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn not(&mut self, truth: Value) -> Value {
-        self.b.ins().icmp_imm_s(cranelift_codegen::ir::condcodes::IntCC::Equal, truth, 0)
+        let one = self.truth(true);
+        self.b.ins().bxor(truth, one)
+    }
+
+    pub(super) fn is_zero(&mut self, value: Value) -> Value {
+        self.b.ins().icmp_imm_s(cranelift_codegen::ir::condcodes::IntCC::Equal, value, 0)
     }
 }

@@ -81,7 +81,7 @@ impl Emitter<'_, '_> {
         let mut half = |offset: i32, ty: Type| {
             let stored = self.b.ins().load(ty, TRUSTED, address, offset);
             let stored = if ty == I64 { stored } else { self.b.ins().uextend(I64, stored) };
-            let empty = self.not(stored);
+            let empty = self.is_zero(stored);
             self.branch_off(empty, absent);
             stored
         };
@@ -102,12 +102,12 @@ impl Emitter<'_, '_> {
 
     pub(super) fn call_stored(&mut self, callee: Callee, words: &[Int]) -> Val {
         let (store, result) = (self.store_of(callee), self.plan.program.result_of(callee));
-        let (mut join, absent) = (Join::default(), self.b.create_block());
+        let (mut join, absent) = (Join::default(), self.block());
         if let Some(kept) = self.recall(store, words, absent) {
             self.arrive(&mut join, kept.into());
             self.b.set_cold_block(absent);
         }
-        self.b.switch_to_block(absent);
+        self.enter(absent);
         let mut args = vec![self.context];
         args.extend(words.iter().map(|&word| self.value(word)));
         let call = self.b.ins().call(self.computers[store], &args);
@@ -133,12 +133,12 @@ impl Emitter<'_, '_> {
         let deep = self.b.ins().icmp(IntCC::UnsignedLessThan, pointer, limit);
         self.poll_stop();
 
-        let (absent, compute) = (self.b.create_block(), self.b.create_block());
+        let (absent, compute) = (self.block(), self.block());
         if self.locate(store, &words, absent).is_some() {
             self.jump(compute);
             self.b.set_cold_block(absent);
         }
-        self.b.switch_to_block(absent);
+        self.enter(absent);
         let status = self.call_helper(helpers::recall, store, &words);
         let found = self.is_status(status, Status::Found);
         self.when(found, false, |this| {
@@ -148,7 +148,7 @@ impl Emitter<'_, '_> {
         self.propagate(status);
         self.jump(compute);
 
-        self.b.switch_to_block(compute);
+        self.enter(compute);
         self.when(deep, true, |this| {
             this.store_words(offset_of!(Context, args), &words);
             let store = this.long(store as i64);
@@ -168,12 +168,12 @@ impl Emitter<'_, '_> {
             Callee::Data(_) => unreachable!("data has no store"),
         };
         let result = self.words(&[val])?;
-        let elsewhere = self.b.create_block();
+        let elsewhere = self.block();
         if self.keep(store, &words, result[0], elsewhere).is_some() {
             self.return_word(result[0]);
             self.b.set_cold_block(elsewhere);
         }
-        self.b.switch_to_block(elsewhere);
+        self.enter(elsewhere);
         self.store_words(offset_of!(Context, out), &result);
         self.ask_helper(helpers::remember, store, &words, 0);
         self.return_word(result[0])
@@ -181,7 +181,7 @@ impl Emitter<'_, '_> {
 
     /// Fills a chain upwards to `index - 1`, in place of recursing down to what is known.
     fn fill_below(&mut self, store: usize, index: Int, from: i64) {
-        let (gap, done) = (self.b.create_block(), self.b.create_block());
+        let (gap, done) = (self.block(), self.block());
         let early = self.compare_ints(Relation::AtMost, index, Int::constant(from.into()));
         self.branch_off(early, done);
         let before = self.subtract(index.within(i128::from(from) + 1, i128::MAX), Int::constant(1));
@@ -189,14 +189,14 @@ impl Emitter<'_, '_> {
             self.jump(done);
         }
         self.b.set_cold_block(gap);
-        self.b.switch_to_block(gap);
+        self.enter(gap);
         let first = self.ask_helper(helpers::first_missing, store, &[index], 1)[0].within(from.into(), i128::MAX);
         self.count_up(first, Some(before), &mut |this, term| {
             this.call_stored(this.blueprint.stores[store].callee, &[term]);
             Some(())
         });
         self.jump(done);
-        self.b.switch_to_block(done);
+        self.enter(done);
     }
 
     /// Keeps a value inline if it has a place and fits it; else jumps to `elsewhere`.

@@ -1,7 +1,7 @@
 //! Values in compiled code: how they cross calls as words, and how branches join.
 
 use cranelift_codegen::ir::types::I8;
-use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, Value};
+use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use upto_lang::{Pattern, Relation, Type};
 use upto_number::Number;
 
@@ -88,7 +88,8 @@ impl Emitter<'_, '_> {
         }
         let word = words.next().expect("there is a word for each leaf of the type");
         if *ty == Type::Truth {
-            Val::Truth(self.compare_ints(Relation::Unequal, word, Int::constant(0)))
+            let word = self.value(word);
+            Val::Truth(self.b.ins().ireduce(I8, word))
         } else {
             word.into()
         }
@@ -140,7 +141,7 @@ impl Emitter<'_, '_> {
             self.bail::<()>();
             return;
         }
-        let block = self.b.create_block();
+        let block = self.block();
         self.jump(block);
         join.0.push((block, val));
     }
@@ -148,17 +149,17 @@ impl Emitter<'_, '_> {
     pub(super) fn merge(&mut self, Join(mut arms): Join) -> Option<Val> {
         if arms.len() <= 1 {
             let (block, val) = arms.pop()?;
-            self.b.switch_to_block(block);
+            self.enter(block);
             return Some(val);
         }
         let leaves: Vec<Vec<&Val>> = arms.iter().map(|(_, val)| val.leaves()).collect();
         let forms: Vec<Option<Form>> =
             (0..leaves[0].len()).map(|at| self.form(leaves.iter().map(|arm| arm[at]))).collect();
-        let meeting = self.b.create_block();
+        let meeting = self.block();
         let mut bounds: Vec<Option<Int>> = Vec::new();
         let mut waiting = Vec::new();
         for ((block, _), leaves) in arms.iter().zip(&leaves) {
-            self.b.switch_to_block(*block);
+            self.enter(*block);
             let mut parts: Vec<Result<Int, Value>> = Vec::new();
             for (leaf, form) in leaves.iter().zip(&forms) {
                 match (leaf, form) {
@@ -174,25 +175,25 @@ impl Emitter<'_, '_> {
                     ..old
                 }));
             }
-            let pause = self.b.create_block();
+            let pause = self.block();
             self.jump(pause);
             waiting.push((pause, parts));
         }
         // Parts that are the same constant on every path need no block parameter.
         let varies = |bound: &Option<Int>| bound.is_none_or(|int| int.known().is_none());
         for (pause, parts) in waiting {
-            self.b.switch_to_block(pause);
+            self.enter(pause);
             let passed = parts.into_iter().zip(&bounds).filter(|(_, bound)| varies(bound));
-            let args: Vec<BlockArg> =
-                passed.map(|(part, _)| part.map_or_else(|truth| truth, |int| self.value(int)).into()).collect();
-            self.b.ins().jump(meeting, &args);
+            let args: Vec<Value> =
+                passed.map(|(part, _)| part.map_or_else(|truth| truth, |int| self.value(int))).collect();
+            self.jump_with(meeting, &args);
         }
         let mut parts = Vec::new();
         for bound in &bounds {
             let value = varies(bound).then(|| self.b.append_block_param(meeting, bound.map_or(I8, |_| self.word)));
             parts.push(Int { value, ..bound.unwrap_or(Int::constant(0)) });
         }
-        self.b.switch_to_block(meeting);
+        self.enter(meeting);
         let mut parts = parts.into_iter();
         let mut next = || parts.next().expect("each leaf has its parts");
         let mut merged = forms.iter().map(|form| match form {
