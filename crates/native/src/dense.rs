@@ -10,6 +10,10 @@ use std::sync::{Mutex, PoisonError};
 use memmap2::{MmapOptions, MmapRaw};
 use upto_limits::{Halt, Lease, Memory};
 
+/// A table of up to this many bytes does without large pages, which take long to clear.
+#[cfg(target_os = "linux")]
+const SMALL_TABLE: usize = 2 << 20;
+
 pub(crate) struct Dense {
     map: MmapRaw,
     rows: AtomicU64,
@@ -29,13 +33,13 @@ impl Dense {
     pub fn new(extents: &[u64], width: usize, memory: &Memory) -> Result<Self, Halt> {
         let bytes = box_bytes(extents, width);
         let lease = memory.lease(bytes)?;
-        let roomy = bytes.saturating_mul(64).max(16 << 20).min(memory.limit()).max(bytes);
+        let roomy = bytes.saturating_mul(64).max((memory.limit() / 16).min(1 << 30)).min(memory.limit()).max(bytes);
         let reserve = |length: u64| MmapOptions::new().len(length as usize + 16).no_reserve_swap().map_anon().ok();
         let map = reserve(roomy).or_else(|| reserve(bytes)).ok_or(Halt::OutOfMemory { needed: bytes })?;
         #[cfg(target_os = "linux")]
-        if bytes >= 1 << 20 {
+        if let Some(rest) = map.len().checked_sub(SMALL_TABLE) {
             // Only a hint: large pages make filling and scattered reads faster.
-            let _ = map.advise(memmap2::Advice::HugePage);
+            let _ = map.advise_range(memmap2::Advice::HugePage, SMALL_TABLE, rest);
         }
         let (rows, inner) = (AtomicU64::new(extents[0]), extents[1..].to_vec());
         Ok(Self { map: map.into(), rows, inner, width, lease: Mutex::new(lease) })

@@ -41,18 +41,20 @@ impl Emitter<'_, '_> {
     pub(super) fn call_with(&mut self, callee: Callee, args: Vec<Val>, want: Want) -> Option<Val> {
         let id = match callee {
             Callee::Definition(id) => id,
+            Callee::Game(_) if self.speculating => return self.bail(),
             Callee::Game(query) => return self.ask_game(query, args),
             Callee::Data(id) => return self.datum(id, &args),
         };
         let definition = &self.plan.program.definitions[id.0];
         match self.plan.storage[&callee] {
             Storage::Inline => self.in_frame(args, definition.frame.len(), |this| this.eval(&definition.body, want)),
+            Storage::Loop { .. } if self.speculating => self.bail(),
             Storage::Loop { accumulates } => {
                 self.in_frame(args, definition.frame.len(), |this| this.run_loop(id, accumulates, want))
             }
             _ => {
                 let words = self.words(&args)?;
-                Some(self.call_stored(callee, &words))
+                self.call_stored(callee, &words)
             }
         }
     }

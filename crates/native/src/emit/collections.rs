@@ -118,6 +118,9 @@ impl<'a, 'b> Emitter<'a, 'b> {
     }
 
     pub(super) fn each_item(&mut self, collection: &Collection, body: Body<'_, 'a, 'b, Val>) -> Option<()> {
+        if self.speculating {
+            return self.bail();
+        }
         if let Some(items) = self.constant_items(collection) {
             let Some(ty) = items.first().map(upto_lang::Value::ty) else { return Some(()) };
             let mut words = Vec::new();

@@ -164,7 +164,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         }
         let words = self.load_words(offset_of!(Context, args), types.iter().map(Type::width).sum());
         let val = if stored {
-            self.call_stored(callee, &words)
+            self.call_stored(callee, &words)?
         } else {
             let args = self.assemble_all(&types, &mut words.into_iter());
             self.call_with(callee, args, Want::Whole)?

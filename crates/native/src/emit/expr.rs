@@ -41,6 +41,7 @@ impl Emitter<'_, '_> {
                 let item = self.eval(item, Want::Any)?;
                 self.includes(collection, &item)?
             }
+            Kind::Fold(_) if self.speculating => return self.bail(),
             Kind::Fold(fold) => self.fold(fold)?,
             Kind::NoClause(_) => return self.bail(),
         };

@@ -83,7 +83,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
                     self.compare(Relation::Equal, &value, &Int::constant(wanted.into()).into()).map(Val::Truth)
                 })
             }
-            _ => Some(self.call_stored(Callee::Game(query), &words)),
+            _ => self.call_stored(Callee::Game(query), &words),
         };
         if let Some(val) = val {
             self.arrive(&mut join, val);
@@ -104,7 +104,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
             // An outcome: one move to a P-position settles it.
             return self.search(false, |this, found| {
                 this.each_option(query.game, args, &mut |this, parts| {
-                    let lost = ask(this, &parts[0]).truth();
+                    let lost = ask(this, &parts[0])?.truth();
                     this.branch_off(lost, found);
                     Some(())
                 })?;
@@ -118,7 +118,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
             this.each_option(query.game, args, &mut |this, parts| {
                 let mut sum = this.value(Int::constant(0));
                 for part in &parts {
-                    let val = ask(this, part);
+                    let val = ask(this, part)?;
                     let int = this.int(&val)?;
                     let value = this.value(int);
                     sum = this.b.ins().bxor(sum, value);

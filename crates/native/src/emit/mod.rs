@@ -47,6 +47,8 @@ pub(crate) struct Emitter<'a, 'b> {
     exit: Block,
     /// Added to each status that leaves from the code being written.
     exit_flag: i64,
+    /// Set in code that works ahead of need, and so gives up at any loop, game or missing value.
+    speculating: bool,
     frame: Vec<Option<Val>>,
     facts: facts::Facts,
     wide: bool,
@@ -80,6 +82,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
                 context,
                 exit,
                 exit_flag: 0,
+                speculating: false,
                 frame: Vec::new(),
                 facts: facts::Facts::default(),
                 wide,

@@ -16,6 +16,9 @@ use crate::helpers;
 use crate::machine::Layout;
 use crate::store::{StoreHeader, WINDOW_LENGTH};
 
+/// Well within a window, whose look-back it must not push out.
+const FILL_AHEAD: i128 = WINDOW_LENGTH as i128 / 8;
+
 impl Emitter<'_, '_> {
     fn store_of(&self, callee: Callee) -> usize {
         self.blueprint
@@ -100,7 +103,7 @@ impl Emitter<'_, '_> {
         Some(self.widen(value))
     }
 
-    pub(super) fn call_stored(&mut self, callee: Callee, words: &[Int]) -> Val {
+    pub(super) fn call_stored(&mut self, callee: Callee, words: &[Int]) -> Option<Val> {
         let (store, result) = (self.store_of(callee), self.plan.program.result_of(callee));
         let (mut join, absent) = (Join::default(), self.block());
         if let Some(kept) = self.recall(store, words, absent) {
@@ -108,15 +111,20 @@ impl Emitter<'_, '_> {
             self.b.set_cold_block(absent);
         }
         self.enter(absent);
-        let mut args = vec![self.context];
-        args.extend(words.iter().map(|&word| self.value(word)));
-        let call = self.b.ins().call(self.computers[store], &args);
-        let (status, first) = (self.b.inst_results(call)[0], self.b.inst_results(call)[1]);
-        self.propagate(status);
-        self.arrive(&mut join, self.unknown(first).into());
-        let first = self.merge(join).and_then(|val| self.int(&val)).expect("the call returns");
+        if self.speculating {
+            self.bail::<()>();
+        } else {
+            let mut args = vec![self.context];
+            args.extend(words.iter().map(|&word| self.value(word)));
+            let call = self.b.ins().call(self.computers[store], &args);
+            let (status, first) = (self.b.inst_results(call)[0], self.b.inst_results(call)[1]);
+            self.propagate(status);
+            self.arrive(&mut join, self.unknown(first).into());
+        }
+        let first = self.merge(join)?;
+        let first = self.int(&first)?;
         let rest = self.load_words(offset_of!(Context, out) + WORD_BYTES, result.width() - 1);
-        self.assemble(&result, &mut [first].into_iter().chain(rest))
+        Some(self.assemble(&result, &mut [first].into_iter().chain(rest)))
     }
 
     fn return_word(&mut self, first: Int) -> Option<()> {
@@ -158,6 +166,23 @@ impl Emitter<'_, '_> {
         if let Some(from) = spec.chain_from() {
             self.fill_below(store, words[0], from);
         }
+        let result = self.compute(store, &words)?;
+        let elsewhere = self.block();
+        if self.keep(store, &words, result[0], elsewhere).is_some() {
+            if spec.chain_from().is_some() {
+                self.fill_ahead(store, words[0]);
+            }
+            self.return_word(result[0]);
+            self.b.set_cold_block(elsewhere);
+        }
+        self.enter(elsewhere);
+        self.store_words(offset_of!(Context, out), &result);
+        self.ask_helper(helpers::remember, store, &words, 0);
+        self.return_word(result[0])
+    }
+
+    fn compute(&mut self, store: usize, words: &[Int]) -> Option<Vec<Int>> {
+        let spec = &self.blueprint.stores[store];
         let args = self.assemble_all(&spec.parameters, &mut words.iter().copied());
         let val = match spec.callee {
             Callee::Game(query) => self.game_value(query, args)?,
@@ -167,16 +192,29 @@ impl Emitter<'_, '_> {
             }
             Callee::Data(_) => unreachable!("data has no store"),
         };
-        let result = self.words(&[val])?;
-        let elsewhere = self.block();
-        if self.keep(store, &words, result[0], elsewhere).is_some() {
-            self.return_word(result[0]);
-            self.b.set_cold_block(elsewhere);
+        self.words(&[val])
+    }
+
+    /// Computes the next terms of a chain in one tight loop. Nobody has asked for them yet, so whatever
+    /// could fail or take long just ends the loop.
+    fn fill_ahead(&mut self, store: usize, index: Int) {
+        let (given_up, done) = (self.block(), self.block());
+        self.b.append_block_param(given_up, I64);
+        let exit = std::mem::replace(&mut self.exit, given_up);
+        self.speculating = true;
+        let index = self.require(index, 0, 1 << 62);
+        let (first, last) = (self.add(index, Int::constant(1)), self.add(index, Int::constant(FILL_AHEAD)));
+        let filled = self.count_up(first, Some(last), &mut |this, term| {
+            let value = this.compute(store, &[term])?[0];
+            this.keep(store, &[term], value, done)
+        });
+        if filled.is_some() {
+            self.jump(done);
         }
-        self.enter(elsewhere);
-        self.store_words(offset_of!(Context, out), &result);
-        self.ask_helper(helpers::remember, store, &words, 0);
-        self.return_word(result[0])
+        (self.exit, self.speculating) = (exit, false);
+        self.enter(given_up);
+        self.jump(done);
+        self.enter(done);
     }
 
     /// Fills a chain upwards to `index - 1`, in place of recursing down to what is known.
@@ -192,8 +230,7 @@ impl Emitter<'_, '_> {
         self.enter(gap);
         let first = self.ask_helper(helpers::first_missing, store, &[index], 1)[0].within(from.into(), i128::MAX);
         self.count_up(first, Some(before), &mut |this, term| {
-            this.call_stored(this.blueprint.stores[store].callee, &[term]);
-            Some(())
+            this.call_stored(this.blueprint.stores[store].callee, &[term]).map(drop)
         });
         self.jump(done);
         self.enter(done);
