@@ -248,7 +248,7 @@ impl Session<'_> {
                     began,
                     self.deadline,
                 ));
-                if timing.last_checkpoint.elapsed() >= CHECKPOINT_SPACING && !timing.search.has_rung() {
+                if timing.checkpoint_is_due() && !timing.search.has_rung() {
                     let trusted = expectation.as_ref().is_none_or(|expected| expected.check(problem, findings).is_ok());
                     if trusted && failures.is_empty() {
                         self.checkpoint(problem, strategy.as_ref(), findings, goal, timing);
@@ -401,6 +401,12 @@ impl Session<'_> {
 }
 
 impl Timing {
+    /// The first come sooner, so that even a short run leaves something when it is killed.
+    fn checkpoint_is_due(&self) -> bool {
+        self.last_checkpoint.elapsed()
+            >= (self.last_checkpoint - self.started).clamp(CHECKPOINT_SPACING / 8, CHECKPOINT_SPACING)
+    }
+
     fn seconds(&self) -> f64 {
         ((self.earlier_seconds + self.started.elapsed().as_secs_f64()) * 1e3).round() / 1e3
     }

@@ -1,9 +1,11 @@
 //! The options that several commands share.
 
+use std::time::Duration;
+
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use upto_checker::{Bound, Options};
-use upto_report::Method;
+use upto_report::{Method, Shard};
 
 /// Replacements for a spec's constants.
 #[derive(Args)]
@@ -36,6 +38,53 @@ impl Scope {
         options.bound = self.bound;
         options.method = self.method.0;
         options
+    }
+}
+
+/// How much time and memory a command may take.
+#[derive(Args)]
+pub struct Limits {
+    /// Stop after this long: 90s, 30m, 8h. Without --bound, go as far as the time allows
+    #[arg(long, value_parser = duration)]
+    time: Option<Duration>,
+
+    /// The most memory to use, such as 200M or 16G [default: what the machine or its cgroup allows]
+    #[arg(long, value_name = "SIZE", value_parser = memory_size)]
+    memory: Option<u64>,
+}
+
+impl Limits {
+    /// Also makes SIGINT and SIGTERM end the work in good order.
+    pub fn apply(&self, options: &mut Options) {
+        (options.time, options.memory) = (self.time, self.memory);
+        crate::signals::raise_on_termination(&options.interrupt);
+    }
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    const CENTURY: Duration = Duration::from_secs(100 * 365 * 86_400);
+    match humantime::parse_duration(text) {
+        Ok(time) if !time.is_zero() && time <= CENTURY => Ok(time),
+        Ok(_) => Err("the time must be more than 0, and less than a century".into()),
+        Err(error) => Err(format!("{error}; write it like 90s, 30m or 8h")),
+    }
+}
+
+pub fn memory_size(text: &str) -> Result<u64, String> {
+    const LEAST: u64 = 16 << 20;
+    match parse_size::Config::new().with_binary().parse_size(text) {
+        Ok(bytes) if bytes >= LEAST => Ok(bytes),
+        Ok(_) => Err("upto needs at least 16M; write the size with a unit, like 200M or 16G".into()),
+        Err(error) => Err(format!("{error}; write it like 200M or 16G")),
+    }
+}
+
+pub fn shard(text: &str) -> Result<Shard, &'static str> {
+    let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    match numbers {
+        Some((index, count)) if index < count => Ok(Shard { index, count }),
+        Some(_) => Err("shards are counted from 0, so I must be less than N"),
+        None => Err("expected I/N, such as 0/4"),
     }
 }
 

@@ -76,7 +76,9 @@ impl Loader<'_> {
         let spec = Spec::load(&file.path, &set)?;
 
         let mut options = self.options.clone();
-        options.report = Some(file.report);
+        let ending =
+            options.shard.map_or("json".into(), |shard| format!("shard-{}-of-{}.json", shard.index, shard.count));
+        (options.report, options.superseded) = (Some(file.report.with_extension(ending)), Some(file.superseded));
         if !self.is_lone_spec && !options.claims.is_empty() {
             let claims = spec.claim_names();
             options.claims.retain(|name| claims.contains(name));

@@ -11,6 +11,8 @@ use crate::failure::Failure;
 pub struct SpecFile {
     pub path: PathBuf,
     pub report: PathBuf,
+    /// The folder for the reports that it replaces.
+    pub superseded: PathBuf,
 }
 
 /// The specs in order, and the paths that gave none.
@@ -36,7 +38,8 @@ pub fn discover(paths: &[PathBuf], reports: &Path) -> Result<Discovered, Failure
 
 impl Discovered {
     fn add_spec(&mut self, path: &Path, name: &Path, reports: &Path) {
-        self.specs.push(SpecFile { path: path.into(), report: reports.join(name.with_extension("json")) });
+        let superseded = reports.join("superseded").join(name.parent().unwrap_or(Path::new("")));
+        self.specs.push(SpecFile { path: path.into(), report: reports.join(name.with_extension("json")), superseded });
     }
 
     fn add_folder(&mut self, folder: &Path, reports: &Path) {

@@ -7,6 +7,7 @@ mod console;
 mod discovery;
 mod failure;
 mod progress;
+mod signals;
 
 use std::process::ExitCode;
 

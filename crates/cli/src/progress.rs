@@ -1,9 +1,13 @@
-//! The progress line. It goes to standard error, and indicatif draws it only if that is a terminal.
+//! Progress on standard error: a line that is redrawn on a terminal, and a plain line now and then in a log.
+
+use std::io::IsTerminal;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use upto_checker::Progress;
 use upto_report::text;
 
+const LOG_SPACING: Duration = Duration::from_secs(30);
 const STEPS: u64 = 1000;
 const WITH_BAR: &str = "  {prefix} [{bar:20}] {percent:>3}% {wide_msg}";
 const WITHOUT_BAR: &str = "  {prefix} {spinner} {wide_msg}";
@@ -12,10 +16,18 @@ const WITHOUT_BAR: &str = "  {prefix} {spinner} {wide_msg}";
 #[derive(Default)]
 pub struct ProgressLine {
     bar: Option<ProgressBar>,
+    last_logged: Option<Instant>,
 }
 
 impl ProgressLine {
     pub fn show(&mut self, progress: &Progress) {
+        if !std::io::stderr().is_terminal() {
+            if self.last_logged.get_or_insert_with(Instant::now).elapsed() >= LOG_SPACING {
+                self.last_logged = Some(Instant::now());
+                crate::console::diagnose(format_args!("{}: {}", text::visible(&progress.claim), describe(progress)));
+            }
+            return;
+        }
         let template = if progress.fraction.is_some() { WITH_BAR } else { WITHOUT_BAR };
         let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = self.bar.get_or_insert_with(|| ProgressBar::new(STEPS));

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use upto_checker::{Checked, Error, Observer, Progress, check_all};
 use upto_report::text::{self, Tally};
-use upto_report::{ClaimReport, Status};
+use upto_report::{ClaimReport, Shard, Status};
 
-use crate::arguments::{Constants, Scope};
+use crate::arguments::{Constants, Limits, Scope, shard};
 use crate::batch::{Batch, Task};
 use crate::console::{Console, diagnose};
 use crate::discovery::discover;
@@ -26,6 +26,17 @@ pub struct Check {
 
     #[command(flatten)]
     constants: Constants,
+
+    #[command(flatten)]
+    limits: Limits,
+
+    /// Go on from the report in DIR, if it is of the same mathematics
+    #[arg(long)]
+    resume: bool,
+
+    /// Do share I of N, counted from 0, into DIR/foo.shard-I-of-N.json
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<Shard>,
 
     /// The number of threads [default: as many as the machine allows]
     #[arg(long, short, value_name = "N")]
@@ -52,6 +63,8 @@ impl Check {
     pub fn run(self, console: &mut Console) -> Result<Status, Failure> {
         let mut options = self.scope.options();
         options.jobs = self.jobs.map(NonZeroUsize::get);
+        (options.resume, options.shard) = (self.resume, self.shard);
+        self.limits.apply(&mut options);
         let batch = Batch::load(discover(&self.paths, &self.reports)?, &self.constants.set, &options)?;
 
         let (tasks, progress, tally) = (&batch.tasks[..], ProgressLine::default(), Tally::default());
