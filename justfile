@@ -8,6 +8,10 @@ default:
 verify *arguments:
     cargo run --release --locked -- check "$@"
 
+# Take every claim as far as the time allows, going on from reports/overnight/. Further arguments go to `upto check`.
+overnight time="8h" *arguments:
+    cargo run --release --locked -- check --resume --reports reports/overnight --time "$@"
+
 # Run the tests. Arguments go to `cargo test`.
 test *arguments:
     cargo test --workspace --locked "$@"
@@ -16,7 +20,7 @@ test *arguments:
 lint:
     cargo fmt --all --check
     cargo clippy --workspace --all-targets --locked -- -D warnings
-    shellcheck .ci/run
+    shellcheck .ci/run .ci/test-slurm .ci/with-slurm crates/cli/src/commands/slurm/task.sh
     gcc -Wall -Wextra -Werror -fsyntax-only bench/yardsticks/*.c
 
 # Time workloads beside their C yardsticks; `just bench --help` lists them.

@@ -3,6 +3,8 @@
 mod check;
 mod eval;
 mod explain;
+mod merge;
+mod slurm;
 
 use clap::Subcommand;
 use upto_report::Status;
@@ -18,12 +20,18 @@ pub enum Command {
     Eval(eval::Eval),
     /// Say which method each claim gets, and why no faster one applies
     Explain(explain::Explain),
+    /// Join the reports of shards into one
+    Merge(merge::Merge),
+    /// Submit the shards of a spec to Slurm, and the merge that follows them
+    Slurm(slurm::Slurm),
 }
 
 impl Command {
     pub fn run(self, console: &mut Console) -> Result<Status, Failure> {
         match self {
             Self::Check(check) => check.run(console),
+            Self::Merge(merge) => merge.run(console),
+            Self::Slurm(slurm) => slurm.run(console),
             Self::Eval(eval) => eval.run(console),
             Self::Explain(explain) => explain.run(console),
         }

@@ -1,0 +1,171 @@
+//! `upto slurm` against stand-ins for Slurm's commands, whose scripts the tests then run.
+
+#![cfg(target_os = "linux")]
+
+mod common;
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+
+use common::{FALSE_SPEC, Outcome, Scratch, TRUE_SPEC, UPTO};
+
+/// Records the array as job 1, and the merge as job 2.
+const SBATCH: &str = r#"id=1; [ -e 1.sh ] && id=2
+printf '%s\0' "$@" >$id.arguments; cat >$id.sh
+[ -e refuse-$id ] && exit 1
+echo "$id;cluster"
+case " $* " in *" --wait "*) exit 3 ;; esac"#;
+
+struct Cluster(Scratch);
+
+impl Cluster {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let cluster = Self(Scratch::with(files));
+        fs::create_dir(cluster.0.path("bin")).unwrap();
+        cluster.install("sbatch", SBATCH);
+        cluster.install("squeue", "echo 1-02:08:09");
+        cluster.install("scontrol", "echo \"$@\" >requeued");
+        cluster
+    }
+
+    fn install(&self, name: &str, script: &str) {
+        // A child writes it: a file that this process had open while another test forked could not be run.
+        let path = self.0.path(&format!("bin/{name}"));
+        let mut write = Command::new("sh");
+        write.args(["-c", r#"printf '#!/bin/sh\n%s\n' "$1" >"$2""#, "sh", script]).arg(&path);
+        assert!(write.status().unwrap().success());
+        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    fn run(&self, program: &str, arguments: &[&str], variables: &[(&str, &str)]) -> Outcome {
+        let path = format!("{}:{}", self.0.path("bin").display(), std::env::var("PATH").unwrap());
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(self.0.root()).env_clear().env("PATH", path);
+        let output = command.envs(variables.iter().copied()).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Outcome { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    fn submit(&self, spec: &str, more: &[&str]) -> Outcome {
+        self.run(UPTO, &[&["slurm", spec, "--bound=1000", "--shards=2"], more].concat(), &[])
+    }
+
+    fn task(&self, index: &str, variables: &[(&str, &str)]) -> Outcome {
+        let ids = [("SLURM_ARRAY_JOB_ID", "1"), ("SLURM_ARRAY_TASK_ID", index)];
+        self.run("bash", &["1.sh"], &[&ids, variables].concat())
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path(name)).unwrap()
+    }
+
+    /// Has the tasks run this script in place of upto.
+    fn replace_upto(&self, script: &str) {
+        self.install("upto", script);
+        let task = self.read("1.sh").replace("\nstem=", "\nupto=bin/upto\nstem=");
+        fs::write(self.0.path("1.sh"), task).unwrap();
+    }
+
+    fn job_has(&self, id: u8, argument: &str) -> bool {
+        self.read(&format!("{id}.arguments")).split('\0').any(|word| word == argument)
+    }
+}
+
+#[test]
+fn a_dry_run_prints_both_scripts_and_changes_nothing() {
+    let cluster = Cluster::with(&[("a.toml", TRUE_SPEC)]);
+    let printed = cluster.submit("a.toml", &["--dry-run"]).exits(0).prints("--array=0-1").prints("--resume");
+    printed.prints("--dependency=afterany:").prints("exec \"$upto\" merge");
+    assert!(!cluster.0.path("1.sh").exists() && !cluster.0.path("reports").exists());
+}
+
+#[test]
+fn odd_names_stay_text_from_submission_to_merge() {
+    let name = "it's \"a\" $(touch ran) `touch ran` 5%j *\n#SBATCH --hold.v2";
+    let cluster = Cluster::with(&[(&format!("{name}.toml"), &FALSE_SPEC.replace("fails", "\"it's so\""))]);
+    cluster.submit(&format!("{name}.toml"), &["--claim", "it's so"]).exits(0);
+    assert!(cluster.read("1.arguments").contains("5%%j *\n#SBATCH --hold.v2.shard-%a-of-2.log"));
+    for index in ["0", "1"] {
+        cluster.task(index, &[]).exits(1);
+    }
+    cluster.run("bash", &["2.sh"], &[]).exits(1);
+    let found = &cluster.0.report(name)["claims"][0]["counterexample"];
+    assert!(found["point"]["n"] == "40" && found["first"] == true, "{found}");
+    assert!(!cluster.0.path("ran").exists());
+}
+
+#[test]
+fn the_merge_names_a_shard_that_never_ran() {
+    let cluster = Cluster::with(&[("a.toml", TRUE_SPEC)]);
+    cluster.submit("a.toml", &[]).exits(0);
+    cluster.task("0", &[]).exits(0);
+    cluster.run("bash", &["2.sh"], &[]).exits(3).prints("1/2");
+}
+
+#[test]
+fn each_job_gets_the_arguments_that_suit_it() {
+    let cluster = Cluster::with(&[("a.toml", TRUE_SPEC)]);
+    cluster.submit("a.toml", &["--", "--wait", "--time", "90", "-c", "16", "--dependency=afterok:7"]).exits(3);
+    for (argument, jobs) in [
+        ("--wait", [false, true]),
+        ("90", [true, true]),
+        ("16", [true, false]),
+        ("--dependency=afterok:7", [true, false]),
+        ("--dependency=afterany:1", [false, true]),
+        ("--open-mode=append", [true, true]),
+    ] {
+        assert_eq!([1, 2].map(|id| cluster.job_has(id, argument)), jobs, "{argument}");
+    }
+}
+
+#[test]
+fn a_task_uses_what_slurm_gave_it() {
+    let cluster = Cluster::with(&[("a.toml", TRUE_SPEC)]);
+    cluster.submit("a.toml", &[]).exits(0);
+    cluster.replace_upto("echo \"$@\"");
+    let per_cpu = [("SLURM_CPUS_PER_TASK", "5"), ("SLURM_MEM_PER_CPU", "200")];
+    cluster.task("1", &per_cpu).prints("--resume --shard=1/2 --jobs=5 --memory=943718400 --");
+    let per_node = [("SLURM_CPUS_ON_NODE", "3"), ("SLURM_MEM_PER_NODE", "100")];
+    cluster.task("1", &per_node).prints("--jobs=3 --memory=94371840 --");
+    assert!(!cluster.0.path("requeued").exists());
+}
+
+#[test]
+fn only_a_task_that_made_progress_requeues_itself() {
+    let cluster = Cluster::with(&[("a.toml", TRUE_SPEC)]);
+    cluster.submit("a.toml", &[]).exits(0);
+    // The limit comes once upto has written its report.
+    cluster.install("squeue", "until [ -e checked ]; do sleep 0.1; done; rm checked; echo 0:00");
+    cluster.replace_upto(&format!("'{UPTO}' \"$@\"; touch checked; while [ -e checked ]; do sleep 0.1; done"));
+    cluster.task("1", &[]).complains_of("requeues itself");
+    assert_eq!(cluster.read("requeued"), "requeue 1_1\n");
+    fs::remove_file(cluster.0.path("requeued")).unwrap();
+    cluster.task("1", &[]).complains_of("no progress");
+    assert!(!cluster.0.path("requeued").exists());
+}
+
+#[test]
+fn mistakes_are_found_before_anything_is_submitted() {
+    let cluster = Cluster::with(&[("a.toml", TRUE_SPEC), ("bad.toml", "[claim")]);
+    cluster.submit("bad.toml", &[]).exits(2).complains_of("bad.toml");
+    cluster.submit("a.toml", &["--claim=other"]).exits(2).complains_of("other");
+    cluster.submit("a.toml", &["--reports=a.toml/out"]).exits(2).complains_of("cannot write");
+    cluster.submit("a.toml", &["--", "--array=0-9"]).exits(2).complains_of("--array");
+    cluster.run(UPTO, &["slurm", "a.toml", "--shards=2", "--bound=all"], &[]).exits(2).complains_of("proof");
+    let without_slurm = cluster.run(UPTO, &["slurm", "a.toml", "--shards=2", "--bound=9"], &[("PATH", "none")]);
+    without_slurm.exits(2).complains_of("no `sbatch`");
+    assert!(!cluster.0.path("1.sh").exists());
+}
+
+#[test]
+fn a_refused_merge_names_the_array_that_is_queued() {
+    let cluster = Cluster::with(&[("a.toml", TRUE_SPEC), ("refuse-2", "")]);
+    cluster.submit("a.toml", &[]).exits(2).complains_of("scancel 1");
+}
+
+#[test]
+fn work_that_every_shard_would_redo_is_warned_of() {
+    let cluster = Cluster::with(&[("a.toml", &common::conjecture("wythoff.toml"))]);
+    cluster.submit("a.toml", &["--dry-run"]).exits(0).complains_of("shard");
+}
