@@ -35,6 +35,7 @@ mod search;
 mod session;
 mod shard;
 mod spec;
+mod tabulate;
 mod verdict;
 
 pub use error::Error;
@@ -46,6 +47,10 @@ pub use options::{Bound, Options};
 #[doc(hidden)]
 pub use run::{Checked, Observer, Progress, check_all};
 pub use spec::Spec;
+#[doc(hidden)]
+pub use tabulate::{Cut, Samples, Table};
+#[doc(hidden)]
+pub use upto_lang::{Question, Value};
 pub use upto_report::{Method, Report, Verdict};
 
 /// Expressions nest some hundreds deep, and the passes over them recurse.

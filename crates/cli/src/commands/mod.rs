@@ -4,7 +4,9 @@ mod check;
 mod eval;
 mod explain;
 mod merge;
+mod plot;
 mod slurm;
+mod terms;
 
 use clap::Subcommand;
 use upto_report::Status;
@@ -18,6 +20,10 @@ pub enum Command {
     Check(check::Check),
     /// Print the exact value of an expression
     Eval(eval::Eval),
+    /// Print the values of an expression: as a list, an OEIS b-file, CSV or JSON
+    Terms(terms::Terms),
+    /// Draw the values of an expression, as PNG or SVG
+    Plot(plot::Plot),
     /// Say which method each claim gets, and why no faster one applies
     Explain(explain::Explain),
     /// Join the reports of shards into one
@@ -33,6 +39,8 @@ impl Command {
             Self::Merge(merge) => merge.run(console),
             Self::Slurm(slurm) => slurm.run(console),
             Self::Eval(eval) => eval.run(console),
+            Self::Terms(terms) => terms.run(),
+            Self::Plot(plot) => plot.run(),
             Self::Explain(explain) => explain.run(console),
         }
     }

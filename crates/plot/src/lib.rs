@@ -1,0 +1,48 @@
+//! Scatter plots and heat maps, as PNG or SVG. The font is built in, so a picture is the same on every machine.
+//!
+//! `chart` lays a [`Figure`] out as a `Scene` of a few shapes, which `raster` or `svg` then writes.
+
+mod axis;
+mod chart;
+mod raster;
+mod scene;
+mod svg;
+
+/// What to draw of the rows `[x, y, value]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// The value against `x`.
+    Scatter,
+    /// The value as a colour, at integers `x` and `y`.
+    HeatMap,
+    /// The cells, at integers `x` and `y`, whose value is not 0.
+    Cells,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    Png,
+    Svg,
+}
+
+pub struct Figure<'a> {
+    pub kind: Kind,
+    pub title: &'a str,
+    pub x_label: &'a str,
+    pub y_label: &'a str,
+    /// What the marks or colours stand for.
+    pub legend: &'a str,
+    /// At least one, all finite.
+    pub rows: &'a [[f64; 3]],
+}
+
+impl Figure<'_> {
+    /// The contents of the file.
+    pub fn encode(&self, encoding: Encoding) -> std::io::Result<Vec<u8>> {
+        let scene = chart::lay_out(self);
+        match encoding {
+            Encoding::Png => raster::paint(scene.size, &scene.shapes).png(),
+            Encoding::Svg => svg::write(&scene, self.title).map(String::into_bytes),
+        }
+    }
+}
