@@ -67,6 +67,11 @@ impl<'p> Prefix<'p> {
         }))
     }
 
+    /// How many points were tested, and the first at which the claim fails or is undefined.
+    pub fn summary(&self) -> (usize, Option<&Place>) {
+        (self.points.len(), self.event.as_ref().map(|event| &event.0))
+    }
+
     /// Frees the reference's memory, and keeps what the search must agree with.
     pub fn into_expectation(self) -> Expectation {
         Expectation {

@@ -9,9 +9,9 @@ use upto_plan::Storage;
 use upto_report::{Method, text};
 
 use crate::alarm::Alarm;
+use crate::claim_start::{bound_of, last_size};
 use crate::methods::{Choice, choose};
 use crate::problem::Problem;
-use crate::session::{bound_of, last_size};
 use crate::{Error, Options, Spec, host, on_large_stack};
 
 /// What a dense table's entry is taken to need, before its values are known.

@@ -17,6 +17,7 @@
 //! Items that this page does not list serve the `upto` program, and may change in any release.
 
 mod alarm;
+mod claim_start;
 mod confirm;
 mod cross_check;
 mod error;
@@ -29,6 +30,7 @@ mod merge;
 mod methods;
 mod options;
 mod problem;
+mod replay;
 mod run;
 mod schedule;
 mod search;
@@ -36,6 +38,7 @@ mod session;
 mod shard;
 mod spec;
 mod tabulate;
+mod timing;
 mod verdict;
 
 pub use error::Error;
@@ -44,6 +47,8 @@ pub use files::{read_report, write_report};
 #[doc(hidden)]
 pub use merge::merge;
 pub use options::{Bound, Options};
+#[doc(hidden)]
+pub use replay::{Replayed, replay};
 #[doc(hidden)]
 pub use run::{Checked, Observer, Progress, check_all};
 pub use spec::Spec;

@@ -5,8 +5,8 @@ use upto_number::IBig;
 use upto_report::{ClaimReport, Report, Verdict, text};
 
 use crate::alarm::Alarm;
+use crate::claim_start::blank_report;
 use crate::problem::Problem;
-use crate::session::blank_report;
 use crate::verdict::{Goal, gaps, normalise, number, settle};
 use crate::{Error, Options, Spec, on_large_stack};
 

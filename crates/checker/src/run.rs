@@ -7,9 +7,10 @@ use upto_lang::Claim;
 use upto_number::IBig;
 use upto_report::{ClaimReport, Method, Report, Run};
 
+use crate::claim_start::{blank_report, resumed};
 use crate::files::{ReportFile, StateFile};
 use crate::schedule::{Findings, Todo};
-use crate::session::{Listener, Session, blank_report, resumed};
+use crate::session::{Listener, Session};
 use crate::{Error, Options, Spec, host, on_large_stack};
 
 /// Time left over is dealt out again only if it is at least this much, and a fiftieth of the whole.

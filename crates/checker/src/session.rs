@@ -10,21 +10,19 @@ use upto_limits::Halt;
 use upto_number::IBig;
 use upto_report::{ClaimError, ClaimReport, Covered, Method, Tool, Verdict, text};
 
-use crate::alarm::Alarm;
+use crate::claim_start::{bound_of, last_size};
 use crate::cross_check::{Prefix, far_points};
 use crate::files::StateFile;
 use crate::problem::{Problem, named, shown};
 use crate::run::Progress;
 use crate::schedule::{Findings, Job, Todo, search};
 use crate::search::{End, Place, Sizes, Strategy};
-use crate::verdict::{Goal, gaps, normalise, number, settle};
+use crate::timing::Timing;
+use crate::verdict::{Goal, gaps, normalise, settle};
 use crate::{Options, Spec, confirm, methods, shard};
 
 /// How long a claim with `bound = "all"` gets when no `--time` is given.
 const PROOF_TIME: Duration = Duration::from_secs(60);
-const CHECKPOINT_SPACING: Duration = Duration::from_secs(2);
-/// How long confirming and sampling may go on once the run should end.
-const WRAP_UP: Duration = Duration::from_millis(500);
 const PROBABLE_PRIMES: &str = "numbers above 2^64 that pass the Baillie-PSW test are prime";
 pub(crate) const OUT_OF_TIME: &str = "stopped at the time limit";
 
@@ -47,46 +45,6 @@ pub(crate) struct Session<'a> {
     pub report: ClaimReport,
 }
 
-/// The bound that applies; `None` for as far as time allows.
-pub(crate) fn bound_of(claim: &Claim, options: &Options) -> Option<Bound> {
-    match (&options.bound, &claim.bound) {
-        (Some(bound), _) => Some(bound.0.clone()),
-        (None, Bound::UpTo(_)) if options.time.is_some() && options.shard.is_none() => None,
-        (None, bound) => Some(bound.clone()),
-    }
-}
-
-pub(crate) fn last_size(bound: Option<&Bound>) -> Option<IBig> {
-    if let Some(Bound::UpTo(last)) = bound { Some(last.clone()) } else { None }
-}
-
-/// The report of a claim that has not been started.
-pub(crate) fn blank_report(spec: &Spec, claim: &Claim, options: &Options) -> ClaimReport {
-    ClaimReport {
-        name: claim.name.clone(),
-        statement: claim.statement.clone(),
-        description: claim.description.clone(),
-        source: claim.source.clone(),
-        line: claim.line,
-        mathematics: spec.mathematics(&claim.name).unwrap_or_default(),
-        bound: bound_of(claim, options).filter(|_| !claim.is_finite()).map(|bound| crate::Bound(bound).to_string()),
-        recorded_counterexample: claim.counterexample.as_ref().map(|point| named(claim, point)),
-        reason: Some("not started".into()),
-        method: options.method.unwrap_or(Method::Sweep),
-        ..ClaimReport::default()
-    }
-}
-
-/// The clock and the alarms of a search in progress.
-struct Timing {
-    started: Instant,
-    earlier_seconds: f64,
-    last_checkpoint: Instant,
-    state_is_drafted: bool,
-    search: Alarm,
-    wrap_up: Alarm,
-}
-
 impl Session<'_> {
     /// Gives the report, and whether more time would take it further.
     pub fn run(mut self) -> (ClaimReport, bool) {
@@ -94,14 +52,7 @@ impl Session<'_> {
         let wants_proof = bound == Some(Bound::All) && !self.claim.is_finite();
         let deadline = self.deadline.or(wants_proof.then(|| started + PROOF_TIME));
         let interrupt = &self.options.interrupt;
-        let mut timing = Timing {
-            started,
-            earlier_seconds: self.report.seconds,
-            last_checkpoint: started,
-            state_is_drafted: false,
-            search: Alarm::new(interrupt, Duration::ZERO, deadline),
-            wrap_up: Alarm::new(interrupt, WRAP_UP, deadline.map(|deadline| deadline + WRAP_UP)),
-        };
+        let mut timing = Timing::start(interrupt, deadline, self.report.seconds);
         let meter = timing.search.meter(&self.options.budget());
         let mut goal = Goal { first: IBig::ZERO, last: None, time_was_the_bound: false };
         self.report.reason = None;
@@ -349,7 +300,12 @@ impl Session<'_> {
             self.report.counterexample =
                 Some(upto_report::Counterexample { size: Some(place.size.to_string()), ..found });
             if self.options.counterexamples.is_some() {
-                let searched = end.map_or(problem.last.clone(), |(place, _)| Some(&place.size - 1));
+                // With one variable a size is one point, so the size of the last failure is complete too.
+                let is_whole = |end: &End| *end == End::Enough && self.claim.variables.len() == 1;
+                let searched =
+                    end.map_or(problem.last.clone(), |(place, end)| Some(&place.size - u8::from(!is_whole(end))));
+                // A shard searches only its share.
+                let searched = searched.filter(|_| self.options.shard.is_none());
                 self.report.counterexamples =
                     Some(failures.iter().map(|place| named(self.claim, &place.point)).collect());
                 self.report.searched_up_to = searched.filter(|_| !self.claim.is_finite()).map(|size| size.to_string());
@@ -400,18 +356,6 @@ impl Session<'_> {
     }
 }
 
-impl Timing {
-    /// The first come sooner, so that even a short run leaves something when it is killed.
-    fn checkpoint_is_due(&self) -> bool {
-        self.last_checkpoint.elapsed()
-            >= (self.last_checkpoint - self.started).clamp(CHECKPOINT_SPACING / 8, CHECKPOINT_SPACING)
-    }
-
-    fn seconds(&self) -> f64 {
-        ((self.earlier_seconds + self.started.elapsed().as_secs_f64()) * 1e3).round() / 1e3
-    }
-}
-
 fn covered(method: Method, findings: &Findings) -> impl Iterator<Item = Covered> {
     findings.checked.iter().map(move |(sizes, admitted)| Covered {
         from: sizes.first.to_string(),
@@ -428,26 +372,4 @@ fn disagreement(strategy: &dyn Strategy, why: &str) -> String {
          `--method reference` avoids it",
         strategy.method()
     )
-}
-
-/// What a run may take over from an earlier report of the same mathematics.
-pub(crate) fn resumed(mut report: ClaimReport, earlier: &ClaimReport, options: &Options) -> ClaimReport {
-    let bound = report.bound.as_deref().and_then(number);
-    let within = |found: &upto_report::Counterexample| {
-        bound.as_ref().is_none_or(|bound| found.size.as_deref().and_then(number).is_some_and(|size| size <= *bound))
-    };
-    report.counterexample = earlier
-        .counterexample
-        .clone()
-        .filter(|found| found.first && within(found) && options.counterexamples.is_none());
-    report.proof = earlier.proof.clone();
-    (report.covered, report.first_size) = (earlier.covered.clone(), earlier.first_size.clone());
-    (report.cross_checks, report.assumptions) = (earlier.cross_checks.clone(), earlier.assumptions.clone());
-    (report.method, report.seconds) = (earlier.method, earlier.seconds);
-    // Until the claim has its turn, the report must say no less than it did.
-    report.verified_up_to = earlier.verified_up_to.clone();
-    if report.counterexample.is_some() || report.proof.is_some() {
-        (report.verdict, report.reason) = (earlier.verdict, None);
-    }
-    report
 }

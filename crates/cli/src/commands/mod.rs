@@ -5,6 +5,7 @@ mod eval;
 mod explain;
 mod merge;
 mod plot;
+mod replay;
 mod slurm;
 mod terms;
 
@@ -28,6 +29,8 @@ pub enum Command {
     Explain(explain::Explain),
     /// Join the reports of shards into one
     Merge(merge::Merge),
+    /// Re-check a report from nothing but the report
+    Replay(replay::Replay),
     /// Submit the shards of a spec to Slurm, and the merge that follows them
     Slurm(slurm::Slurm),
 }
@@ -38,6 +41,7 @@ impl Command {
             Self::Check(check) => check.run(console),
             Self::Merge(merge) => merge.run(console),
             Self::Slurm(slurm) => slurm.run(console),
+            Self::Replay(replay) => replay.run(console),
             Self::Eval(eval) => eval.run(console),
             Self::Terms(terms) => terms.run(),
             Self::Plot(plot) => plot.run(),
