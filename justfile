@@ -16,6 +16,10 @@ overnight time="8h" *arguments:
 test *arguments:
     cargo test --workspace --locked "$@"
 
+# Rewrite schemas/ from the Rust types.
+schemas:
+    UPTO_WRITE_SCHEMAS=1 cargo test --locked --package upto-report --lib schema
+
 # Check formatting, and lint the Rust, shell and C.
 lint:
     cargo fmt --all --check

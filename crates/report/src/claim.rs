@@ -12,6 +12,7 @@ pub type Point = IndexMap<String, String>;
 
 /// What is known about one claim. The *size* of a point is its largest swept variable.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ClaimReport {
     /// The `NAME` of `[claim.NAME]`.
     pub name: String,
@@ -76,6 +77,7 @@ pub struct ClaimReport {
 
 /// How a claim came out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     /// It holds up to `verified_up_to`.
@@ -115,6 +117,7 @@ impl fmt::Display for Verdict {
 
 /// A span of sizes in which the claim holds at every point.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Covered {
     /// The least size of the span.
     pub from: String,
@@ -131,6 +134,7 @@ pub struct Covered {
 
 /// A point at which a claim fails.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Counterexample {
     /// The point.
     pub point: Point,
@@ -148,6 +152,7 @@ pub struct Counterexample {
 
 /// Why a claim has no answer.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ClaimError {
     /// The cause.
     pub message: String,
@@ -159,6 +164,7 @@ pub struct ClaimError {
 
 /// Why a claim holds at every point.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Proof {
     /// The kind of argument.
     pub method: String,

@@ -7,6 +7,8 @@
 mod claim;
 mod method;
 mod report;
+#[cfg(test)]
+mod schema;
 mod status;
 pub mod text;
 

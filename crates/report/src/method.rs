@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// A way to find the least failing point in a span of sizes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Method {
     /// Every point, by the plain evaluator.

@@ -10,8 +10,10 @@ pub const FORMAT: u32 = 1;
 
 /// The results of checking one spec. It is made to be posted in public: no user name, host name or absolute path.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Report {
     /// The version of the report format.
+    #[cfg_attr(test, schemars(extend("const" = FORMAT)))]
     pub format: u32,
     /// The program that wrote the report.
     pub tool: Tool,
@@ -38,6 +40,7 @@ impl Default for Report {
 
 /// The program that wrote a report.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Tool {
     /// Always `upto`.
     pub name: String,
@@ -56,6 +59,7 @@ impl Default for Tool {
 
 /// A spec, as it was when it was checked.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SpecRecord {
     /// Where the spec was read from; never an absolute path.
     pub path: String,
@@ -79,6 +83,7 @@ pub struct SpecRecord {
 
 /// The terms read from one data file.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DataFile {
     /// The index of the first term.
     pub offset: String,
@@ -88,6 +93,7 @@ pub struct DataFile {
 
 /// The facts of a run that say nothing about the mathematics.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Run {
     /// When the run began, in RFC 3339 form and UTC.
@@ -103,6 +109,7 @@ pub struct Run {
 
 /// Share `index` of `count`, counted from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Shard {
     /// Which share.
     pub index: usize,

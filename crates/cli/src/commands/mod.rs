@@ -1,8 +1,10 @@
 //! The commands, one to a file.
 
 mod check;
+mod completions;
 mod eval;
 mod explain;
+mod man;
 mod merge;
 mod plot;
 mod replay;
@@ -19,6 +21,8 @@ use crate::failure::Failure;
 pub enum Command {
     /// Check the claims of specs, and write a report for each spec
     Check(check::Check),
+    /// Print a completion script for a shell
+    Completions(completions::Completions),
     /// Print the exact value of an expression
     Eval(eval::Eval),
     /// Print the values of an expression: as a list, an OEIS b-file, CSV or JSON
@@ -27,6 +31,8 @@ pub enum Command {
     Plot(plot::Plot),
     /// Say which method each claim gets, and why no faster one applies
     Explain(explain::Explain),
+    /// Print the manual page, in roff
+    Man,
     /// Join the reports of shards into one
     Merge(merge::Merge),
     /// Re-check a report from nothing but the report
@@ -39,6 +45,8 @@ impl Command {
     pub fn run(self, console: &mut Console) -> Result<Status, Failure> {
         match self {
             Self::Check(check) => check.run(console),
+            Self::Completions(completions) => Ok(completions.run(console)),
+            Self::Man => man::run(console),
             Self::Merge(merge) => merge.run(console),
             Self::Slurm(slurm) => slurm.run(console),
             Self::Replay(replay) => replay.run(console),
