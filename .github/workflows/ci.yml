@@ -22,6 +22,9 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       - name: Lint, test and verify
         run: .ci/run
+      - name: Annotate the claims and write the job summary
+        if: ${{ !cancelled() && hashFiles('reports/*.json') != '' }}
+        run: target/release/upto show reports/*.json --format github
       # A report matters most when a claim has failed.
       - name: Upload the reports
         if: ${{ !cancelled() }}

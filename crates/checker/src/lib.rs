@@ -26,6 +26,7 @@ mod explain;
 mod files;
 mod fingerprint;
 mod host;
+mod illustration;
 mod merge;
 mod methods;
 mod options;
@@ -44,6 +45,8 @@ mod verdict;
 pub use error::Error;
 #[doc(hidden)]
 pub use files::{read_report, write_report};
+#[doc(hidden)]
+pub use illustration::illustrate;
 #[doc(hidden)]
 pub use merge::merge;
 pub use options::{Bound, Options};

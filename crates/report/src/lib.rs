@@ -5,14 +5,26 @@
 //! added without a new [`FORMAT`].
 
 mod claim;
+mod command;
+mod document;
+mod github;
+mod html;
+mod junit;
+mod markdown;
 mod method;
+mod picture;
 mod report;
 #[cfg(test)]
 mod schema;
 mod status;
+mod svg;
 pub mod text;
 
 pub use claim::{ClaimError, ClaimReport, Counterexample, Covered, Point, Proof, Verdict};
+#[doc(hidden)]
+pub use document::Document;
 pub use method::{Method, UnknownMethod};
+#[doc(hidden)]
+pub use picture::{Board, Comparison, Picture, Sample};
 pub use report::{DataFile, FORMAT, Report, Run, Shard, SpecRecord, Tool};
 pub use status::Status;

@@ -3,11 +3,13 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 use upto_checker::{Checked, Error, Observer, Progress, check_all};
 use upto_report::text::{self, Tally};
-use upto_report::{ClaimReport, Shard, Status};
+use upto_report::{ClaimReport, Document, Report, Shard, Status};
 
+use super::show::Rendering;
 use crate::arguments::{Constants, Limits, Scope, shard};
 use crate::batch::{Batch, Task};
 use crate::console::{Console, diagnose};
@@ -30,6 +32,10 @@ pub struct Check {
     #[command(flatten)]
     limits: Limits,
 
+    /// Go on past the first counterexample, and list the first N
+    #[arg(long, value_name = "N")]
+    counterexamples: Option<NonZeroUsize>,
+
     /// Go on from the report in DIR, if it is of the same mathematics
     #[arg(long)]
     resume: bool,
@@ -47,16 +53,39 @@ pub struct Check {
     reports: PathBuf,
 
     /// What goes to standard output
-    #[arg(long, value_enum, default_value_t = Format::Text)]
+    #[arg(long, value_enum, default_value_t = Format::TEXT)]
     format: Format,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Format {
-    /// A summary for people
-    Text,
-    /// One report a line
     Json,
+    Rendered(Rendering),
+}
+
+impl Format {
+    /// Unlike the other renderings, text is printed as results come.
+    const TEXT: Self = Self::Rendered(Rendering::Text);
+}
+
+impl ValueEnum for Format {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[
+            Self::TEXT,
+            Self::Json,
+            Self::Rendered(Rendering::Markdown),
+            Self::Rendered(Rendering::Html),
+            Self::Rendered(Rendering::Junit),
+            Self::Rendered(Rendering::Github),
+        ]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        match self {
+            Self::Json => Some(PossibleValue::new("json").help("One report a line")),
+            Self::Rendered(rendering) => rendering.to_possible_value(),
+        }
+    }
 }
 
 impl Check {
@@ -64,17 +93,33 @@ impl Check {
         let mut options = self.scope.options();
         options.jobs = self.jobs.map(NonZeroUsize::get);
         (options.resume, options.shard) = (self.resume, self.shard);
+        options.counterexamples = self.counterexamples.map(NonZeroUsize::get);
         self.limits.apply(&mut options);
         let batch = Batch::load(discover(&self.paths, &self.reports)?, &self.constants.set, &options)?;
 
         let (tasks, progress, tally) = (&batch.tasks[..], ProgressLine::default(), Tally::default());
-        let mut run = Run { console, tasks, format: self.format, progress, tally, name_width: 0 };
+        let mut run = Run {
+            console,
+            tasks,
+            format: self.format,
+            progress,
+            tally,
+            name_width: 0,
+            reports: Vec::new(),
+            unchecked: Vec::new(),
+            unwritten: Vec::new(),
+        };
         for failure in batch.failures {
             run.skip_spec(failure);
         }
         check_all(&tasks.iter().map(|task| (&task.spec, &task.options)).collect::<Vec<_>>(), &mut run);
-        if run.format == Format::Text && run.tally.claims() > 0 {
-            run.console.print(format_args!("\n{}", run.tally));
+        match run.format {
+            Format::TEXT if run.tally.claims() > 0 => run.console.print(format_args!("\n{}", run.tally)),
+            Format::TEXT | Format::Json => {}
+            Format::Rendered(rendering) => {
+                let document = Document { reports: &run.reports, unchecked: &run.unchecked, unwritten: &run.unwritten };
+                rendering.print(document, run.console)?;
+            }
         }
         Ok(run.tally.status())
     }
@@ -88,10 +133,14 @@ struct Run<'a> {
     progress: ProgressLine,
     tally: Tally,
     name_width: usize,
+    reports: Vec<Report>,
+    unchecked: Vec<String>,
+    unwritten: Vec<String>,
 }
 
 impl Run<'_> {
     fn skip_spec(&mut self, failure: Failure) {
+        self.unchecked.push(failure.to_string());
         diagnose(failure);
         self.tally.add_unchecked_spec();
     }
@@ -101,7 +150,7 @@ impl Observer for Run<'_> {
     fn started(&mut self, spec: usize) {
         let task = &self.tasks[spec];
         self.progress.clear();
-        if self.format == Format::Text {
+        if self.format == Format::TEXT {
             self.name_width = text::name_width(task.claim_names().iter().map(String::as_str));
             let gap = if self.tally.claims() > 0 { "\n" } else { "" };
             self.console.print(format_args!("{gap}{}", text::heading(&task.path.to_string_lossy(), task.spec.title())));
@@ -120,13 +169,16 @@ impl Observer for Run<'_> {
         checked.report.claims.iter().for_each(|claim| self.tally.add_claim(claim));
         if let Some(error) = &checked.write_error {
             diagnose(error);
+            self.unwritten.push(error.to_string());
             self.tally.add_unwritten_report();
         }
-        if self.format == Format::Json {
-            match serde_json::to_string(&checked.report) {
+        match self.format {
+            Format::TEXT => {}
+            Format::Json => match serde_json::to_string(&checked.report) {
                 Ok(line) => self.console.print(line),
                 Err(error) => self.skip_spec(Failure::new(error)),
-            }
+            },
+            Format::Rendered(_) => self.reports.push(checked.report.clone()),
         }
     }
 
@@ -141,7 +193,7 @@ impl Observer for Run<'_> {
 
     fn finished(&mut self, claim: &ClaimReport) {
         self.progress.clear();
-        if self.format == Format::Text {
+        if self.format == Format::TEXT {
             self.console.print(text::claim(claim, self.name_width));
         }
     }

@@ -8,6 +8,7 @@ mod man;
 mod merge;
 mod plot;
 mod replay;
+mod show;
 mod slurm;
 mod terms;
 
@@ -37,6 +38,8 @@ pub enum Command {
     Merge(merge::Merge),
     /// Re-check a report from nothing but the report
     Replay(replay::Replay),
+    /// Render reports as text, Markdown, HTML, JUnit XML or GitHub annotations
+    Show(show::Show),
     /// Submit the shards of a spec to Slurm, and the merge that follows them
     Slurm(slurm::Slurm),
 }
@@ -48,6 +51,7 @@ impl Command {
             Self::Completions(completions) => Ok(completions.run(console)),
             Self::Man => man::run(console),
             Self::Merge(merge) => merge.run(console),
+            Self::Show(show) => show.run(console),
             Self::Slurm(slurm) => slurm.run(console),
             Self::Replay(replay) => replay.run(console),
             Self::Eval(eval) => eval.run(console),

@@ -1,10 +1,12 @@
 //! One claim as text: a line for the verdict, and details below it only where there is something to look into.
 
 use super::notation::{abridged, bound, duration, point, visible};
+use super::tally::counted;
 use crate::{ClaimReport, Counterexample, Point, Status, Verdict};
 
 /// A longer entry overflows its column, so that it does not push all the others aside.
 const WIDEST_COLUMN: usize = 40;
+const LIST_WIDTH: usize = 100;
 const DETAIL_INDENT: &str = "      ";
 
 /// The width of a column that lines up these names.
@@ -15,16 +17,26 @@ pub fn name_width<'a>(names: impl IntoIterator<Item = &'a str>) -> usize {
 
 /// The result of one claim, with its name padded to [`name_width`]. A verdict that fails the run is in capitals.
 pub fn claim(claim: &ClaimReport, name_width: usize) -> String {
-    let verdict = match claim.status() {
-        Status::AsExpected => claim.verdict.name().to_owned(),
-        _ => claim.verdict.name().to_uppercase(),
-    };
+    let verdict = verdict(claim);
     let (name, time) = (visible(&claim.name), duration(claim.seconds));
     let mut text = format!("  {verdict:<10}  {name:<name_width$}  {}  ({}, {time})", extent(claim), claim.method);
     for line in details(claim) {
         text += &format!("\n{DETAIL_INDENT}{line}");
     }
     text
+}
+
+fn verdict(claim: &ClaimReport) -> String {
+    match claim.status() {
+        Status::AsExpected => claim.verdict.name().to_owned(),
+        _ => claim.verdict.name().to_uppercase(),
+    }
+}
+
+/// The verdict and its extent as one phrase.
+pub(crate) fn outcome(claim: &ClaimReport) -> String {
+    let pause = if claim.verdict == Verdict::Incomplete { ":" } else { "" };
+    format!("{}{pause} {}", claim.verdict, extent(claim))
 }
 
 /// Where the verdict applies.
@@ -62,8 +74,24 @@ fn details(claim: &ClaimReport) -> Vec<String> {
     if matches!(claim.verdict, Verdict::Refuted | Verdict::Error) {
         lines.push(one_line(&claim.statement));
     }
+    lines.extend(claim.counterexample.iter().flat_map(parts).map(|part| format!("  {part}")));
+    lines.extend(remarks(claim));
+    lines
+}
+
+/// The statement, whatever the verdict, and all the details.
+pub(crate) fn evidence(claim: &ClaimReport) -> Vec<String> {
+    let (mut lines, statement) = (details(claim), one_line(&claim.statement));
+    if lines.first() != Some(&statement) {
+        lines.insert(0, statement);
+    }
+    lines
+}
+
+/// What qualifies or supports the verdict, one fact a line.
+pub(crate) fn remarks(claim: &ClaimReport) -> Vec<String> {
+    let mut lines = Vec::new();
     if let Some(found) = &claim.counterexample {
-        lines.extend(parts(found));
         if !found.first {
             lines.push("not known to be the first counterexample".into());
         }
@@ -72,6 +100,7 @@ fn details(claim: &ClaimReport) -> Vec<String> {
             lines.extend(found.confirmation.as_deref().map(abridged));
         }
     }
+    lines.extend(failing_points(claim));
     if let Some(recorded) = &claim.recorded_counterexample {
         if claim.status() == Status::Unexpected {
             lines.push(format!("but the spec records the first counterexample {}", at(Some(recorded))));
@@ -82,22 +111,40 @@ fn details(claim: &ClaimReport) -> Vec<String> {
     let explanations = claim.error.iter().map(|error| &error.message).chain(&claim.reason);
     lines.extend(explanations.flat_map(|text| text.lines()).map(abridged));
     lines.extend(claim.stopped_at.iter().map(|place| format!("stopped {}", at(Some(place)))));
-    // A finite claim's proof is only that each point was tried.
-    if let (Some(proof), Some(_)) = (&claim.proof, &claim.bound) {
+    if let Some(proof) = &claim.proof {
         lines.push(one_line(&proof.summary));
+        lines.extend(proof.lemmas.iter().map(|lemma| format!("relies on: {}", one_line(lemma))));
     }
     lines.extend(claim.assumptions.iter().map(|assumption| format!("assumes: {}", one_line(assumption))));
     lines
 }
 
-fn parts(found: &Counterexample) -> Vec<String> {
+/// The list that `--counterexamples` asks for, in lines of a readable length.
+fn failing_points(claim: &ClaimReport) -> Vec<String> {
+    let Some(points) = &claim.counterexamples else { return Vec::new() };
+    let mut heading = counted(points.len(), "counterexample");
+    if let Some(searched) = &claim.searched_up_to {
+        heading += &format!(" (the list is complete up to {})", bound(searched));
+    }
+    let mut lines = vec![if points.is_empty() { heading } else { heading + ":" }];
+    for (index, place) in points.iter().enumerate() {
+        let item = point(place) + if index + 1 < points.len() { ";" } else { "" };
+        match lines.last_mut() {
+            Some(line) if line.len() + item.len() < LIST_WIDTH => *line += &format!(" {item}"),
+            _ => lines.push(item),
+        }
+    }
+    lines
+}
+
+pub(crate) fn parts(found: &Counterexample) -> Vec<String> {
     let names: Vec<_> = found.values.keys().map(|part| one_line(part)).collect();
     let width = name_width(names.iter().map(String::as_str));
     let rows = names.iter().zip(found.values.values());
-    rows.map(|(part, value)| format!("  {part:<width$}  is {}", abridged(value))).collect()
+    rows.map(|(part, value)| format!("{part:<width$}  is {}", abridged(value))).collect()
 }
 
 /// Line breaks in a spec carry no meaning.
-fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     abridged(&text.split_ascii_whitespace().collect::<Vec<_>>().join(" "))
 }

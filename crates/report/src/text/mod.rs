@@ -16,21 +16,30 @@ mod notation;
 mod tally;
 
 pub use claim::{claim, name_width};
+pub(crate) use claim::{evidence, one_line, outcome, parts, remarks};
 pub use notation::{abridged, bound, duration, point, visible, visible_lines};
 pub use tally::Tally;
 
-use crate::Report;
+use crate::{Document, Report};
 
 /// A whole report: its heading, each claim, and the closing summary.
 pub fn report(report: &Report) -> String {
+    Document { reports: std::slice::from_ref(report), ..Document::default() }.text()
+}
+
+impl Document<'_> {
+    /// Each report in turn, and one closing summary. Failures are only counted: they belong on standard error.
+    pub fn text(&self) -> String {
+        let mut paragraphs: Vec<_> = self.reports.iter().map(results).collect();
+        paragraphs.push(self.tally().to_string());
+        paragraphs.join("\n\n")
+    }
+}
+
+fn results(report: &Report) -> String {
     let width = name_width(report.claims.iter().map(|each| each.name.as_str()));
     let mut lines = vec![heading(&report.spec.path, report.spec.title.as_deref())];
-    let mut tally = Tally::default();
-    for each in &report.claims {
-        lines.push(claim(each, width));
-        tally.add_claim(each);
-    }
-    lines.push(format!("\n{tally}"));
+    lines.extend(report.claims.iter().map(|each| claim(each, width)));
     lines.join("\n")
 }
 

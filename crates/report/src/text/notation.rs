@@ -83,7 +83,8 @@ pub fn visible(text: &str) -> String {
             character,
             '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
         );
-        if character.is_control() || steers_layout {
+        let breaks_xml = matches!(character, '\u{fffe}' | '\u{ffff}');
+        if character.is_control() || steers_layout || breaks_xml {
             shown.extend(character.escape_default());
         } else {
             shown.push(character);

@@ -1,0 +1,74 @@
+//! `upto show`: renders reports as one document.
+
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use upto_checker::{illustrate, read_report};
+use upto_report::{Document, Status};
+
+use crate::console::{Console, diagnose};
+use crate::failure::Failure;
+
+#[derive(Args)]
+pub struct Show {
+    /// Reports that `upto check` wrote
+    #[arg(value_name = "REPORT", required = true)]
+    reports: Vec<PathBuf>,
+
+    /// What goes to standard output
+    #[arg(long, value_enum, default_value_t = Rendering::Text)]
+    format: Rendering,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Rendering {
+    /// A summary for people
+    Text,
+    /// To paste into an issue
+    Markdown,
+    /// One self-contained page, with pictures
+    Html,
+    /// XML for GitLab and Jenkins
+    Junit,
+    /// Annotations and a job summary for GitHub Actions
+    Github,
+}
+
+impl Show {
+    pub fn run(self, console: &mut Console) -> Result<Status, Failure> {
+        let readable = |path: &PathBuf| read_report(path).map_err(diagnose).ok();
+        let reports: Vec<_> = self.reports.iter().filter_map(readable).collect();
+        // A document without one of its reports could pass for a clean run.
+        if reports.len() < self.reports.len() {
+            return Ok(Status::Error);
+        }
+        self.format.print(Document { reports: &reports, ..Document::default() }, console)?;
+        Ok(Status::AsExpected)
+    }
+}
+
+impl Rendering {
+    pub fn print(self, document: Document, console: &mut Console) -> Result<(), Failure> {
+        match self {
+            Self::Text => console.print(document.text()),
+            Self::Markdown => console.print(document.markdown()),
+            Self::Html => console.print(document.html(illustrate)),
+            Self::Junit => console.print(document.junit().map_err(Failure::new)?.trim_end()),
+            Self::Github => {
+                console.print(document.annotations());
+                if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) {
+                    append_summary(path.as_ref(), &document.markdown())?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn append_summary(path: &Path, markdown: &str) -> Result<(), Failure> {
+    let file = OpenOptions::new().create(true).append(true).open(path);
+    file.and_then(|mut file| write!(file, "\n{markdown}\n\n"))
+        .map_err(|error| Failure::new(format!("cannot write to GITHUB_STEP_SUMMARY, {}: {error}", path.display())))
+}
