@@ -20,6 +20,7 @@ mod alarm;
 mod claim_start;
 mod confirm;
 mod cross_check;
+mod data_files;
 mod error;
 mod eval;
 mod explain;
@@ -42,6 +43,8 @@ mod tabulate;
 mod timing;
 mod verdict;
 
+#[doc(hidden)]
+pub use data_files::read_sequence;
 pub use error::Error;
 #[doc(hidden)]
 pub use files::{read_report, write_report};
@@ -57,6 +60,8 @@ pub use run::{Checked, Observer, Progress, check_all};
 pub use spec::Spec;
 #[doc(hidden)]
 pub use tabulate::{Cut, Samples, Table};
+#[doc(hidden)]
+pub use upto_lang::oeis::Sequence;
 #[doc(hidden)]
 pub use upto_lang::{Question, Value};
 pub use upto_report::{Method, Report, Verdict};

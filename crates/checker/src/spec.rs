@@ -5,13 +5,11 @@ use std::path::{Component, Path};
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
-use upto_lang::{Callee, Claim, DefId, Definition, Expr, LoadOptions, Program, Question, Relation};
+use upto_lang::{Callee, Claim, DataFiles, DefId, Definition, Expr, LoadOptions, Program, Question, Relation};
 use upto_report::{Report, SpecRecord};
 
+use crate::data_files::{OnDisk, Recorded};
 use crate::{Error, Options, check_all};
-
-/// Far above any real spec, and small enough to refuse quickly.
-const MAX_BYTES: u64 = 16 << 20;
 
 /// A conjecture file whose names and types have been checked.
 #[derive(Clone)]
@@ -38,34 +36,44 @@ fn public_path(path: &Path) -> String {
 }
 
 impl Spec {
-    /// Reads the spec at `path`, with the constants in `set` replaced as by `--set`.
+    /// Far above any real spec, and small enough to refuse quickly.
+    #[doc(hidden)]
+    pub const MAX_BYTES: u64 = 16 << 20;
+
+    /// Reads the spec at `path` and the data files that it names, with the constants in `set` replaced as by `--set`.
     pub fn load(path: &Path, set: &[(String, String)]) -> Result<Self, Error> {
         let shown = path.display().to_string();
         let mut bytes = Vec::new();
         std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+            .and_then(|file| file.take(Self::MAX_BYTES + 1).read_to_end(&mut bytes))
             .map_err(|error| Error::new(format!("cannot read {shown}: {error}")))?;
-        if bytes.len() as u64 > MAX_BYTES {
-            return Err(Error::new(format!("{shown} is too large: a spec may hold {} MiB at most", MAX_BYTES >> 20)));
+        if bytes.len() as u64 > Self::MAX_BYTES {
+            return Err(Error::new(format!(
+                "{shown} is too large: a spec may hold {} MiB at most",
+                Self::MAX_BYTES >> 20
+            )));
         }
         let text = upto_lang::decode(&bytes).map_err(|why| Error::new(format!("cannot read {shown}: {why}")))?;
         let record =
             SpecRecord { path: public_path(path), text, set: set.iter().cloned().collect(), ..SpecRecord::default() };
-        Self::build(record, shown)
+        let files = Arc::new(OnDisk::beside(path));
+        let mut spec = Self::build(record, shown, files.clone())?;
+        files.move_into(&mut spec.record);
+        Ok(spec)
     }
 
-    /// Reads a spec from its text.
+    /// Reads a spec from its text, which cannot name data files.
     pub fn parse(text: &str) -> Result<Self, Error> {
         Self::from_record(&SpecRecord { path: "spec.toml".into(), text: text.into(), ..SpecRecord::default() })
     }
 
     /// The spec that a report carries. No file is read.
     pub(crate) fn from_record(record: &SpecRecord) -> Result<Self, Error> {
-        Self::build(record.clone(), record.path.clone())
+        Self::build(record.clone(), record.path.clone(), Arc::new(Recorded::of(record)))
     }
 
-    fn build(mut record: SpecRecord, shown_path: String) -> Result<Self, Error> {
-        let program = load_program(&record, &shown_path, None)?;
+    fn build(mut record: SpecRecord, shown_path: String, files: Arc<dyn DataFiles>) -> Result<Self, Error> {
+        let program = load_program(&record, &shown_path, None, files)?;
         record.sha256 = sha256(record.text.as_bytes());
         (record.title, record.source) = (program.title.clone(), program.source.clone());
         record.description = program.description.clone();
@@ -117,7 +125,8 @@ impl Spec {
 
     /// The program again, with an expression from the command line as a definition.
     pub(crate) fn ask(&self, question: Question) -> Result<Asked, Error> {
-        let mut program = load_program(&self.record, &self.shown_path, Some(question))?;
+        let files = Arc::new(Recorded::of(&self.record));
+        let mut program = load_program(&self.record, &self.shown_path, Some(question), files)?;
         let mut claim = program.question.take().ok_or_else(|| Error::new("the expression is empty"))?;
         let (arity, result) = (claim.variables.len(), program.type_of(&claim.holds, &claim.frame));
         let callee = Callee::Definition(DefId(program.definitions.len()));
@@ -143,8 +152,13 @@ pub(crate) struct Asked {
     pub callee: Callee,
 }
 
-fn load_program(record: &SpecRecord, shown_path: &str, question: Option<Question>) -> Result<Program, Error> {
+fn load_program(
+    record: &SpecRecord,
+    shown_path: &str,
+    question: Option<Question>,
+    files: Arc<dyn DataFiles>,
+) -> Result<Program, Error> {
     let set = record.set.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
-    upto_lang::load(&record.text, &LoadOptions { set, question })
+    upto_lang::load(&record.text, &LoadOptions { set, question, files: Some(files) })
         .map_err(|mistakes| Error::rendered(mistakes.render(shown_path)))
 }

@@ -26,6 +26,11 @@ fn spec_without_answers(file: &str) -> String {
 /// The verdict and point as the table spells them, or else what went wrong.
 fn answer(file: &str, claim: &str) -> String {
     let scratch = Scratch::with(&[("spec.toml", &spec_without_answers(file))]);
+    // A spec's data files are in the folder `data` beside it.
+    for data in fs::read_dir(cases_folder().join(file).with_file_name("data")).into_iter().flatten().flatten() {
+        fs::create_dir_all(scratch.path("data")).unwrap();
+        fs::copy(data.path(), scratch.path("data").join(data.file_name())).unwrap();
+    }
     let outcome = scratch.upto(&["check", "spec.toml", "--claim", claim, "--format", "json"]);
     let claims = serde_json::from_str::<Report>(&outcome.stdout).map(|report| report.claims).unwrap_or_default();
     let Some(result) = claims.into_iter().find(|result| result.name == claim) else {

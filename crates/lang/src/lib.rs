@@ -4,6 +4,7 @@
 
 mod expr;
 mod load;
+pub mod oeis;
 mod program;
 pub mod reference;
 mod source;
@@ -11,7 +12,7 @@ mod tree;
 mod value;
 
 pub use expr::*;
-pub use load::{LoadOptions, Mistake, Mistakes, Question, decode, load, parse_bound};
+pub use load::{DataFiles, LoadOptions, Mistake, Mistakes, Question, decode, load, parse_bound};
 pub use program::*;
 pub use source::{Source, Span};
 pub use value::{Type, Value};

@@ -123,7 +123,7 @@ fn slips_in_tables_get_their_mends() {
         ("game.g.octal = '0.4'\ngame.h.like = 'g'\nclaim.c.holds = 'h.is_misere_p(1)'", &["`h` splits"]),
         ("game.g.octal = '0.4'\nclaim.c.holds = '0 in g.options(1)'", &["`g` splits"]),
         ("define = 'g = 1'\ngame.g.octal = '0.3'", &["already the name"]),
-        ("data.d.file = 'b.txt'", &["`b.txt`", "`d`", "not read yet"]),
+        ("data.d.file = 'b.txt'", &["`b.txt`", "`d`", "no files"]),
         ("data.d.terms = [1, 2.5]", &["`2.5`"]),
         ("data.d.terms = '1, 2,, 3'", &["missing"]),
         ("data.d.terms = '1, 1,000'", &["`000`"]),
@@ -140,7 +140,7 @@ fn set_names_a_constant() {
     for (name, value, said) in
         [("limt", "1", "`limit`"), ("f", "1", "is a function"), ("limit", "2 +", "--set, column 10")]
     {
-        let options = LoadOptions { set: vec![(name.to_owned(), value.to_owned())], question: None };
+        let options = LoadOptions { set: vec![(name.to_owned(), value.to_owned())], ..LoadOptions::default() };
         let shown = load("define = 'limit = 1  f(n) = n'", &options).unwrap_err().to_string();
         assert!(shown.contains(said), "{shown}");
     }

@@ -179,7 +179,7 @@ fn layouts_place_the_terms() {
 #[test]
 fn set_replaces_constants_and_collections() {
     let set = [("t", "2"), ("steps", "1..t"), ("t", "3")].map(|(name, value)| (name.to_owned(), value.to_owned()));
-    let options = LoadOptions { set: set.to_vec(), question: None };
+    let options = LoadOptions { set: set.to_vec(), ..LoadOptions::default() };
     let replaced = load("define = 't = 1  steps = {5}  s = sum(steps)'", &options).unwrap();
     assert_eq!(replaced.definitions[0].body, Expr::constant(3));
     let Kind::Fold(fold) = &replaced.definitions[1].body.kind else { panic!() };

@@ -6,6 +6,7 @@ mod eval;
 mod explain;
 mod man;
 mod merge;
+mod new;
 mod plot;
 mod replay;
 mod show;
@@ -40,6 +41,8 @@ pub enum Command {
     Replay(replay::Replay),
     /// Render reports as text, Markdown, HTML, JUnit XML or GitHub annotations
     Show(show::Show),
+    /// Write a commented spec to start from
+    New(new::New),
     /// Submit the shards of a spec to Slurm, and the merge that follows them
     Slurm(slurm::Slurm),
 }
@@ -52,6 +55,7 @@ impl Command {
             Self::Man => man::run(console),
             Self::Merge(merge) => merge.run(console),
             Self::Show(show) => show.run(console),
+            Self::New(new) => new.run(console),
             Self::Slurm(slurm) => slurm.run(console),
             Self::Replay(replay) => replay.run(console),
             Self::Eval(eval) => eval.run(console),

@@ -36,7 +36,7 @@ fn tail(text: &str) -> String {
 }
 
 /// The text in backticks, cut short if it is long.
-pub(super) fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     format!("`{}`", head(text))
 }
 

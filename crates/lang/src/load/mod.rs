@@ -14,11 +14,14 @@ mod read;
 mod recursion;
 mod syntax;
 
+use std::sync::Arc;
+
 pub use encoding::decode;
-pub(crate) use excerpt::{excerpt, printable};
+pub(crate) use excerpt::{excerpt, printable, quoted};
 pub use literal::parse_bound;
 pub use mistake::{Mistake, Mistakes};
 
+use crate::oeis::Sequence;
 use crate::{Program, Source, Span};
 
 /// Keeps every offset within a [`Span`].
@@ -33,6 +36,14 @@ pub struct LoadOptions {
     /// Names of constants, each with the expression that replaces it.
     pub set: Vec<(String, String)>,
     pub question: Option<Question>,
+    /// Without it, a `[data]` table that names a file is a mistake.
+    pub files: Option<Arc<dyn DataFiles>>,
+}
+
+/// Where the terms of data files come from, since this crate does no I/O.
+pub trait DataFiles: std::fmt::Debug + Send + Sync {
+    /// The terms for `[data.TABLE]`, whose `file` is as written in the spec; or why there are none.
+    fn sequence(&self, table: &str, file: &str) -> Result<Sequence, String>;
 }
 
 /// An expression to evaluate, with the `for` and `where` of a claim.

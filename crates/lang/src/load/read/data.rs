@@ -4,10 +4,11 @@ use toml::de::{DeTable, DeValue};
 use upto_number::{IBig, Number};
 
 use super::table::{Item, Reader, exact_number, span_of, wrong_kind};
-use crate::load::excerpt::quoted;
+use crate::load::excerpt::{printable, quoted};
 use crate::load::mistake::{Mistake, Outcome, listed};
 use crate::load::syntax::Name;
-use crate::{Data, Source, Span};
+use crate::oeis::{MAX_OFFSET, is_plain_integer};
+use crate::{Data, DataFiles, Source, Span};
 
 const KEYS: &[&str] = &["terms", "file", "offset", "layout"];
 
@@ -40,28 +41,40 @@ impl Layout {
 }
 
 impl Reader<'_> {
-    pub fn data(&mut self, name: &Name, table: &DeTable) -> Option<Data> {
+    pub fn data(&mut self, name: &Name, table: &DeTable, files: Option<&dyn DataFiles>) -> Option<Data> {
         let header = format!("[data.{}]", name.text);
         let all_known = self.check_keys(table, &header, KEYS);
         let layout = self.parsed_at(table, "layout", layout).unwrap_or(Layout::List);
-        let offset = table.get("offset").and_then(|item| self.keep(offset(item))).unwrap_or(0);
+        let offset = table.get("offset").and_then(|item| self.keep(offset(item)));
         let terms = match (table.get("terms"), self.string_at(table, "file")) {
             (Some(_), Some(file)) => {
                 Err(Mistake::new(file, format!("{header} has both `terms` and `file`")).help("keep one"))
             }
-            (None, Some(file)) => {
-                let path = self.source.written(file);
-                let message =
-                    format!("the file `{path}` of the data `{}` cannot be used: files are not read yet", name.text);
-                Err(Mistake::new(file, message).help("paste its terms into `terms`"))
-            }
-            (Some(item), None) => self.terms(item),
-            (None, None) if all_known => Err(Mistake::new(name.span, format!("{header} has no `terms`"))),
+            (None, Some(file)) => self.file_terms(name, file, files),
+            (Some(item), None) => self.terms(item).map(|terms| (0, terms)),
+            (None, None) if all_known => Err(Mistake::new(name.span, format!("{header} has no `terms` or `file`"))),
             (None, None) => return None,
         };
-        let terms = self.keep(terms)?;
-        let places = layout.indices(offset).zip(0..terms.len()).collect();
+        let (own_offset, terms) = self.keep(terms)?;
+        let places = layout.indices(offset.unwrap_or(own_offset)).zip(0..terms.len()).collect();
         Some(Data { name: name.text.clone(), arity: if layout == Layout::List { 1 } else { 2 }, terms, places })
+    }
+
+    /// The file's own offset and its terms. They may come from a stranger's report, so they are checked again.
+    fn file_terms(&self, name: &Name, file: Span, files: Option<&dyn DataFiles>) -> Outcome<(i64, Vec<Number>)> {
+        let path = self.source.written(file);
+        let refuse = |why: &str| {
+            Mistake::new(file, format!("cannot use the file `{}` of the data `{}`: {why}", printable(path), name.text))
+        };
+        let files = files.ok_or_else(|| refuse("no files are available here"))?;
+        let sequence = files.sequence(&name.text, path).map_err(|why| refuse(&why))?;
+        if sequence.terms.is_empty() {
+            return Err(refuse("it has no terms"));
+        }
+        if sequence.offset.unsigned_abs() > MAX_OFFSET {
+            return Err(refuse("its offset is not between -2^62 and 2^62"));
+        }
+        Ok((sequence.offset, sequence.terms.iter().map(|text| term(text, file)).collect::<Outcome<_>>()?))
     }
 
     fn terms(&mut self, item: &Item) -> Outcome<Vec<Number>> {
@@ -93,8 +106,8 @@ fn layout(source: &Source, span: Span) -> Outcome<Layout> {
 }
 
 fn offset(item: &Item) -> Outcome<i64> {
-    // The margin leaves room for the index of every term.
-    let offset = exact_number(item).and_then(|number| number.small()).filter(|offset| offset.unsigned_abs() <= 1 << 62);
+    let offset =
+        exact_number(item).and_then(|number| number.small()).filter(|offset| offset.unsigned_abs() <= MAX_OFFSET);
     offset.ok_or_else(|| {
         Mistake::new(span_of(item), "`offset` must be an integer between -2^62 and 2^62, without quotes")
     })
@@ -107,9 +120,7 @@ fn not_a_term(text: &str, span: Span) -> Mistake {
 
 fn term(text: &str, span: Span) -> Outcome<Number> {
     let digits = text.strip_prefix(['-', '−']).unwrap_or(text);
-    // A leading zero betrays digits in groups, as in `1,000`.
-    let is_plain = digits.bytes().all(|byte| byte.is_ascii_digit()) && (digits == "0" || !digits.starts_with('0'));
-    let size: IBig = digits.parse().ok().filter(|_| is_plain).ok_or_else(|| not_a_term(text, span))?;
+    let size: IBig = digits.parse().ok().filter(|_| is_plain_integer(text)).ok_or_else(|| not_a_term(text, span))?;
     Ok(if digits.len() < text.len() { -size } else { size }.into())
 }
 

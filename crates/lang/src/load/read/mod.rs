@@ -45,7 +45,7 @@ pub fn spec(text: &str, options: &LoadOptions, source: &mut Source) -> Result<Sp
         spec.games.push(reader.game(name, table));
     }
     for (name, table) in reader.named_tables(&top, "data") {
-        spec.data.extend(reader.data(&name, table).map(|data| (name, data)));
+        spec.data.extend(reader.data(&name, table, options.files.as_deref()).map(|data| (name, data)));
     }
     let (mut line, mut counted_to) = (1, 0);
     for (name, table) in reader.named_tables(&top, "claim") {
