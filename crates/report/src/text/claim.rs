@@ -111,7 +111,8 @@ pub(crate) fn remarks(claim: &ClaimReport) -> Vec<String> {
     let explanations = claim.error.iter().map(|error| &error.message).chain(&claim.reason);
     lines.extend(explanations.flat_map(|text| text.lines()).map(abridged));
     lines.extend(claim.stopped_at.iter().map(|place| format!("stopped {}", at(Some(place)))));
-    if let Some(proof) = &claim.proof {
+    // A finite claim's proof is only that each point was tried.
+    if let Some(proof) = claim.proof.as_ref().filter(|proof| proof.method != "exhaustion") {
         lines.push(one_line(&proof.summary));
         lines.extend(proof.lemmas.iter().map(|lemma| format!("relies on: {}", one_line(lemma))));
     }
