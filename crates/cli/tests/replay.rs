@@ -39,8 +39,7 @@ fn replay(report: &Value, options: &[&str]) -> common::Outcome {
 
 fn report(options: &[&str]) -> Value {
     let scratch = Scratch::with(&[("a.toml", SPEC)]);
-    scratch.upto(&[&["check", "a.toml"], options].concat());
-    scratch.report("a")
+    serde_json::from_str(&scratch.upto(&[&["check", "a.toml", "--format", "json"], options].concat()).stdout).unwrap()
 }
 
 #[test]
