@@ -34,6 +34,7 @@ pub(crate) fn counterexample(
         Err(fault) if !fault.is_mathematical() => {
             drop(reference);
             if let Some(engine) = strategy.and_then(Strategy::engine) {
+                found.confirmation = engine.confirm_locally(&place.point, meter)?;
                 let mut evaluator = engine.evaluator(meter.clone());
                 found.values = parts(&mut evaluator.exact, evaluator.claim, &place.point);
             }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use upto_games::Route;
+use upto_games::{Offer, Route};
 use upto_lang::{Callee, Claim};
 use upto_plan::Storage;
 use upto_report::{Method, text};
@@ -90,9 +90,9 @@ fn lines(claim: &Claim, problem: &Problem, choice: &Choice) -> Vec<String> {
         for &query in &plan.asked {
             let name = plan.program.name_of(Callee::Game(query));
             lines.push(match engine.games.route(query) {
-                Route::Solver { name: solver, bytes_per_size } => {
+                Route::Solver(Offer { name: solver, bytes, power }) => {
                     if on_demand {
-                        grow(bytes_per_size, 1);
+                        grow(bytes, power as usize);
                     }
                     format!("{name}: {solver}")
                 }

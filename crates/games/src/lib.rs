@@ -6,7 +6,10 @@
 //!
 //! Internal to `upto`: nothing here is a stable interface.
 
+mod backend;
+mod founded;
 mod history;
+mod levels;
 mod logic;
 mod narrow;
 mod recognise;
@@ -14,6 +17,8 @@ mod serve;
 mod sparse;
 mod symbolic;
 
+pub use backend::Offer;
+pub use founded::is_well_founded;
 pub use narrow::narrow_queries;
 pub use serve::{Games, Reader, Route};
 pub use sparse::{SparsePlan, Support, plan_sparse};

@@ -1,178 +1,95 @@
-//! Answers game queries at single points, from histories that all threads share.
-//!
-//! A game is recognised once for each choice of its fixed arguments, when that choice is first met.
+//! Puts each game query to the backends that can serve it, the fastest first.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::io::{self, Read, Write};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-use upto_lang::{Ask, GameId, GameQuery, Program};
-use upto_limits::{Halt, Lease, Memory, Meter};
-use upto_solver::sliding::{BATCH, Cell, SlidingGame};
+use upto_lang::{Ask, GameQuery, Program};
+use upto_limits::{Halt, Memory, Meter};
 
-use crate::history::{Block, History, lock};
-use crate::narrow::HIGHEST_VALUE;
-use crate::recognise::{Heaps, arm_count, convention, describe, recognise, state_bytes_per_size};
-
-/// A history to this size would take over a terabyte.
-const FARTHEST_SIZE: i64 = 1 << 40;
-/// The values at which a game with parameters is tried, to see whether any may be served.
-const SAMPLE_PARAMETERS: [i64; 4] = [1, 0, 2, 3];
-/// What remembering one choice of fixed arguments costs, in all tables.
-const BYTES_PER_CHOICE: u64 = 1024;
-const STEPS_TO_RECOGNISE: u64 = 10_000;
+use crate::backend::{self, Backend, Memo, Offer, PointReader};
 
 /// How a query is answered.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Route {
     /// By a fast solver; for a game with parameters, at least for some of their values.
-    Solver {
-        name: String,
-        bytes_per_size: f64,
-    },
+    Solver(Offer),
     General {
         why: String,
     },
 }
 
-/// Computes each value once, without holding up those who want another.
-struct Memo<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<V>>>>);
-
-impl<K: Eq + std::hash::Hash, V: Clone> Memo<K, V> {
-    fn new() -> Self {
-        Self(Mutex::default())
-    }
-
-    fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
-        let cell = lock(&self.0).entry(key).or_default().clone();
-        cell.get_or_init(compute).clone()
-    }
-}
-
-/// The arguments of a query that are not its heaps.
-type Fixed = Vec<i64>;
-
-struct Shared {
-    program: Arc<Program>,
-    memory: Memory,
-    heaps: Memo<GameId, Result<Heaps, String>>,
-    rules: Memo<(GameId, Fixed), Result<SlidingGame, String>>,
-    histories: Memo<(GameQuery, Fixed), Option<Arc<History>>>,
-}
-
-impl Shared {
-    fn shape(&self, query: GameQuery) -> Result<(Heaps, u32), String> {
-        let game = &self.program.games[query.game.0];
-        let heaps = self.heaps.get(query.game, || Heaps::of(&self.program, game))?;
-        match query.ask {
-            Ask::Has(value) if value <= HIGHEST_VALUE => Ok((heaps, value)),
-            _ => Err(format!("the values of `{}` are needed beyond tests for a few small ones", game.name)),
-        }
-    }
-
-    fn rules(&self, id: GameId, heaps: Heaps, fixed: &[i64]) -> Result<SlidingGame, String> {
-        self.rules.get((id, fixed.to_vec()), || recognise(&self.program, &self.program.games[id.0], heaps, fixed))
-    }
-
-    fn route(&self, query: GameQuery) -> Result<Route, String> {
-        let (heaps, value) = self.shape(query)?;
-        let others = self.program.games[query.game.0].arity() - 2;
-        let sample = |parameter| self.rules(query.game, heaps, &vec![parameter; others]);
-        let rules = SAMPLE_PARAMETERS.into_iter().find_map(|parameter| sample(parameter).ok());
-        let rules = rules.map_or_else(|| sample(SAMPLE_PARAMETERS[0]), Ok)?;
-        let detail = if others == 0 { describe(&rules) } else { "for each choice of parameters that allows it".into() };
-        let history = f64::from(arm_count(&rules)) * Block::BYTES_PER_ARM as f64 / BATCH as f64;
-        let bytes_per_size = history + state_bytes_per_size(&rules, value);
-        Ok(Route::Solver { name: format!("one value at a time ({detail})"), bytes_per_size })
-    }
-}
-
 /// The fast solvers for the games of one program. Threads share it.
 pub struct Games {
-    shared: Arc<Shared>,
+    backends: Vec<Arc<dyn Backend>>,
+    offers: Memo<(usize, GameQuery), Result<Offer, String>>,
 }
 
 impl Games {
     pub fn new(program: Arc<Program>, memory: Memory) -> Self {
-        let shared = Shared { program, memory, heaps: Memo::new(), rules: Memo::new(), histories: Memo::new() };
-        Self { shared: Arc::new(shared) }
+        Self { backends: backend::all(&program, &memory), offers: Memo::new() }
+    }
+
+    /// Each backend with what it could be asked: the query, or the Grundy value that settles it.
+    fn candidates(
+        &self,
+        query: GameQuery,
+    ) -> impl Iterator<Item = (&Arc<dyn Backend>, GameQuery, Result<Offer, String>)> {
+        self.backends.iter().enumerate().map(move |(index, backend)| {
+            let offer = |query| self.offers.get((index, query), || backend.offer(query));
+            let values = GameQuery { ask: Ask::Grundy, ..query };
+            match offer(query) {
+                Err(_) if offer(values).is_ok() => (backend, values, offer(values)),
+                result => (backend, query, result),
+            }
+        })
     }
 
     pub fn route(&self, query: GameQuery) -> Route {
-        self.shared.route(query).unwrap_or_else(|why| Route::General { why })
+        let mut reasons = Vec::new();
+        for (_, _, offer) in self.candidates(query) {
+            match offer {
+                Ok(offer) => return Route::Solver(offer),
+                Err(why) if !reasons.contains(&why) => reasons.push(why),
+                Err(_) => {}
+            }
+        }
+        Route::General { why: reasons.join("; ") }
     }
 
     pub fn reader(&self, query: GameQuery) -> Reader {
-        Reader {
-            shape: self.shared.shape(query).ok(),
-            query,
-            current: View::default(),
-            fixed: None,
-            others: FxHashMap::default(),
-            lease: self.shared.memory.empty_lease(),
-            shared: self.shared.clone(),
-        }
+        let serving = self.candidates(query).filter(|(_, _, offer)| offer.is_ok());
+        let wanted = |asked: GameQuery| {
+            if let (Ask::Has(value), Ask::Grundy) = (query.ask, asked.ask) { Some(value.into()) } else { None }
+        };
+        Reader { readers: serving.map(|(backend, asked, _)| (backend.clone().reader(asked), wanted(asked))).collect() }
     }
-}
 
-/// What a reader has seen of one history.
-#[derive(Default)]
-struct View {
-    /// Absent where the game is not served.
-    history: Option<Arc<History>>,
-    blocks: Vec<Arc<Block>>,
+    /// Writes what the solvers would be slow to compute again.
+    pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.backends.iter().try_for_each(|backend| backend.save(out))
+    }
+
+    pub fn restore(&self, input: &mut dyn Read) -> io::Result<()> {
+        self.backends.iter().try_for_each(|backend| backend.restore(input))
+    }
 }
 
 /// One thread's access to one query.
 pub struct Reader {
-    shared: Arc<Shared>,
-    query: GameQuery,
-    shape: Option<(Heaps, u32)>,
-    current: View,
-    /// The arguments that `current` is for.
-    fixed: Option<Fixed>,
-    others: FxHashMap<Fixed, View>,
-    lease: Lease,
+    /// Each with the value to compare its answer with, if it gives Grundy values in place of truth.
+    readers: Vec<(Box<dyn PointReader>, Option<i64>)>,
 }
 
 impl Reader {
-    /// The answer, as 0 or 1, for the parameters and then the coordinates. `None` means that this point is
-    /// not served here, and says nothing about the game.
+    /// The answer, with truth as 0 or 1, for the parameters and then the coordinates. `None` means that
+    /// this point is not served, and says nothing about the game.
     #[inline]
     pub fn get(&mut self, args: &[i64], meter: &Meter) -> Result<Option<i64>, Halt> {
-        let Some((heaps, value)) = self.shape else { return Ok(None) };
-        let [x, y] = heaps.0.map(|index| args[index]);
-        if !(0..FARTHEST_SIZE).contains(&(x | y)) {
-            return Ok(None);
-        }
-        if !self.fixed.as_ref().is_some_and(|fixed| fixed.is_empty() || heaps.others(args).eq(fixed)) {
-            self.turn_to(heaps, value, heaps.others(args).copied().collect(), meter)?;
-        }
-        let cell = Cell { x: x as u64, y: y as u64 };
-        let index = (cell.size() / BATCH as u64) as usize;
-        if index >= self.current.blocks.len() {
-            let Some(history) = &self.current.history else { return Ok(None) };
-            history.extend(&mut self.current.blocks, index, meter)?;
-        }
-        Ok(Some(self.current.blocks[index].contains(cell).into()))
-    }
-
-    #[cold]
-    fn turn_to(&mut self, heaps: Heaps, value: u32, fixed: Fixed, meter: &Meter) -> Result<(), Halt> {
-        let view = match self.others.remove(&fixed) {
-            Some(view) => view,
-            None => {
-                meter.spend(STEPS_TO_RECOGNISE)?;
-                self.lease.resize(self.lease.bytes() + BYTES_PER_CHOICE)?;
-                let (shared, query) = (&self.shared, self.query);
-                let history = shared.histories.get((query, fixed.clone()), || {
-                    let rules = shared.rules(query.game, heaps, &fixed).ok()?;
-                    Some(Arc::new(History::new(&rules, convention(query.play), value, &shared.memory)))
-                });
-                View { history, blocks: Vec::new() }
+        for (reader, wanted) in &mut self.readers {
+            if let Some(answer) = reader.get(args, meter)? {
+                return Ok(Some(wanted.map_or(answer, |wanted| (answer == wanted).into())));
             }
-        };
-        let previous = std::mem::replace(&mut self.current, view);
-        self.others.extend(self.fixed.replace(fixed).map(|fixed| (fixed, previous)));
-        Ok(())
+        }
+        Ok(None)
     }
 }

@@ -33,7 +33,7 @@ impl Plan {
         let (mut planned, mut claim) = (program.clone(), claim.clone());
         planned.claims.clear();
         let mut folder = constants::Folder::new(program);
-        let served = |query| matches!(games.route(query), Route::Solver { .. });
+        let served = |query| matches!(games.route(query), Route::Solver(_));
         let reached = call_graph::CallGraph::new(program, &claim).callees();
         let mut simplify = |expr: &mut Expr| {
             folder.fold(expr);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use upto_lang::{Ask, Callee, Claim, DefId, Definition, Expr, Kind, Program};
+use upto_lang::{Ask, Callee, Claim, DefId, Definition, Expr, GameQuery, Kind, Program};
 
 use crate::call_graph::CallGraph;
 use crate::recursion::{Chain, as_chain, as_loop, divides_down, offset_from, self_calls};
@@ -64,7 +64,8 @@ pub(crate) fn choose(program: &Program, claim: &Claim) -> BTreeMap<Callee, Stora
     for callee in graph.callees() {
         match callee {
             Callee::Definition(id) => definitions.push(id),
-            Callee::Game(query) if query.ask == Ask::Grundy => {
+            // Outcomes have their own table where they need no Grundy values.
+            Callee::Game(query) if query.ask == Ask::Grundy || has_outcomes(program, &graph, query) => {
                 chooser.storage.insert(callee, Storage::Table(Table { chain: None, cache: false }));
             }
             Callee::Game(_) => drop(chooser.storage.insert(callee, Storage::Inline)),
@@ -89,6 +90,15 @@ pub(crate) fn choose(program: &Program, claim: &Claim) -> BTreeMap<Callee, Stora
         chooser.inlined_size(id, 0);
     }
     chooser.storage
+}
+
+fn has_outcomes(program: &Program, graph: &CallGraph, query: GameQuery) -> bool {
+    query.ask == Ask::Has(0)
+        && !graph
+            .asked()
+            .iter()
+            .any(|other| (other.game, other.play) == (query.game, query.play) && other.ask != query.ask)
+        && upto_games::is_well_founded(program, &program.games[query.game.0])
 }
 
 fn for_recursion(definition: &Definition, id: DefId, alone: bool) -> Storage {

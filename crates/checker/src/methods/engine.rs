@@ -65,8 +65,12 @@ impl Engine {
         self.machines[precision as usize].get()?.as_ref().ok()
     }
 
+    pub(super) fn native(&self, meter: Rc<Meter>) -> Native<'_> {
+        Native { engine: self, meter, runners: [None, None] }
+    }
+
     pub fn evaluator(&self, meter: Rc<Meter>) -> Evaluator<'_> {
-        let native = Rc::new(RefCell::new(Native { engine: self, meter: meter.clone(), runners: [None, None] }));
+        let native = Rc::new(RefCell::new(self.native(meter.clone())));
         let shortcuts = NativeCalls { native: native.clone(), plan: &self.plan, tries: BTreeMap::new() };
         let exact = Reference::new(&self.plan.program, meter).with_shortcuts(shortcuts);
         Evaluator { native, exact, claim: &self.plan.claim, tries: Default::default() }
@@ -82,7 +86,7 @@ impl Engine {
         let mut calls: Vec<_> = reference.remembered().filter(|call| self.is_audited(call.0)).collect();
         calls.sort_unstable();
         let stride = calls.len().div_ceil(AUDITED_CALLS).max(1);
-        let mut native = Native { engine: self, meter: meter.clone(), runners: [None, None] };
+        let mut native = self.native(meter.clone());
         let mut compared = 0;
         for &(callee, args, expected) in calls.iter().step_by(stride) {
             for (callee, expected) in self.questions_about(callee, expected) {
@@ -148,7 +152,10 @@ impl Native<'_> {
         self.runners.iter_mut().flatten()
     }
 
-    fn first_answer<T>(&mut self, ask: impl Fn(&mut Runner) -> Result<Option<T>, Halt>) -> Result<Option<T>, Halt> {
+    pub(super) fn first_answer<T>(
+        &mut self,
+        ask: impl Fn(&mut Runner) -> Result<Option<T>, Halt>,
+    ) -> Result<Option<T>, Halt> {
         for precision in [Precision::Narrow, Precision::Wide] {
             if let Some(answer) = self.runner(precision).map(&ask).transpose()?.flatten() {
                 return Ok(Some(answer));

@@ -2,6 +2,7 @@
 
 mod engine;
 mod exact;
+mod local_check;
 mod sparse;
 mod sweep;
 

@@ -86,7 +86,7 @@ impl Strategy for Sweep {
             out.write_all(&[machine.is_some().into()])?;
             machine.map_or(Ok(()), |machine| machine.save(out))?;
         }
-        Ok(())
+        self.engine.games.save(out)
     }
 
     fn restore(&self, input: &mut dyn Read, _: &IBig) -> io::Result<()> {
@@ -97,7 +97,7 @@ impl Strategy for Sweep {
                 self.engine.machine(precision).map_err(|why| io::Error::other(why.clone()))?.restore(input)?;
             }
         }
-        Ok(())
+        self.engine.games.restore(input)
     }
 }
 

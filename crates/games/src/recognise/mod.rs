@@ -4,7 +4,7 @@
 //! are fixed first. Then the moves are shown to give exactly the options of whole slides, and the terminal
 //! condition to hold at exactly a list of cells, neither ever failing.
 
-mod families;
+pub mod families;
 mod slides;
 mod terminals;
 

@@ -1,0 +1,145 @@
+//! Answers whether a position of a sliding game has a small value, from histories that all threads share.
+//!
+//! A game is recognised once for each choice of its fixed arguments, when that choice is first met.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use upto_lang::{Ask, GameId, GameQuery, Program};
+use upto_limits::{Halt, Lease, Memory, Meter};
+use upto_solver::sliding::{BATCH, Cell, SlidingGame};
+
+use crate::backend::{Backend, Memo, Offer, PointReader};
+use crate::history::{Block, History};
+use crate::narrow::HIGHEST_VALUE;
+use crate::recognise::{Heaps, arm_count, convention, describe, recognise, state_bytes_per_size};
+
+/// A history to this size would take over a terabyte.
+const FARTHEST_SIZE: i64 = 1 << 40;
+/// The values at which a game with parameters is tried, to see whether any may be served.
+const SAMPLE_PARAMETERS: [i64; 4] = [1, 0, 2, 3];
+/// What remembering one choice of fixed arguments costs, in all tables.
+const BYTES_PER_CHOICE: u64 = 1024;
+const STEPS_TO_RECOGNISE: u64 = 10_000;
+
+/// The arguments of a query that are not its heaps.
+type Fixed = Vec<i64>;
+
+pub struct Levels {
+    program: Arc<Program>,
+    memory: Memory,
+    heaps: Memo<GameId, Result<Heaps, String>>,
+    rules: Memo<(GameId, Fixed), Result<SlidingGame, String>>,
+    histories: Memo<(GameQuery, Fixed), Option<Arc<History>>>,
+}
+
+impl Levels {
+    pub fn new(program: Arc<Program>, memory: Memory) -> Self {
+        Self { program, memory, heaps: Memo::new(), rules: Memo::new(), histories: Memo::new() }
+    }
+
+    fn shape(&self, query: GameQuery) -> Result<(Heaps, u32), String> {
+        let game = &self.program.games[query.game.0];
+        let heaps = self.heaps.get(query.game, || Heaps::of(&self.program, game))?;
+        match query.ask {
+            Ask::Has(value) if value <= HIGHEST_VALUE => Ok((heaps, value)),
+            _ => Err(format!("the values of `{}` are needed beyond tests for a few small ones", game.name)),
+        }
+    }
+
+    fn rules(&self, id: GameId, heaps: Heaps, fixed: &[i64]) -> Result<SlidingGame, String> {
+        self.rules.get((id, fixed.to_vec()), || recognise(&self.program, &self.program.games[id.0], heaps, fixed))
+    }
+
+    fn route(&self, query: GameQuery) -> Result<Offer, String> {
+        let (heaps, value) = self.shape(query)?;
+        let others = self.program.games[query.game.0].arity() - 2;
+        let sample = |parameter| self.rules(query.game, heaps, &vec![parameter; others]);
+        let rules = SAMPLE_PARAMETERS.into_iter().find_map(|parameter| sample(parameter).ok());
+        let rules = rules.map_or_else(|| sample(SAMPLE_PARAMETERS[0]), Ok)?;
+        let detail = if others == 0 { describe(&rules) } else { "for each choice of parameters that allows it".into() };
+        let history = f64::from(arm_count(&rules)) * Block::BYTES_PER_ARM as f64 / BATCH as f64;
+        let bytes_per_size = history + state_bytes_per_size(&rules, value);
+        Ok(Offer { name: format!("one value at a time ({detail})"), bytes: bytes_per_size, power: 1 })
+    }
+}
+
+impl Backend for Levels {
+    fn offer(&self, query: GameQuery) -> Result<Offer, String> {
+        self.route(query)
+    }
+
+    fn reader(self: Arc<Self>, query: GameQuery) -> Box<dyn PointReader> {
+        Box::new(Reader {
+            shape: self.shape(query).ok(),
+            query,
+            current: View::default(),
+            fixed: None,
+            others: FxHashMap::default(),
+            lease: self.memory.empty_lease(),
+            shared: self,
+        })
+    }
+}
+
+/// What a reader has seen of one history.
+#[derive(Default)]
+struct View {
+    /// Absent where the game is not served.
+    history: Option<Arc<History>>,
+    blocks: Vec<Arc<Block>>,
+}
+
+/// One thread's access to one query.
+struct Reader {
+    shared: Arc<Levels>,
+    query: GameQuery,
+    shape: Option<(Heaps, u32)>,
+    current: View,
+    /// The arguments that `current` is for.
+    fixed: Option<Fixed>,
+    others: FxHashMap<Fixed, View>,
+    lease: Lease,
+}
+
+impl PointReader for Reader {
+    fn get(&mut self, args: &[i64], meter: &Meter) -> Result<Option<i64>, Halt> {
+        let Some((heaps, value)) = self.shape else { return Ok(None) };
+        let [x, y] = heaps.0.map(|index| args[index]);
+        if !(0..FARTHEST_SIZE).contains(&(x | y)) {
+            return Ok(None);
+        }
+        if !self.fixed.as_ref().is_some_and(|fixed| fixed.is_empty() || heaps.others(args).eq(fixed)) {
+            self.turn_to(heaps, value, heaps.others(args).copied().collect(), meter)?;
+        }
+        let cell = Cell { x: x as u64, y: y as u64 };
+        let index = (cell.size() / BATCH as u64) as usize;
+        if index >= self.current.blocks.len() {
+            let Some(history) = &self.current.history else { return Ok(None) };
+            history.extend(&mut self.current.blocks, index, meter)?;
+        }
+        Ok(Some(self.current.blocks[index].contains(cell).into()))
+    }
+}
+
+impl Reader {
+    #[cold]
+    fn turn_to(&mut self, heaps: Heaps, value: u32, fixed: Fixed, meter: &Meter) -> Result<(), Halt> {
+        let view = match self.others.remove(&fixed) {
+            Some(view) => view,
+            None => {
+                meter.spend(STEPS_TO_RECOGNISE)?;
+                self.lease.resize(self.lease.bytes() + BYTES_PER_CHOICE)?;
+                let (shared, query) = (&self.shared, self.query);
+                let history = shared.histories.get((query, fixed.clone()), || {
+                    let rules = shared.rules(query.game, heaps, &fixed).ok()?;
+                    Some(Arc::new(History::new(&rules, convention(query.play), value, &shared.memory)))
+                });
+                View { history, blocks: Vec::new() }
+            }
+        };
+        let previous = std::mem::replace(&mut self.current, view);
+        self.others.extend(self.fixed.replace(fixed).map(|fixed| (fixed, previous)));
+        Ok(())
+    }
+}
