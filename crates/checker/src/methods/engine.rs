@@ -195,8 +195,7 @@ impl Shortcuts for NativeCalls<'_> {
     fn call(&mut self, callee: Callee, args: &[Value]) -> Result<Option<Value>, Halt> {
         let tries = self.tries.entry(callee).or_default();
         for (tries, precision) in tries.iter_mut().zip([Precision::Narrow, Precision::Wide]) {
-            // A game is never left to the literal mex for having failed before.
-            if !tries.is_due() && !matches!(callee, Callee::Game(_)) {
+            if !tries.is_due() {
                 continue;
             }
             let value =
