@@ -305,7 +305,10 @@ impl Replay<'_> {
         };
         let size = |report: &ClaimReport| event(report).and_then(|(size, _)| number(&size?));
         let searched = said.searched_up_to.as_deref().and_then(number);
-        let Some(last) = spans.iter().map(|sizes| sizes.last.clone()).chain(size(said)).chain(searched.clone()).max()
+        let last_listed =
+            said.counterexamples.iter().flatten().last().map(|point| self.read_point(claim, point)).transpose()?;
+        let events = size(said).into_iter().chain(last_listed.map(|point| size_of(claim, &point)));
+        let Some(last) = spans.iter().map(|sizes| sizes.last.clone()).chain(events).chain(searched.clone()).max()
         else {
             return Ok(());
         };

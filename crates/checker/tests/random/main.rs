@@ -1,0 +1,33 @@
+//! Random specs come out the same by the fast paths as by the reference: verdicts, failures and errors.
+
+mod games;
+
+use fastrand::Rng;
+use upto_checker::{Method, Options, Spec, Verdict};
+use upto_report::ClaimReport;
+
+/// How many specs each test makes; `UPTO_RANDOM_CASES` asks for more.
+fn cases(usual: u64) -> u64 {
+    std::env::var("UPTO_RANDOM_CASES").map_or(usual, |count| count.parse().unwrap())
+}
+
+fn pick<'a>(random: &mut Rng, forms: &[&'a str]) -> &'a str {
+    forms[random.usize(..forms.len())]
+}
+
+fn check(text: &str, method: Option<Method>) -> ClaimReport {
+    let mut options = Options::default();
+    (options.method, options.counterexamples, options.memory) = (method, Some(40), Some(256 << 20));
+    Spec::parse(text).unwrap_or_else(|error| panic!("{error}")).check(&options).unwrap().claims.remove(0)
+}
+
+/// Gives the verdict on which both agree.
+fn agree(text: &str) -> Verdict {
+    let result = |claim: ClaimReport| {
+        let error = claim.error.map(|error| (error.point, error.size));
+        (claim.verdict, claim.verified_up_to, claim.counterexamples, claim.searched_up_to, error)
+    };
+    let (fast, expected) = (check(text, None), result(check(text, Some(Method::Reference))));
+    assert_eq!(result(fast.clone()), expected, "{text}\n{fast:#?}");
+    expected.0
+}
