@@ -51,7 +51,7 @@ pub fn all(program: &Arc<Program>, memory: &Memory) -> Vec<Arc<dyn Backend>> {
         // Single small values of games that slide.
         Arc::new(crate::levels::Levels::new(program.clone(), memory.clone())),
         // Games of three or more heaps that slide.
-
+        Arc::new(crate::lines::Lines::new(program.clone(), memory.clone())),
         // The whole table.
     ]
 }

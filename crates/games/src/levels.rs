@@ -17,10 +17,10 @@ use crate::recognise::{Heaps, arm_count, convention, describe, recognise, state_
 /// A history to this size would take over a terabyte.
 const FARTHEST_SIZE: i64 = 1 << 40;
 /// The values at which a game with parameters is tried, to see whether any may be served.
-const SAMPLE_PARAMETERS: [i64; 4] = [1, 0, 2, 3];
+pub const SAMPLE_PARAMETERS: [i64; 4] = [1, 0, 2, 3];
 /// What remembering one choice of fixed arguments costs, in all tables.
-const BYTES_PER_CHOICE: u64 = 1024;
-const STEPS_TO_RECOGNISE: u64 = 10_000;
+pub const BYTES_PER_CHOICE: u64 = 1024;
+pub const STEPS_TO_RECOGNISE: u64 = 10_000;
 
 /// The arguments of a query that are not its heaps.
 type Fixed = Vec<i64>;

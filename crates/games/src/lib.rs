@@ -10,6 +10,7 @@ mod backend;
 mod founded;
 mod history;
 mod levels;
+mod lines;
 mod logic;
 mod narrow;
 mod recognise;

@@ -18,6 +18,7 @@
 
 #![warn(missing_docs)]
 
+pub mod lines;
 pub mod sliding;
 
 pub use upto_limits::{Halt, Memory, Meter};

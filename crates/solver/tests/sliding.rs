@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use upto_solver::sliding::{Cell, Convention, SlidingGame, SlidingSolver};
+use upto_solver::sliding::{Cell, Convention, Ray, SlidingGame, SlidingSolver};
 use upto_solver::{Halt, Memory, Meter};
 
 /// The cells of each value up to `highest`, from the values that each row, column and diagonal has had.
@@ -76,4 +76,73 @@ fn the_state_of_another_game_is_refused() {
     solver(SlidingGame::new(true, [])).save(&mut bytes).unwrap();
     assert!(solver(SlidingGame::new(false, [])).restore(&mut &bytes[..]).is_err());
     assert!(solver(SlidingGame::new(true, [])).restore(&mut &bytes[..bytes.len() - 1]).is_err());
+}
+
+/// The value of each cell of a square, as the mex of its literal options.
+fn by_options(game: &SlidingGame, convention: Convention, side: u64) -> Vec<(Cell, u32)> {
+    let along = |x, y| Ray { start: Cell { x, y }, stride: Cell { x, y } };
+    let plain = [along(1, 0), along(0, 1)].into_iter().chain(game.has_diagonal().then_some(along(1, 1)));
+    let steps = game.steps().iter().map(|&start| Ray { start, stride: Cell { x: side, y: side } });
+    let rays: Vec<Ray> = plain.chain(steps).chain(game.rays().iter().copied()).collect();
+    let mut values: Vec<(Cell, u32)> = Vec::new();
+    for cell in (0..side).flat_map(|x| (0..side).map(move |y| Cell { x, y })) {
+        let mut seen = 0u64;
+        for &Ray { start: mut taken, stride } in &rays {
+            while taken.x <= cell.x && taken.y <= cell.y {
+                seen |= 1 << values[((cell.x - taken.x) * side + cell.y - taken.y) as usize].1.min(62);
+                taken = Cell { x: taken.x + stride.x, y: taken.y + stride.y };
+            }
+        }
+        let is_terminal = game.terminals().contains(&cell);
+        values
+            .push((cell, if is_terminal { u32::from(convention == Convention::Misere) } else { seen.trailing_ones() }));
+    }
+    values
+}
+
+#[test]
+fn random_steps_and_rays_agree_with_the_mex_across_halts_and_saves() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let meter = Meter::unlimited();
+    for round in 0..300 {
+        let side = if round % 30 == 0 { 260 } else { 70 };
+        let reach = [4, 9, 60][round % 3];
+        let mut cells = |least, end, most| -> Vec<Cell> {
+            (0..random.usize(0..=most)).map(|_| Cell { x: random.u64(least..end), y: random.u64(least..end) }).collect()
+        };
+        let (mut terminals, mut steps) = (cells(0, reach, 6), cells(1, reach, 3));
+        let mut rays: Vec<Ray> = cells(1, reach, 4)
+            .into_iter()
+            .zip(cells(1, [2, 5][round / 3 % 2], 4))
+            .map(|(start, stride)| Ray { start, stride })
+            .collect();
+        if random.bool() {
+            terminals.extend(terminals.clone().into_iter().map(Cell::mirrored));
+            steps.extend(steps.clone().into_iter().map(Cell::mirrored));
+            rays.extend(
+                rays.clone().iter().map(|ray| Ray { start: ray.start.mirrored(), stride: ray.stride.mirrored() }),
+            );
+        }
+        let game = SlidingGame::new(random.bool(), terminals).with_moves(&steps, &rays);
+        let convention = if random.bool() { Convention::Normal } else { Convention::Misere };
+        let highest = random.u32(0..8);
+        let fresh = || SlidingSolver::new(&game, convention, highest, meter.memory());
+        let (mut solver, mut found) = (fresh(), Vec::new());
+        while solver.next_size() < side {
+            let through = (solver.next_size() + random.u64(0..side / 3)).min(side - 1);
+            if let Ok(shells) = solver.advance(through, &meter.with_steps(random.u64(0..20 * side))) {
+                (0..=highest).for_each(|value| found.extend(shells.cells(value).map(|cell| (cell, value))));
+            }
+            if random.bool() {
+                let mut bytes = Vec::new();
+                solver.save(&mut bytes).unwrap();
+                solver = fresh().restore(&mut &bytes[..]).unwrap();
+            }
+        }
+        let mut expected = by_options(&game, convention, side);
+        expected.retain(|(_, value)| *value <= highest);
+        expected.sort();
+        found.sort();
+        assert!(found == expected, "{game:?} {convention:?}");
+    }
 }

@@ -55,7 +55,7 @@ impl Linear {
     }
 
     /// The form with coprime coefficients that is non-negative at the same integer points.
-    pub(super) fn tightened(mut self) -> Self {
+    pub fn tightened(mut self) -> Self {
         let magnitudes = self.terms.iter().map(|term| (&term.1).unsigned_abs());
         if let Some(divisor) = magnitudes.reduce(|a, b| a.gcd(b)).map(IBig::from).filter(|divisor| !divisor.is_one()) {
             self.terms.iter_mut().for_each(|term| term.1 /= &divisor);

@@ -1,12 +1,14 @@
 //! Shows that a game of the program is a [`SlidingGame`], or says why not.
 //!
 //! Two of a game's arguments are its heaps. The others, parameters and coordinates that no move changes,
-//! are fixed first. Then the moves are shown to give exactly the options of whole slides, and the terminal
-//! condition to hold at exactly a list of cells, neither ever failing.
+//! are fixed first. Then the moves are shown to give exactly the options of whole slides and steps, and the
+//! terminal condition to hold at exactly a list of cells, neither ever failing.
 
 pub mod families;
+pub mod many_heaps;
 mod slides;
 mod terminals;
+mod two_heaps;
 
 use upto_lang::{Game, Play, Program};
 use upto_solver::sliding::{Convention, SlidingGame};
@@ -82,13 +84,19 @@ pub fn recognise(program: &Program, game: &Game, heaps: Heaps, fixed: &[i64]) ->
     }
     let logic = &Logic::new();
     let board = Board { program, game, heaps, fixed, logic, position: [(); 2].map(|()| logic.variable(64).into()) };
-    let has_diagonal = slides::has_diagonal(&board)?;
-    Ok(SlidingGame::new(has_diagonal, terminals::list(&board)?))
+    let moves = two_heaps::find(&board)?;
+    Ok(SlidingGame::new(moves.has_diagonal, terminals::list(&board)?).with_moves(&moves.steps, &moves.rays))
 }
 
 /// The rules in a few words.
 pub fn describe(rules: &SlidingGame) -> String {
     let slides = if rules.has_diagonal() { "row, column and diagonal slides" } else { "row and column slides" };
+    let further = [(rules.rays().len(), "further slide"), (rules.steps().len(), "step")];
+    let slides = further.into_iter().fold(slides.to_string(), |text, (count, noun)| match count {
+        0 => text,
+        1 => format!("{text}, 1 {noun}"),
+        _ => format!("{text}, {count} {noun}s"),
+    });
     let symmetry = if rules.is_symmetric() { "symmetric" } else { "not symmetric" };
     match rules.terminals().len() {
         1 => format!("{slides}, {symmetry}"),
@@ -103,5 +111,11 @@ pub fn arm_count(rules: &SlidingGame) -> u32 {
 
 /// An estimate of the solver's state: 0.38 bits a size for each set of lines, and room to grow.
 pub fn state_bytes_per_size(rules: &SlidingGame, highest: u32) -> f64 {
-    0.055 * f64::from((highest + 1) * arm_count(rules))
+    if rules.is_plain() {
+        return 0.055 * f64::from((highest + 1) * arm_count(rules));
+    }
+    // With further moves nothing is known of how the sets fill, so each line counts as a bit.
+    let strides: std::collections::BTreeSet<_> = rules.rays().iter().map(|ray| ray.stride).collect();
+    let lines = 2 + 2 * u64::from(rules.has_diagonal()) + strides.iter().map(|stride| 2 * stride.size()).sum::<u64>();
+    0.14 * f64::from(highest + 1) * lines as f64
 }

@@ -1,93 +1,134 @@
-//! Shows that the options of every position are exactly those of whole slides.
+//! Shows that the options of every position are exactly those of whole slides and steps.
 //!
 //! A slide is *covered* if, for every distance that stays on the board, some family gives that option. To
 //! show it, the family's loop variables are solved for, which turns "some values" into given ones. Then
 //! each option of each family that is not dropped must lie on a covered slide.
 
+use upto_lang::{Game, Program};
 use upto_number::IBig;
 
-use super::Board;
 use super::families::{Family, expand};
-use crate::logic::{Formula, Linear};
+use crate::logic::{Formula, Linear, Logic};
 use crate::symbolic::Evaluator;
 
-/// What one step of a slide takes from each heap.
-type Step = [u8; 2];
-
-const FIRST_HEAP: Step = [1, 0];
-const SECOND_HEAP: Step = [0, 1];
-const DIAGONAL: Step = [1, 1];
-
-/// Whether the diagonal slide is allowed, if the moves are the row and column slides and at most that.
-pub(super) fn has_diagonal(board: &Board) -> Result<bool, String> {
-    let (logic, name) = (board.logic, &board.game.name);
-    let distance = Linear::from(logic.variable(64));
-    let mut evaluator = Evaluator::new(board.program, logic);
-    let families = expand(board.game, &board.arguments(&board.position), &mut evaluator, logic)?;
-    let on_board = board.contains(&board.position);
-    if !evaluator.was_defined(on_board) {
-        return Err(format!("the moves of `{name}` are not shown to be defined at every position"));
-    }
-    for (step, heap) in [(FIRST_HEAP, "first"), (SECOND_HEAP, "second")] {
-        if !is_covered(board, &families, step, &distance) {
-            return Err(format!("`{name}` is not shown to allow taking any amount from the {heap} heap alone"));
-        }
-    }
-    let has_diagonal = is_covered(board, &families, DIAGONAL, &distance);
-    let steps = &[FIRST_HEAP, SECOND_HEAP, DIAGONAL][..2 + usize::from(has_diagonal)];
-    for family in &families {
-        let slides = logic.any(steps.iter().map(|&step| lies_on(board, &family.option, step)));
-        if !logic.refutes(&[on_board, family.guard, board.contains(&family.option), !slides]) {
-            return Err(format!("move {} of `{name}` is not shown to be part of a whole slide", family.number));
-        }
-    }
-    Ok(has_diagonal)
+/// The moves that take `start` from the arguments, and then `stride` any number of times. No amount is
+/// negative. A step has a stride of zeros.
+#[derive(Clone, Debug)]
+pub struct Slide {
+    pub start: Vec<i64>,
+    pub stride: Vec<i64>,
 }
 
-fn destination(board: &Board, step: Step, distance: &Linear) -> Vec<Linear> {
-    board.arguments(&[0, 1].map(|heap| &board.position[heap] - &distance.times(&step[heap].into())))
-}
-
-fn coincide(board: &Board, left: &[Linear], right: &[Linear]) -> Formula {
-    board.logic.all(left.iter().zip(right).map(|(left, right)| board.logic.equal(left, right)))
-}
-
-fn lies_on(board: &Board, option: &[Linear], step: Step) -> Formula {
-    let heap = usize::from(step[0] == 0);
-    let distance = &board.position[heap] - &option[board.heaps.0[heap]];
-    let moves = board.logic.non_negative(&distance.plus(-1));
-    board.logic.and(moves, coincide(board, option, &destination(board, step, &distance)))
-}
-
-fn is_covered(board: &Board, families: &[Family], step: Step, distance: &Linear) -> bool {
-    let logic = board.logic;
-    let target = destination(board, step, distance);
-    let is_legal = logic.and(logic.non_negative(&distance.plus(-1)), board.contains(&target));
-    let mut misses = Vec::new();
-    for family in families {
-        let (aimed, hits) = (aim(board, family, &target), coincide(board, &family.option, &target));
-        if !logic.refutes(&[is_legal, aimed, hits]) {
-            misses.push(logic.and(aimed, !logic.and(family.guard, hits)));
-        }
+impl Slide {
+    /// Any positive multiple of `stride`.
+    pub fn along(stride: Vec<i64>) -> Self {
+        Self { start: stride.clone(), stride }
     }
-    misses.iter().any(|&miss| logic.refutes(&[is_legal, miss])) || logic.refutes(&[is_legal, logic.all(misses)])
 }
 
-/// Equations that point the family at the target. They have a solution for every position and distance,
-/// since each gives one more loop variable, with a unit coefficient, from values that do not depend on it.
-fn aim(board: &Board, family: &Family, target: &[Linear]) -> Formula {
-    let Some(&oldest) = family.counters.first() else { return Formula::TRUE };
-    let mut solved: Vec<(_, Linear)> = Vec::new();
-    for (coordinate, wanted) in family.option.iter().zip(target) {
-        let mut gap = coordinate - wanted;
-        for (counter, equation) in &solved {
-            gap = gap.combined(&IBig::ONE, equation, &-(gap.coefficient(*counter) * equation.coefficient(*counter)));
+/// The moves from an unknown position, shown never to fail.
+pub struct Moves<'a> {
+    logic: &'a Logic,
+    name: &'a str,
+    args: Vec<Linear>,
+    /// How many strides a move makes. It is older than every loop variable.
+    strides: Linear,
+    families: Vec<Family>,
+}
+
+impl<'a> Moves<'a> {
+    pub fn of(program: &Program, game: &'a Game, args: Vec<Linear>, logic: &'a Logic) -> Result<Self, String> {
+        let strides = logic.variable(64).into();
+        let mut evaluator = Evaluator::new(program, logic);
+        let families = expand(game, &args, &mut evaluator, logic)?;
+        let moves = Self { logic, name: &game.name, args, strides, families };
+        if !evaluator.was_defined(moves.on_board(&moves.args)) {
+            return Err(format!("the moves of `{}` are not shown to be defined at every position", game.name));
         }
-        let is_explicit = gap.variables().all(|variable| variable < oldest || family.counters.contains(&variable));
-        let is_unit = |counter: &&_| [IBig::ONE, IBig::NEG_ONE].contains(gap.coefficient(**counter));
-        if let Some(&counter) = family.counters.iter().find(is_unit).filter(|_| is_explicit) {
-            solved.push((counter, gap));
-        }
+        Ok(moves)
     }
-    board.logic.all(solved.iter().map(|(_, equation)| board.logic.is_zero(equation)))
+
+    fn on_board(&self, args: &[Linear]) -> Formula {
+        self.logic.all(args.iter().map(|arg| self.logic.non_negative(arg)))
+    }
+
+    /// What each family that always takes the same amounts takes.
+    pub fn constant_amounts(&self) -> impl Iterator<Item = Vec<i64>> {
+        let amount = |(arg, left): (&Linear, &Linear)| i64::try_from((arg - left).as_constant()?).ok();
+        self.families.iter().filter_map(move |family| self.args.iter().zip(&family.option).map(amount).collect())
+    }
+
+    /// Shows that every option lies on one of the slides.
+    pub fn stay_on(&self, slides: &[Slide]) -> Result<(), String> {
+        for Family { option, guard, number, .. } in &self.families {
+            let on_slide = self.logic.any(slides.iter().map(|slide| self.lies_on(option, slide)));
+            if !self.logic.refutes(&[self.on_board(&self.args), *guard, self.on_board(option), !on_slide]) {
+                return Err(format!(
+                    "move {number} of `{}` is not shown to be part of a whole slide or step",
+                    self.name
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn destination(&self, slide: &Slide, strides: &Linear) -> Vec<Linear> {
+        let amounts = slide.start.iter().zip(&slide.stride);
+        let taken = amounts.map(|(&start, &stride)| strides.times(&stride.into()).plus(start));
+        self.args.iter().zip(taken).map(|(arg, taken)| arg - &taken).collect()
+    }
+
+    fn coincide(&self, left: &[Linear], right: &[Linear]) -> Formula {
+        self.logic.all(left.iter().zip(right).map(|(left, right)| self.logic.equal(left, right)))
+    }
+
+    fn lies_on(&self, option: &[Linear], slide: &Slide) -> Formula {
+        let moving = (0..option.len()).filter(|&arg| slide.stride[arg] > 0);
+        let strides = moving.min_by_key(|&arg| slide.stride[arg]).map_or(Linear::constant(0), |arg| {
+            let beyond_start = (&self.args[arg] - &option[arg]).plus(-slide.start[arg]);
+            if slide.stride[arg] == 1 {
+                beyond_start
+            } else {
+                self.logic.floor(&beyond_start, &slide.stride[arg].into())
+            }
+        });
+        self.logic.and(self.logic.non_negative(&strides), self.coincide(option, &self.destination(slide, &strides)))
+    }
+
+    /// Whether every move of the slide that stays on the board is shown to be allowed.
+    pub fn cover(&self, slide: &Slide) -> bool {
+        let logic = self.logic;
+        let target = self.destination(slide, &self.strides);
+        let is_legal = logic.and(logic.non_negative(&self.strides), self.on_board(&target));
+        let mut misses = Vec::new();
+        for family in &self.families {
+            let (aimed, hits) = (self.aim(family, &target), self.coincide(&family.option, &target));
+            if !logic.refutes(&[is_legal, aimed, hits]) {
+                misses.push(logic.and(aimed, !logic.and(family.guard, hits)));
+            }
+        }
+        misses.iter().any(|&miss| logic.refutes(&[is_legal, miss])) || logic.refutes(&[is_legal, logic.all(misses)])
+    }
+
+    /// Equations that point the family at the target. They have a solution for every position and distance,
+    /// since each gives one more loop variable, with a unit coefficient, from values that do not depend on it.
+    fn aim(&self, family: &Family, target: &[Linear]) -> Formula {
+        let Some(&oldest) = family.counters.first() else { return Formula::TRUE };
+        let mut solved: Vec<(_, Linear)> = Vec::new();
+        for (coordinate, wanted) in family.option.iter().zip(target) {
+            let mut gap = coordinate - wanted;
+            for (counter, equation) in &solved {
+                let factor = -(gap.coefficient(*counter) * equation.coefficient(*counter));
+                gap = gap.combined(&IBig::ONE, equation, &factor);
+            }
+            // Rounding may spoil the aim, but not the proof, which goes on to show the hit.
+            let gap = gap.tightened();
+            let is_explicit = gap.variables().all(|variable| variable < oldest || family.counters.contains(&variable));
+            let is_unit = |counter: &&_| [IBig::ONE, IBig::NEG_ONE].contains(gap.coefficient(**counter));
+            if let Some(&counter) = family.counters.iter().find(is_unit).filter(|_| is_explicit) {
+                solved.push((counter, gap));
+            }
+        }
+        self.logic.all(solved.iter().map(|(_, equation)| self.logic.is_zero(equation)))
+    }
 }

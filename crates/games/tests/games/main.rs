@@ -2,6 +2,7 @@
 
 mod recognition;
 mod sparse;
+mod wider;
 
 use std::rc::Rc;
 use std::sync::Arc;

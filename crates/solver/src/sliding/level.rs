@@ -109,7 +109,7 @@ impl Crossings {
 type SizeSet = [u64; BATCH / 64];
 
 #[inline(always)]
-fn has_place(levels: &[Places], slot: usize, place: u64) -> bool {
+pub(super) fn has_place(levels: &[Places], slot: usize, place: u64) -> bool {
     levels.iter().any(|places| places[slot] == place)
 }
 
@@ -136,7 +136,7 @@ pub(super) struct Level {
     corner_is_open: bool,
 }
 
-fn slot_of(size: u64) -> usize {
+pub(super) fn slot_of(size: u64) -> usize {
     size as usize % BATCH
 }
 

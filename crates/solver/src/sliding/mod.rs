@@ -4,11 +4,13 @@
 //! leads to an earlier shell or to an earlier cell of the same one, so shells can be solved in order. Apart
 //! from terminals, an arm holds at most one cell of each value, and finding it takes constant time on
 //! average. The cost to size `N` is therefore linear in `N`, and the memory is under a bit a size for each value.
+//! Further steps and rays can make the search on an arm longer: at worst it tries every open line.
 
 mod bytes;
 mod free_set;
 mod level;
 mod rules;
+mod wide;
 
 use std::io::{self, Read, Write};
 use std::ops::Range;
@@ -17,7 +19,8 @@ use upto_limits::{Halt, Lease, Memory, Meter};
 
 use bytes::{damaged, read_word, read_words, write_words};
 use level::{ArmOutput, Irregular, Level};
-pub use rules::{Arm, Cell, Convention, SlidingGame};
+pub use rules::{Arm, Cell, Convention, Ray, SlidingGame};
+use wide::WideLevel;
 
 /// The most sizes that are solved at once. A batch never crosses a multiple of it.
 pub const BATCH: usize = 1024;
@@ -81,7 +84,10 @@ impl Shells {
 pub struct SlidingSolver {
     game: SlidingGame,
     terminal_value: usize,
+    /// One for each value if the game is plain, and otherwise none.
     levels: Vec<Level>,
+    /// The reverse.
+    wide_levels: Vec<WideLevel>,
     shells: Shells,
     lease: Lease,
 }
@@ -97,10 +103,13 @@ pub struct Prepared<'a> {
 impl SlidingSolver {
     /// A solver at size 0, which asks `memory` before it grows.
     pub fn new(game: &SlidingGame, convention: Convention, highest: u32, memory: &Memory) -> Self {
+        let terminal_value = usize::from(convention == Convention::Misere);
+        let values = |plain: bool| (0..=highest as usize).filter(move |_| game.is_plain() == plain);
         Self {
             game: game.clone(),
-            terminal_value: usize::from(convention == Convention::Misere),
-            levels: (0..=highest).map(|_| Level::new(game, memory)).collect(),
+            terminal_value,
+            levels: values(true).map(|_| Level::new(game, memory)).collect(),
+            wide_levels: values(false).map(|value| WideLevel::new(game, value == terminal_value, memory)).collect(),
             shells: Shells { sizes: 0..0, places: Vec::new(), exceptions: Vec::new() },
             lease: memory.empty_lease(),
         }
@@ -120,9 +129,12 @@ impl SlidingSolver {
     pub fn prepare(&mut self, through: u64, meter: &Meter) -> Result<Prepared<'_>, Halt> {
         let (start, batch) = (self.next_size(), BATCH as u64);
         let sizes = start..through.saturating_add(1).clamp(start, (start / batch + 1) * batch);
-        let (values, arms) = (self.levels.len(), self.game.arms().len());
+        let (values, arms) = (self.values(), self.game.arms().len());
         let terminals = terminals_in(&self.game, &sizes).len();
-        meter.spend((sizes.end - start) * (values * arms) as u64 / 2 + terminals as u64)?;
+        let moves = 1 + self.game.steps.len() + self.game.rays.len();
+        let debt: u64 = self.wide_levels.iter().map(WideLevel::debt).sum();
+        meter.spend((sizes.end - start) * (values * arms * moves) as u64 / 2 + terminals as u64 + debt)?;
+        self.wide_levels.iter_mut().for_each(WideLevel::settle);
         // Each shell has one corner, and a growing list may hold twice its length.
         let exceptions = 2 * (terminals + BATCH) * size_of::<Cell>();
         self.lease.resize((values * arms * size_of::<Places>() + exceptions) as u64)?;
@@ -131,21 +143,29 @@ impl SlidingSolver {
             self.shells.exceptions = vec![Vec::new(); values];
         }
         self.levels.iter_mut().try_for_each(|level| level.reserve(sizes.end, terminals > 0))?;
+        self.wide_levels.iter_mut().try_for_each(|level| level.reserve(sizes.end, terminals))?;
         Ok(Prepared { solver: self, sizes })
+    }
+
+    fn values(&self) -> usize {
+        self.levels.len() + self.wide_levels.len()
     }
 
     /// What saved state must agree on.
     fn identity(&self) -> Vec<u64> {
-        let counts = [self.game.diagonal.into(), self.terminal_value, self.levels.len(), self.game.terminals.len()];
-        let terminals = self.game.terminals.iter().flat_map(|cell| [cell.x, cell.y]);
-        counts.into_iter().map(|count| count as u64).chain(terminals).collect()
+        let counts = [self.game.diagonal.into(), self.terminal_value, self.values()];
+        let SlidingGame { terminals, steps, rays, .. } = &self.game;
+        let counts = counts.into_iter().chain([terminals.len(), steps.len(), rays.len()]);
+        let cells = terminals.iter().chain(steps).chain(rays.iter().flat_map(|ray| [&ray.start, &ray.stride]));
+        counts.map(|count| count as u64).chain(cells.flat_map(|cell| [cell.x, cell.y])).collect()
     }
 
     /// Writes the state. It carries no checksum.
     pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
         write_words(out, &self.identity())?;
         write_words(out, &[self.next_size()])?;
-        self.levels.iter().try_for_each(|level| level.save(out))
+        self.levels.iter().try_for_each(|level| level.save(out))?;
+        self.wide_levels.iter().try_for_each(|level| level.save(out))
     }
 
     /// Goes on from what [`Self::save`] wrote for a solver that was made with the same arguments.
@@ -157,6 +177,7 @@ impl SlidingSolver {
         let size = Some(read_word(input)?).filter(|&size| size < SIZE_LIMIT).ok_or_else(damaged)?;
         self.shells.sizes = size..size;
         self.levels.iter_mut().try_for_each(|level| level.restore(input, size))?;
+        self.wide_levels.iter_mut().try_for_each(|level| level.restore(input, size))?;
         Ok(self)
     }
 }
@@ -169,11 +190,11 @@ fn terminals_in<'a>(game: &'a SlidingGame, sizes: &Range<u64>) -> &'a [Cell] {
 impl<'a> Prepared<'a> {
     /// The second half of [`SlidingSolver::advance`].
     pub fn solve(self) -> &'a Shells {
-        let Self { solver: SlidingSolver { game, terminal_value, levels, shells, .. }, sizes } = self;
+        let Self { solver: SlidingSolver { game, terminal_value, levels, wide_levels, shells, .. }, sizes } = self;
         shells.sizes = sizes.clone();
         let slots = shells.slots();
         let mut corner_is_valued = [false; BATCH];
-        for (value, level) in levels.iter_mut().enumerate() {
+        for value in 0..levels.len() + wide_levels.len() {
             let mut outputs = Vec::with_capacity(2);
             for arm in &mut shells.places {
                 let (lower, rest) = arm.split_at_mut(value);
@@ -185,7 +206,9 @@ impl<'a> Prepared<'a> {
             let (mut size, mut terminals) = (sizes.start, terminals_in(game, &sizes));
             while size < sizes.end {
                 let next_terminal = terminals.first().map_or(sizes.end, |cell| cell.size());
-                if size < next_terminal && !level.corner_is_open() {
+                if let Some(level) =
+                    levels.get_mut(value).filter(|level| size < next_terminal && !level.corner_is_open())
+                {
                     level.solve_regular(size..next_terminal, &mut outputs);
                     size = next_terminal;
                     continue;
@@ -197,7 +220,11 @@ impl<'a> Prepared<'a> {
                 if terminals_have_value {
                     exceptions.extend(here);
                 }
-                if level.solve_irregular(&shell, &mut outputs) {
+                let corner_has_value = match levels.get_mut(value) {
+                    Some(level) => level.solve_irregular(&shell, &mut outputs),
+                    None => wide_levels[value].solve(&shell, &mut outputs),
+                };
+                if corner_has_value {
                     exceptions.push(Cell { x: size, y: size });
                     *corner = true;
                 }

@@ -80,6 +80,15 @@ impl PartialOrd for Cell {
     }
 }
 
+/// The moves that take `start` from the heaps, and then `stride` any number of times.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Ray {
+    /// What the shortest move takes from each heap.
+    pub start: Cell,
+    /// How much more each further move takes.
+    pub stride: Cell,
+}
+
 /// A game on two heaps in which a move takes any positive amount from one heap or, if the diagonal
 /// slide is allowed, the same amount from both. Terminal positions have no moves; slides pass over them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,6 +96,9 @@ pub struct SlidingGame {
     pub(super) diagonal: bool,
     /// Ascending, and with the origin.
     pub(super) terminals: std::sync::Arc<[Cell]>,
+    /// Ascending, as are the rays.
+    pub(super) steps: Vec<Cell>,
+    pub(super) rays: Vec<Ray>,
     pub(super) symmetric: bool,
 }
 
@@ -98,7 +110,42 @@ impl SlidingGame {
         terminals.dedup();
         // The slides are their own mirror image, so only the terminals can break the symmetry.
         let symmetric = terminals.iter().all(|cell| terminals.binary_search(&cell.mirrored()).is_ok());
-        Self { diagonal, terminals: terminals.into(), symmetric }
+        Self { diagonal, terminals: terminals.into(), steps: Vec::new(), rays: Vec::new(), symmetric }
+    }
+
+    /// The game with further moves: `steps`, each of which takes given amounts, and `rays`.
+    ///
+    /// # Panics
+    /// Unless each step, start and stride takes from both heaps, and no stride more than 64 from one.
+    pub fn with_moves(mut self, steps: &[Cell], rays: &[Ray]) -> Self {
+        let mut amounts = steps.iter().copied().chain(rays.iter().flat_map(|ray| [ray.start, ray.stride]));
+        assert!(amounts.all(|amount| amount.place() > 0), "a further move must take from both heaps");
+        assert!(rays.iter().all(|ray| ray.stride.size() <= 64), "a stride is too long");
+        self.steps.extend(steps);
+        self.steps.sort_unstable();
+        self.steps.dedup();
+        self.rays.extend(rays);
+        self.rays.sort_unstable();
+        self.rays.dedup();
+        let mirrored = |ray: &Ray| Ray { start: ray.start.mirrored(), stride: ray.stride.mirrored() };
+        self.symmetric &= self.steps.iter().all(|step| self.steps.binary_search(&step.mirrored()).is_ok())
+            && self.rays.iter().all(|ray| self.rays.binary_search(&mirrored(ray)).is_ok());
+        self
+    }
+
+    /// The further moves that take given amounts.
+    pub fn steps(&self) -> &[Cell] {
+        &self.steps
+    }
+
+    /// The further moves that slide.
+    pub fn rays(&self) -> &[Ray] {
+        &self.rays
+    }
+
+    /// Whether there are no further moves.
+    pub fn is_plain(&self) -> bool {
+        self.steps.is_empty() && self.rays.is_empty()
     }
 
     /// Whether a move may take the same amount from both heaps.
