@@ -47,7 +47,7 @@ pub trait PointReader: Send {
 pub fn all(program: &Arc<Program>, memory: &Memory) -> Vec<Arc<dyn Backend>> {
     vec![
         // Games of one heap.
-
+        Arc::new(crate::one_heap::OneHeap::new(program.clone(), memory.clone())),
         // Single small values of games that slide.
         Arc::new(crate::levels::Levels::new(program.clone(), memory.clone())),
         // Games of three or more heaps that slide.

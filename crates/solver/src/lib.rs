@@ -19,6 +19,7 @@
 #![warn(missing_docs)]
 
 pub mod lines;
+pub mod heap;
 pub mod sliding;
 
 pub use upto_limits::{Halt, Memory, Meter};

@@ -1,5 +1,6 @@
 //! The fast paths against the reference evaluator, from spec text.
 
+mod one_heap;
 mod recognition;
 mod sparse;
 mod wider;
