@@ -100,13 +100,24 @@ fn random_slides_on_three_heaps_agree_with_the_reference() {
     }
 }
 
+fn nim() -> String {
+    three_heaps(&["(k, y, z) for k in 0..x - 1", "(x, k, z) for k in 0..y - 1", "(x, y, k) for k in 0..z - 1"], "false")
+}
+
+#[test]
+fn a_sweep_is_served_as_its_box_grows() {
+    let mut reader = Games::new(load(&nim()), Memory::new(u64::MAX)).reader(query(Ask::Has(0), false));
+    let meter = Meter::unlimited();
+    for (size, x, y) in (0..180).flat_map(|size| (0..=size).flat_map(move |x| (0..=size).map(move |y| (size, x, y)))) {
+        for at in [[x, y, size], [x, size, y], [size, x, y]] {
+            assert_eq!(reader.get(&at, &meter), Ok(Some((x ^ y == size).into())));
+        }
+    }
+}
+
 #[test]
 fn nim_values_are_the_exclusive_or() {
-    let nim = three_heaps(
-        &["(k, y, z) for k in 0..x - 1", "(x, k, z) for k in 0..y - 1", "(x, y, k) for k in 0..z - 1"],
-        "false",
-    );
-    let mut reader = Games::new(load(&nim), Memory::new(u64::MAX)).reader(query(Ask::Grundy, false));
+    let mut reader = Games::new(load(&nim()), Memory::new(u64::MAX)).reader(query(Ask::Grundy, false));
     let (mut random, meter) = (fastrand::Rng::with_seed(5), Meter::unlimited());
     for _ in 0..2000 {
         let [x, y, z] = [200, 20, 140].map(|side| random.i64(0..side));
