@@ -54,6 +54,10 @@ impl Searched {
             Ok(Outcome::Skipped | Outcome::Holds) => {}
             Ok(Outcome::Fails) => {
                 let place = place();
+                // A size is sometimes started again, and its failures then come twice.
+                if self.failures.last().is_some_and(|last| (&place.size, &place.point) <= (&last.size, &last.point)) {
+                    return false;
+                }
                 self.failures.push(place.clone());
                 self.end = (self.failures.len() >= wanted).then_some((place, End::Enough));
             }

@@ -98,7 +98,7 @@ pub(crate) fn settle(report: &mut ClaimReport, claim: &Claim, goal: &Goal) {
             let within = goal
                 .last
                 .as_ref()
-                .filter(|_| !claim.is_finite())
+                .filter(|last| !claim.is_finite() && **last >= IBig::ZERO)
                 .map(|last| format!(" up to {}", text::bound(&last.to_string())));
             report.reason =
                 Some(format!("the claim admits no point{}, so nothing was tested", within.unwrap_or_default()));

@@ -12,6 +12,9 @@ pub(crate) type Helper = extern "C" fn(&mut Context, usize) -> Status;
 /// What [`narrow_builtin`] returns in place of a result. A true result of this value only costs a bail.
 pub(crate) const FAILED: i64 = i64::MIN;
 
+/// Added to a built-in's number by code that works ahead of need, and must not wait for anything slow.
+pub(crate) const ONLY_IF_QUICK: usize = 1 << 16;
+
 impl Context {
     fn settle(&mut self, result: Result<(), Halt>) -> Status {
         result.map_or_else(|halt| self.halted(halt), |()| Status::Done)
@@ -51,23 +54,25 @@ impl Context {
     }
 }
 
-pub(crate) extern "C" fn narrow_builtin(context: &mut Context, function: usize, a: i64, b: i64, c: i64) -> i64 {
-    let function = Function::ALL[function];
+pub(crate) extern "C" fn narrow_builtin(context: &mut Context, selector: usize, a: i64, b: i64, c: i64) -> i64 {
+    let function = Function::ALL[selector & !ONLY_IF_QUICK];
     let result = match words::narrow(function, a, b, c) {
         words::Answer::Value(value) => Ok(value),
         words::Answer::Overflow => Err(Status::Bail),
+        words::Answer::Unknown if selector & ONLY_IF_QUICK != 0 => Err(Status::Bail),
         words::Answer::Unknown => context.calculate(function, [a, b, c].map(i128::from)).map(|word| word as i64),
     };
     context.failure = result.err().unwrap_or(Status::Bail) as i64;
     result.unwrap_or(FAILED)
 }
 
-pub(crate) extern "C" fn wide_builtin(context: &mut Context, function: usize) -> Status {
-    let function = Function::ALL[function];
+pub(crate) extern "C" fn wide_builtin(context: &mut Context, selector: usize) -> Status {
+    let function = Function::ALL[selector & !ONLY_IF_QUICK];
     let args = [0, 1, 2].map(|at| if at < function.arity() { context.args[at] } else { 0 });
     let result = match words::wide(function, args) {
         words::Answer::Value(value) => Ok(value),
         words::Answer::Overflow => Err(Status::Bail),
+        words::Answer::Unknown if selector & ONLY_IF_QUICK != 0 => Err(Status::Bail),
         words::Answer::Unknown => context.calculate(function, args),
     };
     result.map(|value| context.out[0] = value).err().unwrap_or(Status::Done)

@@ -78,7 +78,7 @@ impl Writer {
         #[rustfmt::skip]
         let form = self.pick(&[
             "N + N", "N - N", "N*N", "N + N", "N - N", "N*3", "N/N", "N/2", "N // N", "N % N", "N // 8", "N % 7", "N // -3", "-N",
-            "N^2", "N^S", "2^S", "(-1)^N", "N^S % N", "min(N, N)", "max(N, N)", "abs(N)", "sign(N)", "floor(N/N)", "ceil(N/3)",
+            "N^2", "N^S", "2^S", "(-1)^N", "N^S % N", "min(N, N)", "max(N, N)", "abs(N)", "sign(N)", "floor(N/N)", "floor(N/N/N)", "floor(N/N + N/N)", "sign(floor(N/abs(N)/abs(N)) - 9)", "ceil(N/3)",
             "floor(N*phi)", "floor(N/phi)", "floor(sqrt(N))", "ceil((sqrt(N) - N)/2)", "floor(N*sqrt(7) + N/3)", "numerator(N/N)",
             "denominator(N/6)", "gcd(N, N)", "lcm(N, N)", "xor(N, N)", "bit_and(N, N)", "bit_or(N, N)", "popcount(N)", "isqrt(N)",
             "ilog(N, S)", "iroot(N, S)", "fib(N % 100)", "lucas(N % 100)", "fib_index(N)", "binomial(N % 70, N % 40)",

@@ -18,8 +18,8 @@
 
 #![warn(missing_docs)]
 
-pub mod lines;
 pub mod heap;
+pub mod lines;
 pub mod sliding;
 
 pub use upto_limits::{Halt, Memory, Meter};

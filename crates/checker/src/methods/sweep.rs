@@ -134,7 +134,7 @@ impl Sweeper<'_> {
                 }
                 Swept::Fails(point) => (point, Ok(Outcome::Fails)),
                 Swept::Halted(halt, point) => (point.unwrap_or_default(), Err(halt.into())),
-                Swept::UndecidedSize => return give_up(size, next, found),
+                Swept::UndecidedSize => return give_up(size, next),
                 Swept::Undecided(point) => {
                     let place = place(point);
                     let (result, in_wide_code) = self.evaluator.test(later, &place, &self.seat);
@@ -146,7 +146,7 @@ impl Sweeper<'_> {
                     }
                     let hopeless = self.evaluator.claim.domain.len() == 1 && size - exact_run.0 >= SIZES_TO_GIVE_UP;
                     if overflows.1 >= OVERFLOWS_TO_WIDEN || (hopeless && !in_wide_code) {
-                        return give_up(size, next, found);
+                        return give_up(size, next);
                     }
                     (place.point, result)
                 }
@@ -160,9 +160,8 @@ impl Sweeper<'_> {
 }
 
 /// Leaves this size, from its start, to the next way of evaluating.
-fn give_up(size: i128, next: &mut IBig, found: &mut Searched) -> Option<()> {
+fn give_up(size: i128, next: &mut IBig) -> Option<()> {
     *next = size.into();
-    found.failures.retain(|failure| failure.size < *next);
     None
 }
 

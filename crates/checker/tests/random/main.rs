@@ -1,6 +1,7 @@
 //! Random specs come out the same by the fast paths as by the reference: verdicts, failures and errors.
 
 mod games;
+mod regressions;
 
 use fastrand::Rng;
 use upto_checker::{Method, Options, Spec, Verdict};

@@ -193,10 +193,11 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn builtin_in_rust(&mut self, function: Function, ints: &[Int]) -> Int {
+        let selector = function as usize | if self.speculating { helpers::ONLY_IF_QUICK } else { 0 };
         if self.wide {
-            return self.ask_helper(helpers::wide_builtin, function as usize, ints, 1)[0];
+            return self.ask_helper(helpers::wide_builtin, selector, ints, 1)[0];
         }
-        let mut args = vec![self.context, self.long(function as i64)];
+        let mut args = vec![self.context, self.long(selector as i64)];
         args.extend([0, 1, 2].map(|index| self.value(ints.get(index).copied().unwrap_or(ZERO))));
         let result = self.call_rust(helpers::narrow_builtin as *const (), &args);
         let failed = self.b.ins().icmp_imm_s(IntCC::Equal, result, helpers::FAILED);

@@ -102,16 +102,18 @@ impl<'a, 'b> Emitter<'a, 'b> {
         };
         if query.ask != Ask::Grundy {
             // An outcome: one move to a P-position settles it.
-            return self.search(false, |this, found| {
-                this.each_option(query.game, args, &mut |this, parts| {
-                    let lost = ask(this, &parts[0])?.truth();
-                    this.branch_off(lost, found);
+            return self.with_scratch(|this| {
+                this.search(false, |this, found| {
+                    this.each_option(query.game, args, &mut |this, parts| {
+                        let lost = ask(this, &parts[0])?.truth();
+                        this.branch_off(lost, found);
+                        Some(())
+                    })?;
+                    let stuck = this.get(stuck);
+                    let wins = this.compare_ints(Relation::Unequal, stuck, Int::constant(0));
+                    this.branch_off(wins, found);
                     Some(())
-                })?;
-                let stuck = this.get(stuck);
-                let wins = this.compare_ints(Relation::Unequal, stuck, Int::constant(0));
-                this.branch_off(wins, found);
-                Some(())
+                })
             });
         }
         let mex = self.mex(|this, mark| {

@@ -16,8 +16,8 @@ pub(super) struct Int {
     pub high: i128,
 }
 
-/// Bounds on a result; `None` if they pass 128 bits.
-type Bounds = Option<(i128, i128)>;
+/// Bounds on a result, computed with saturation, so that one side is kept when the other is lost.
+type Bounds = (i128, i128);
 
 impl Int {
     pub const fn constant(value: i128) -> Self {
@@ -49,8 +49,9 @@ impl Emitter<'_, '_> {
         Int { value: Some(value), low, high }
     }
 
-    fn fits(&self, bounds: Bounds) -> bool {
-        bounds.is_some_and(|(low, high)| self.limits().0 <= low && high <= self.limits().1)
+    /// A saturated bound may stand for more, so the limits themselves do not count as within.
+    fn fits(&self, (low, high): Bounds) -> bool {
+        self.limits().0.max(i128::MIN + 1) <= low && high <= self.limits().1.min(i128::MAX - 1)
     }
 
     pub(super) fn value(&mut self, int: Int) -> Value {
@@ -137,7 +138,7 @@ impl Emitter<'_, '_> {
 
     fn arithmetic(&mut self, function: Function, a: Int, b: Int, bounds: Bounds) -> Int {
         let safe = self.fits(bounds);
-        let (low, high) = bounds.unwrap_or(self.limits());
+        let (low, high) = bounds;
         if safe && low == high {
             return Int::constant(low);
         }
@@ -195,7 +196,7 @@ impl Emitter<'_, '_> {
         match (a.known(), b.known()) {
             (Some(0), _) => b,
             (_, Some(0)) => a,
-            _ => self.arithmetic(Function::Add, a, b, a.low.checked_add(b.low).zip(a.high.checked_add(b.high))),
+            _ => self.arithmetic(Function::Add, a, b, (a.low.saturating_add(b.low), a.high.saturating_add(b.high))),
         }
     }
 
@@ -203,7 +204,7 @@ impl Emitter<'_, '_> {
         if b.known() == Some(0) {
             return a;
         }
-        self.arithmetic(Function::Subtract, a, b, a.low.checked_sub(b.high).zip(a.high.checked_sub(b.low)))
+        self.arithmetic(Function::Subtract, a, b, (a.low.saturating_sub(b.high), a.high.saturating_sub(b.low)))
     }
 
     pub(super) fn negate(&mut self, a: Int) -> Int {
@@ -216,8 +217,8 @@ impl Emitter<'_, '_> {
             (_, Some(1)) => a,
             _ => {
                 let corners = [(a.low, b.low), (a.low, b.high), (a.high, b.low), (a.high, b.high)];
-                let bounds = corners.iter().try_fold((i128::MAX, i128::MIN), |(low, high), (x, y)| {
-                    x.checked_mul(*y).map(|product| (low.min(product), high.max(product)))
+                let bounds = corners.iter().fold((i128::MAX, i128::MIN), |(low, high), (x, y)| {
+                    (low.min(x.saturating_mul(*y)), high.max(x.saturating_mul(*y)))
                 });
                 self.arithmetic(Function::Multiply, a, b, bounds)
             }
@@ -263,6 +264,8 @@ impl Emitter<'_, '_> {
 
     /// `(a // b, a % b)` for a positive `b`.
     pub(super) fn divide_by_positive(&mut self, a: Int, b: Int) -> (Int, Int) {
+        // Only dead code has a divisor whose bounds are all below 1.
+        let b = if b.high < 1 { Int::constant(1) } else { b.within(1, i128::MAX) };
         if b.known() == Some(1) {
             return (a, Int::constant(0));
         }

@@ -46,7 +46,9 @@ fn extent(claim: &ClaimReport) -> String {
         (Verdict::Proved, _) => "at every point".into(),
         (Verdict::Refuted, _) => {
             let place = at(claim.counterexample.as_ref().map(|found| &found.point));
-            let recorded = claim.as_expected && claim.recorded_counterexample.is_some();
+            let recorded = claim.as_expected
+                && claim.recorded_counterexample.is_some()
+                && claim.counterexample.as_ref().is_some_and(|found| found.first);
             if recorded { format!("{place}, as recorded") } else { place }
         }
         (Verdict::Error, _) => at(claim.error.as_ref().and_then(|error| error.point.as_ref())),

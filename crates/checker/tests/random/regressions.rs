@@ -1,0 +1,29 @@
+//! Specs on which a fast path once went wrong.
+
+use super::*;
+
+fn first_failure(text: &str) -> Option<String> {
+    let report = Spec::parse(text).unwrap().check(&Options::default()).unwrap();
+    report.claims[0].counterexample.as_ref().map(|found| found.point["n"].clone())
+}
+
+#[test]
+fn a_product_of_wide_denominators_stays_positive() {
+    // 54321^5/8/76320 is about 7.7*10^17.
+    let text = "[claim.c]\nfor = 'n in 1..100000'\nholds = 'n != 54321 or floor(n^5/tau(n)/sigma(n)) < 100'";
+    assert_eq!(first_failure(text).unwrap(), "54321");
+}
+
+#[test]
+fn filling_ahead_never_waits_for_a_costly_term() {
+    // A007097: 1, 2, 3, 5, 11, 31, 127.
+    let text = "define = 'a(0) = 1 a(n) = prime(a(n - 1))'\n[claim.c]\nfor = 'n >= 1'\nholds = 'a(n) < 100'";
+    assert_eq!(first_failure(text).unwrap(), "6");
+}
+
+#[test]
+fn a_size_that_starts_again_lists_each_failure_once() {
+    let text = "define = 'f(0) = 0 f(n) = f(n - 1) + 1'\n\
+        [claim.c]\nfor = 'n >= 1, j in 1..2, k in 0..0*f(j^17*n)'\nholds = 'j == 2'\nbound = 3";
+    assert_eq!(check(text, None).counterexamples.unwrap().len(), 3);
+}
