@@ -110,7 +110,7 @@ pub const WORKLOADS: &[Workload] = &[
         method: "auto",
         verdict: Verdict::Verified,
         yardstick: "octal 1000000 0.6",
-        targets: &[],
+        targets: &[Target::TimeRatio(0.5)],
     },
     Workload {
         name: "polya",

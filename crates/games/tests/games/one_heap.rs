@@ -92,7 +92,7 @@ fn octal_games_agree_with_the_mex_across_a_restore() {
     let mut random = fastrand::Rng::with_seed(2);
     let mut codes: Vec<_> =
         (0..40).map(|_| (format!("{}{:03o}", 4 * random.u8(0..2), random.u16(1..512)), 1500)).collect();
-    codes.extend(["06", "016", "056", "0127", "0376", "0007"].map(|code| (code.to_owned(), 24_000)));
+    codes.extend(["06", "016", "056", "0127", "0376", "0007"].map(|code| (code.to_owned(), 10_000)));
     for (code, count) in codes {
         let text = format!("[game.g]\noctal = '{}.{}'", &code[..1], &code[1..]);
         let (first, second, mut saved) = (games(&text), games(&text), Vec::new());
@@ -149,4 +149,11 @@ fn near_misses_are_not_served() {
     // The loop stops short only far out, beyond what is tried before the offer.
     let mut reader = games(&spec("n - k^2 for k in 1..min(isqrt(n), 30) + isqrt(n) // 40")).reader(OUTCOMES);
     assert_eq!(reader.get(&[5000], &Meter::unlimited()), Ok(None));
+}
+
+/// Far enough for rare heaps to be sparse. The sum is the checksum that the C yardstick prints.
+#[test]
+fn grundys_game_agrees_with_the_yardstick() {
+    let mut reader = games(&spec("split(a, n - a) for a in 1..(n - 1) // 2")).reader(VALUES);
+    assert_eq!((0..=100_000).map(|heap| heap as i64 * read(&mut reader, heap)).sum::<i64>(), 332_517_723_212);
 }

@@ -16,6 +16,13 @@ const VALUE_LIMIT: usize = 1 << 15;
 const MOST_VALUES_FOR_BYTES: usize = 512;
 /// So many splits for each possible value are marked outright, since most of them show something new.
 const MARKED_PER_VALUE: usize = 2;
+/// Values are read in groups and then marked, since a load may have to wait for the address of every earlier store.
+const GROUP: usize = 8;
+
+#[inline(always)]
+fn mark<const N: usize>(seen: &mut [u32; 1 << 16], values: [u16; N]) {
+    values.into_iter().for_each(|value| seen[usize::from(value)] = 1);
+}
 
 /// Digit `k` says what may be left after taking `k` tokens, as a sum of this type's constants.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -68,10 +75,13 @@ pub struct OctalSolver {
     limit: usize,
     /// Zero where the plain method is used.
     mask: u16,
+    /// The common values below `limit`, ascending.
+    common: Vec<u16>,
     /// The rare heaps above zero, ascending, with their values.
     rare: Vec<(u32, u16)>,
-    /// For the heap in hand: the values found among its options, and its splits.
-    seen: Box<[bool; 1 << 16]>,
+    /// For the heap in hand: the values found among its options, and its splits. A mark is a whole word,
+    /// which is quicker to store than a byte.
+    seen: Box<[u32; 1 << 16]>,
     splits: Vec<Splits>,
     lease: Lease,
 }
@@ -79,9 +89,20 @@ pub struct OctalSolver {
 impl OctalSolver {
     /// A solver that has computed nothing yet.
     pub fn new(code: OctalCode, memory: &Memory) -> Result<Self, Halt> {
-        let lease = memory.lease(1 << 16)?;
-        let (values, low_bytes, rare, splits) = Default::default();
-        Ok(Self { code, values, low_bytes, limit: 1, mask: 0, rare, seen: Box::new([false; 1 << 16]), splits, lease })
+        let lease = memory.lease(1 << 18)?;
+        let (values, low_bytes, common, rare, splits) = Default::default();
+        Ok(Self {
+            code,
+            values,
+            low_bytes,
+            limit: 1,
+            mask: 0,
+            common,
+            rare,
+            seen: Box::new([0; 1 << 16]),
+            splits,
+            lease,
+        })
     }
 
     /// The values found so far.
@@ -116,8 +137,9 @@ impl OctalSolver {
         }
         self.values.push(value);
         self.low_bytes.push(value as u8);
+        let old_limit = self.limit;
         self.limit = self.limit.max((usize::from(value) + 1).next_power_of_two());
-        if heap.is_power_of_two() {
+        if heap.is_power_of_two() || self.limit > old_limit {
             self.choose_mask()?;
         }
         Ok(true)
@@ -144,6 +166,7 @@ impl OctalSolver {
         if rare_count * 16 < heaps {
             reserve(&mut self.rare, rare_count, &mut self.lease)?;
             self.mask = best as u16;
+            self.common = (0..self.limit as u16).filter(|&value| self.is_common(value)).collect();
             for heap in 1..=heaps {
                 if !self.is_common(self.values[heap]) {
                     self.rare.push((heap as u32, self.values[heap]));
@@ -155,15 +178,15 @@ impl OctalSolver {
 
     fn next_value(&mut self) -> u16 {
         let heap = self.values.len();
-        self.seen[..=self.limit].fill(false);
+        self.seen[..=self.limit].fill(0);
         self.splits.clear();
         for (digit, total) in self.code.0.iter().zip((0..=heap).rev()) {
             if digit & if total == 0 { OctalCode::NO_HEAP } else { OctalCode::ONE_HEAP } != 0 {
-                self.seen[if total == 0 { 0 } else { usize::from(self.values[total]) }] = true;
+                self.seen[if total == 0 { 0 } else { usize::from(self.values[total]) }] = 1;
             }
             if total >= 2 && digit & (OctalCode::TWO_HEAPS | OctalCode::UNEQUAL_HEAPS) != 0 {
                 let allows_halves = digit & OctalCode::TWO_HEAPS != 0;
-                self.seen[0] |= allows_halves && total % 2 == 0;
+                self.seen[0] |= u32::from(allows_halves && total % 2 == 0);
                 self.splits.push(Splits { total, last: (total - 1) / 2 });
             }
         }
@@ -171,8 +194,12 @@ impl OctalSolver {
             return self.search_each_value(self.limit) as u16;
         }
         self.mark_rare_splits();
-        let is_missing_common = |&value: &usize| !self.seen[value] & self.is_common(value as u16);
-        let ceiling = (0..self.limit).find(is_missing_common).unwrap_or(self.limit);
+        let ceiling = self
+            .common
+            .iter()
+            .map(|&value| usize::from(value))
+            .find(|&value| self.seen[value] == 0)
+            .unwrap_or(self.limit);
         let by_bytes = self.limit <= MOST_VALUES_FOR_BYTES;
         (if by_bytes { self.search_all_values(ceiling) } else { self.search_each_value(ceiling) }) as u16
     }
@@ -184,12 +211,11 @@ impl OctalSolver {
         for splits in &self.splits {
             let values = &self.values[..splits.total];
             let rare = &self.rare[..self.rare.partition_point(|&(heap, _)| (heap as usize) < splits.total)];
-            let mut mark = |&(heap, value): &(u32, u16)| {
-                seen[usize::from(value ^ values[values.len() - heap as usize])] = true;
-            };
-            let (groups, rest) = rare.as_chunks::<8>();
-            groups.iter().for_each(|group| group.iter().for_each(&mut mark));
-            rest.iter().for_each(mark);
+            let value_with = |(heap, value): (u32, u16)| value ^ values[values.len() - heap as usize];
+
+            let (groups, rest) = rare.as_chunks::<GROUP>();
+            groups.iter().for_each(|group| mark(seen, std::array::from_fn::<_, GROUP, _>(|i| value_with(group[i]))));
+            rest.iter().for_each(|&part| mark(seen, [value_with(part)]));
         }
         seen[0] = had_zero;
     }
@@ -198,7 +224,11 @@ impl OctalSolver {
         let seen = &mut *self.seen;
         for splits in &self.splits {
             let (left, right) = Splits { last: splits.last.min(to), ..*splits }.sides(&self.values, from);
-            left.iter().zip(right.iter().rev()).for_each(|(a, b)| seen[usize::from(a ^ b)] = true);
+            let ((lefts, left_over), (right_over, rights)) = (left.as_chunks::<GROUP>(), right.as_rchunks::<GROUP>());
+            for (left, right) in lefts.iter().zip(rights.iter().rev()) {
+                mark(seen, std::array::from_fn::<_, GROUP, _>(|i| left[i] ^ right[GROUP - 1 - i]));
+            }
+            left_over.iter().zip(right_over.iter().rev()).for_each(|(a, b)| mark(seen, [a ^ b]));
         }
     }
 
@@ -208,7 +238,7 @@ impl OctalSolver {
         self.mark_splits(0, marked);
         let seen = &mut *self.seen;
         let (mut wanted, mut missing) = (ByteSet::default(), 0);
-        for value in (0..ceiling).filter(|&value| !seen[value]) {
+        for value in (0..ceiling).filter(|&value| seen[value] == 0) {
             wanted.set(value as u8, true);
             missing += 1;
         }
@@ -219,15 +249,15 @@ impl OctalSolver {
                 let Some(index) = scan::find_any(left, right, &wanted) else { break };
                 smaller += index + 1;
                 let value = usize::from(self.values[smaller] ^ self.values[splits.total - smaller]);
-                if value < ceiling && !seen[value] {
-                    seen[value] = true;
+                if value < ceiling && seen[value] == 0 {
+                    seen[value] = 1;
                     missing -= 1;
                     let namesake = value ^ 256;
-                    wanted.set(value as u8, namesake < ceiling && !seen[namesake]);
+                    wanted.set(value as u8, namesake < ceiling && seen[namesake] == 0);
                 }
             }
         }
-        if missing == 0 { ceiling } else { seen.iter().take_while(|&&is_seen| is_seen).count() }
+        if missing == 0 { ceiling } else { seen.iter().take_while(|&&mark| mark != 0).count() }
     }
 
     /// The mex, given that `ceiling` is no option, from a search for each missing value in turn.
@@ -246,7 +276,7 @@ impl OctalSolver {
                 searched += place.unwrap_or(left.len());
                 place.is_some()
             };
-            if !self.seen[value] && !self.splits.iter().any(&mut search) {
+            if self.seen[value] == 0 && !self.splits.iter().any(&mut search) {
                 return value;
             }
         }
