@@ -70,6 +70,15 @@ fn compare(workload: &Workload, rounds: u32) -> Result<()> {
         match *target {
             Target::TimeRatio(limit) => judge(ratio <= limit, &format!("ratio at most {limit}")),
             Target::Megabytes(limit) => judge(upto.megabytes <= limit, &format!("at most {limit} MB")),
+            Target::MemoryRatio(limit) => {
+                judge(upto.megabytes <= limit * c.megabytes, &format!("at most {limit} times the memory"));
+            }
+            Target::TwoJobRatio(limit) => {
+                let [jobs] = best_of(rounds, [&|| run_upto(workload, workload.bound, 2)])?;
+                let ratio = jobs.seconds / c.seconds;
+                show("upto, two jobs", jobs);
+                judge(ratio <= limit, &format!("ratio with two jobs at most {limit}: {ratio:.2}"));
+            }
             Target::Growth { from, at_most } => {
                 let [smaller] = best_of(rounds, [&|| run_upto(workload, from, 1)])?;
                 let growth = upto.seconds / smaller.seconds;

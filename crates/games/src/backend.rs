@@ -41,6 +41,17 @@ pub trait PointReader: Send {
     /// The answer, with truth as 0 or 1, for the parameters and then the coordinates. `None` means that
     /// this point is not served here, and says nothing about the game.
     fn get(&mut self, args: &[i64], meter: &Meter) -> Result<Option<i64>, Halt>;
+
+    /// Grundy values that are at hand beside the point that was just served.
+    fn run(&self, _args: &[i64]) -> Option<Run<'_>> {
+        None
+    }
+}
+
+/// The Grundy values of positions that differ only in their last argument, which counts up from `first`.
+pub struct Run<'r> {
+    pub first: i64,
+    pub values: &'r [u16],
 }
 
 /// Every backend, the fastest first.
@@ -53,6 +64,7 @@ pub fn all(program: &Arc<Program>, memory: &Memory) -> Vec<Arc<dyn Backend>> {
         // Games of three or more heaps that slide.
         Arc::new(crate::lines::Lines::new(program.clone(), memory.clone())),
         // The whole table.
+        Arc::new(crate::whole_table::WholeTable::new(program.clone(), memory.clone())),
     ]
 }
 

@@ -18,10 +18,12 @@ mod recognise;
 mod serve;
 mod sparse;
 mod symbolic;
+mod whole_table;
 
-pub use backend::Offer;
+pub use backend::{Offer, Run};
 pub use founded::is_well_founded;
 pub use narrow::narrow_queries;
 pub use one_heap::{HeapRules, heap_rules};
 pub use serve::{Games, Reader, Route};
 pub use sparse::{SparsePlan, Support, plan_sparse};
+pub use whole_table::{TablePlan, TableRow, TableStream, TableStrip, plan_table};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use upto_lang::{Ask, GameQuery, Program};
 use upto_limits::{Halt, Memory, Meter};
 
-use crate::backend::{self, Backend, Memo, Offer, PointReader};
+use crate::backend::{self, Backend, Memo, Offer, PointReader, Run};
 
 /// How a query is answered.
 #[derive(Clone, Debug, PartialEq)]
@@ -91,5 +91,11 @@ impl Reader {
             }
         }
         Ok(None)
+    }
+
+    /// Grundy values that are at hand beside the point that was just served.
+    #[inline]
+    pub fn run(&self, args: &[i64]) -> Option<Run<'_>> {
+        self.readers.first()?.0.run(args)
     }
 }

@@ -4,11 +4,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use upto_games::Reader;
+use upto_lang::GameQuery;
 use upto_limits::{Halt, Lease, Meter};
 use upto_number::Calculator;
 
 use crate::machine::{Change, Generation, Machine, Precision};
+use crate::solver_seat::SolverSeat;
 use crate::store::{Store, StoreHeader};
 
 /// A word has room for 128 bits. Narrow code reads and writes only the low half.
@@ -68,6 +69,7 @@ pub(crate) struct Context {
     pub rows: *const i64,
     pub stop: *const AtomicBool,
     pub headers: *mut StoreHeader,
+    pub seats: *mut SolverSeat,
     pub stack_limit: usize,
     pub deepest_loop: u64,
     pub scratch_height: usize,
@@ -82,7 +84,7 @@ pub(crate) struct Context {
     pub calculator: Calculator,
     pub header_array: Vec<StoreHeader>,
     pub stores: Vec<Store>,
-    pub readers: Vec<Reader>,
+    pub seat_array: Vec<SolverSeat>,
     pub scratch: Vec<Scratch>,
     pub scratch_lease: Lease,
     pub mark_count: usize,
@@ -94,6 +96,9 @@ impl Context {
     pub fn new(machine: Arc<Machine>, meter: Rc<Meter>) -> Box<Self> {
         let mut stores: Vec<Store> = machine.stores.iter().map(|spec| Store::new(spec, meter.memory())).collect();
         let mut header_array: Vec<StoreHeader> = stores.iter_mut().map(Store::header).collect();
+        let arity = |query: GameQuery| machine.plan.program.games[query.game.0].arity();
+        let seat = |&query: &GameQuery| SolverSeat::new(machine.games.reader(query), arity(query));
+        let mut seat_array: Vec<SolverSeat> = machine.plan.solved.iter().map(seat).collect();
         Box::new(Self {
             args: Words::default(),
             out: Words::default(),
@@ -104,6 +109,7 @@ impl Context {
             rows: std::ptr::null(),
             stop: Arc::as_ptr(meter.stop_flag()),
             headers: header_array.as_mut_ptr(),
+            seats: seat_array.as_mut_ptr(),
             stack_limit: 0,
             deepest_loop: meter.memory().limit(),
             scratch_height: 0,
@@ -114,7 +120,7 @@ impl Context {
             calculator: Calculator::new(meter.clone()),
             header_array,
             stores,
-            readers: machine.plan.solved.iter().map(|&query| machine.games.reader(query)).collect(),
+            seat_array,
             scratch: Vec::new(),
             scratch_lease: meter.memory().empty_lease(),
             mark_count: 64,

@@ -4,6 +4,7 @@ use upto_limits::Halt;
 use upto_number::{Failure, Function, Listing, Number};
 
 use crate::context::{Context, Scratch, Status};
+use crate::machine::Precision;
 use crate::words;
 
 /// Takes its arguments from the context, and leaves its results there.
@@ -106,16 +107,8 @@ pub(crate) extern "C" fn first_missing(context: &mut Context, store: usize) -> S
 }
 
 pub(crate) extern "C" fn ask_solver(context: &mut Context, reader: usize) -> Status {
-    let plan = &context.machine.plan;
-    let mut args = [0; 8];
-    let Some(args) = args.get_mut(..plan.program.games[plan.solved[reader].game.0].arity()) else {
-        return Status::Done;
-    };
-    for (at, arg) in args.iter_mut().enumerate() {
-        let Ok(long) = context.arg(at).try_into() else { return Status::Done };
-        *arg = long;
-    }
-    match context.readers[reader].get(args, &context.meter) {
+    let are_wide = context.machine.precision == Precision::Wide;
+    match context.seat_array[reader].ask(&context.args, are_wide, &context.meter) {
         Ok(Some(value)) => {
             context.out[0] = value.into();
             Status::Found

@@ -11,6 +11,7 @@ mod helpers;
 mod machine;
 mod memo;
 mod runner;
+mod solver_seat;
 mod state;
 mod store;
 mod words;

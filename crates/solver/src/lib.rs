@@ -21,5 +21,6 @@
 pub mod heap;
 pub mod lines;
 pub mod sliding;
+pub mod table;
 
 pub use upto_limits::{Halt, Memory, Meter};

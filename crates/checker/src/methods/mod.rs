@@ -5,6 +5,7 @@ mod exact;
 mod local_check;
 mod sparse;
 mod sweep;
+mod table;
 
 use std::sync::Arc;
 
@@ -42,6 +43,10 @@ pub(crate) fn choose(problem: &Problem, named: Option<Method>) -> Result<Choice,
         },
         Some(Method::Sweep) => {}
         Some(_) => return Err("this version does not have it".into()),
+    }
+    if let Ok(plan) = upto_games::plan_table(&problem.program, &problem.claim) {
+        choice.notes.push(plan.description.clone());
+        choice.stages.push(Arc::new(table::Streamed::new(problem, plan)));
     }
     choice.stages.push(Arc::new(sweep::Sweep::new(problem)));
     Ok(choice)

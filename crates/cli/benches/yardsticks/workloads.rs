@@ -26,6 +26,10 @@ pub enum Target {
     Growth { from: u64, at_most: f64 },
     /// The least speed-up from a second job, as a share of what a second copy of the yardstick gives.
     ShareOfTwoCopies(f64),
+    /// The most time with two jobs, as a multiple of the yardstick's.
+    TwoJobRatio(f64),
+    /// The most memory, as a multiple of the yardstick's.
+    MemoryRatio(f64),
 }
 
 const GRUNDY_ONE: Workload = Workload {
@@ -100,7 +104,7 @@ pub const WORKLOADS: &[Workload] = &[
         method: "auto",
         verdict: Verdict::Verified,
         yardstick: "wythoff_table 16000",
-        targets: &[],
+        targets: &[Target::TimeRatio(1.5), Target::TwoJobRatio(1.0), Target::MemoryRatio(2.0)],
     },
     Workload {
         name: "officers",

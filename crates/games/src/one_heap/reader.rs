@@ -10,7 +10,7 @@ use upto_solver::heap::SubtractionSolver;
 use super::shape::Heap;
 use super::table::{Block, OUTCOMES_PER_BLOCK, Table, VALUES_PER_BLOCK, is_p};
 use super::{OneHeap, finite_set};
-use crate::backend::PointReader;
+use crate::backend::{PointReader, Run};
 use crate::recognise::convention;
 
 /// A sweep over parameters seldom returns to one, so only so many choices are kept.
@@ -95,6 +95,18 @@ impl PointReader for Reader {
                     true => block[size % VALUES_PER_BLOCK].into(),
                     false => is_p(block, size % OUTCOMES_PER_BLOCK).into(),
                 }))
+            }
+        }
+    }
+
+    fn run(&self, args: &[i64]) -> Option<Run<'_>> {
+        let heap = self.heap.filter(|heap| heap.0 + 1 == args.len() && self.query.ask == Ask::Grundy)?;
+        let index = usize::try_from(args[heap.0]).ok()? / VALUES_PER_BLOCK;
+        match &self.current {
+            View::NotServed => None,
+            View::Periodic(solver) => Some(Run { first: 0, values: solver.values() }),
+            View::Shared(_, blocks) => {
+                Some(Run { first: (index * VALUES_PER_BLOCK) as i64, values: blocks.get(index)? })
             }
         }
     }

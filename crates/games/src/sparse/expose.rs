@@ -14,7 +14,7 @@ use crate::symbolic::planning_meter;
 const STEPS_FOR_CONSTANTS: u64 = 200_000;
 const MAX_WRITTEN_OUT: usize = 200;
 
-pub(super) struct Exposer<'a> {
+pub(crate) struct Exposer<'a> {
     program: &'a Program,
     reference: Reference<'a>,
     frame: Vec<Type>,

@@ -19,10 +19,10 @@ use crate::logic::{Formula, Linear, Logic};
 use crate::narrow::{HIGHEST_VALUE, narrow_queries};
 use crate::recognise::{Heaps, convention, describe, recognise, state_bytes_per_size};
 use crate::symbolic::{Evaluator, frame_of};
-use expose::Exposer;
+pub(crate) use expose::Exposer;
 pub use stream::Support;
 
-const MASK: Slot = 2;
+pub(crate) const MASK: Slot = 2;
 const MAX_ATOMS: usize = 62;
 
 /// The values of one game that have to be computed.
@@ -120,13 +120,13 @@ pub fn plan_sparse(program: &Arc<Program>, claim: &Claim) -> Result<SparsePlan, 
 }
 
 /// The ends of the two variables' ranges. Only the second may have an upper one.
-struct Ends {
-    least: [Expr; 2],
-    greatest: Option<Expr>,
+pub(crate) struct Ends {
+    pub least: [Expr; 2],
+    pub greatest: Option<Expr>,
 }
 
 impl Ends {
-    fn of(claim: &Claim) -> Result<Self, String> {
+    pub(crate) fn of(claim: &Claim) -> Result<Self, String> {
         let refusal = || "its variables are not two that run over ranges, the first without end".to_string();
         let [Binding::Swept { slot: 0, least: first }, second] = &claim.domain[..] else { return Err(refusal()) };
         let (second, greatest) = match second {
@@ -140,7 +140,7 @@ impl Ends {
     }
 
     /// What puts a cell of the board in the domain, in the order of evaluation.
-    fn conditions(self) -> impl Iterator<Item = Expr> {
+    pub(crate) fn conditions(self) -> impl Iterator<Item = Expr> {
         let lower = self.least.into_iter().enumerate().filter(|(_, end)| end.as_small().is_none_or(|end| end > 0));
         let lower = lower.map(|(slot, end)| Expr::compare(Relation::AtLeast, Expr::local(slot), end));
         lower.chain(self.greatest.map(|end| Expr::compare(Relation::AtMost, Expr::local(1), end)))

@@ -3,6 +3,7 @@
 mod one_heap;
 mod recognition;
 mod sparse;
+mod whole_table;
 mod wider;
 
 use std::rc::Rc;

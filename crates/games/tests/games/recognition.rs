@@ -37,8 +37,12 @@ fn assert_served(text: &str, query: GameQuery, arguments: impl Fn(i64, i64) -> V
     }
 }
 
+/// By the solver of single values. The whole table takes more games, and must then be right.
 fn assert_refused(text: &str) {
     let (games, query) = (games(text), has(0, Play::Normal));
+    if matches!(games.route(query), Route::Solver(offer) if offer.name.starts_with("the whole table")) {
+        return assert_served(text, query, |x, y| vec![x, y]);
+    }
     assert!(matches!(games.route(query), Route::General { .. }), "{text}");
     assert_eq!(games.reader(query).get(&[1, 2], &Meter::unlimited()), Ok(None));
 }
@@ -102,9 +106,11 @@ fn games_that_just_miss_are_refused() {
     for extra in ["(x - k, y - k) for k in 1..x - 1", "(x + 1, y) if x == 999", "(x - 1/2, y)"] {
         assert_refused(&game("g", &[ROW, COLUMN, extra], "false"));
     }
-    for terminal in ["x == 0", "x*y <= 2", "x == y + 5000", "1 // (x - 700) > 5 and x + y < 3", "endless(x) > 0"] {
+    for terminal in ["x == 0", "x*y <= 2", "x == y + 5000", "1 // (x - 700) > 5 and x + y < 3"] {
         assert_refused(&game("g", WYTHOFF, terminal));
     }
+    let endless = games(&game("g", WYTHOFF, "endless(x) > 0"));
+    assert_eq!(endless.reader(has(0, Play::Normal)).get(&[1, 2], &Meter::unlimited()), Ok(None));
 }
 
 #[test]

@@ -1,15 +1,20 @@
 //! Games in general: loops over the moves, and the mex of the options' values.
 
-use cranelift_codegen::ir::InstBuilder;
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, InstBuilder};
 use upto_lang::{Ask, Callee, GameId, GameQuery, Play, Relation};
 use upto_plan::Storage;
 
 use super::collections::Body;
 use super::expr::Want;
 use super::val::Join;
-use super::{Emitter, Int, Val};
+use super::{Emitter, FIXED, Int, TRUSTED, Val};
 use crate::context::{Context, Status};
 use crate::helpers;
+use crate::solver_seat::{MOST_ARGUMENTS, SolverSeat};
 
 impl<'a, 'b> Emitter<'a, 'b> {
     /// Bails unless the coordinates among `args` are non-negative integers.
@@ -62,15 +67,49 @@ impl<'a, 'b> Emitter<'a, 'b> {
         Some(())
     }
 
+    /// The answer from the run of values that the solver last showed; else a jump to `elsewhere`.
+    fn read_run(&mut self, query: GameQuery, seat: usize, words: &[Int], elsewhere: Block) -> Option<Val> {
+        if self.wide || words.len() > MOST_ARGUMENTS {
+            self.jump(elsewhere);
+            return None;
+        }
+        let seats = self.b.ins().load(I64, FIXED, self.context, offset_of!(Context, seats) as i32);
+        let field = |this: &mut Self, offset: usize| {
+            this.b.ins().load(I64, TRUSTED, seats, (seat * size_of::<SolverSeat>() + offset) as i32)
+        };
+        let mut distances = Vec::new();
+        for (at, &word) in words.iter().enumerate() {
+            let (long, start) = (self.value(word), field(self, offset_of!(SolverSeat, start) + 8 * at));
+            distances.push(self.b.ins().isub(long, start));
+        }
+        let (along, length) = (distances.pop()?, field(self, offset_of!(SolverSeat, length)));
+        let beyond = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, along, length);
+        self.branch_off(beyond, elsewhere);
+        distances.into_iter().for_each(|aside| self.branch_off(aside, elsewhere));
+        let (values, offset) = (field(self, offset_of!(SolverSeat, values)), self.b.ins().iadd(along, along));
+        let address = self.b.ins().iadd(values, offset);
+        let value = self.b.ins().uload16(I64, TRUSTED, address, 0);
+        let value = self.widen(value).within(0, u16::MAX.into());
+        Some(match query.ask {
+            Ask::Grundy => value.into(),
+            Ask::Has(wanted) => Val::Truth(self.compare_ints(Relation::Equal, value, Int::constant(wanted.into()))),
+        })
+    }
+
     pub(super) fn ask_game(&mut self, query: GameQuery, args: Vec<Val>) -> Option<Val> {
         let args = self.position(query.game, args)?;
         let words = self.words(&args)?;
         let mut join = Join::default();
         if let Some(reader) = self.plan.solved.iter().position(|&solved| solved == query) {
+            let elsewhere = self.block();
+            if let Some(val) = self.read_run(query, reader, &words, elsewhere) {
+                self.arrive(&mut join, val);
+            }
+            self.enter(elsewhere);
             let status = self.call_helper(helpers::ask_solver, reader, &words);
             let answered = self.is_status(status, Status::Found);
             self.when(answered, false, |this| {
-                let answer = this.load_words(std::mem::offset_of!(Context, out), 1);
+                let answer = this.load_words(offset_of!(Context, out), 1);
                 let val = this.assemble(&this.plan.program.result_of(Callee::Game(query)), &mut answer.into_iter());
                 this.arrive(&mut join, val);
                 None

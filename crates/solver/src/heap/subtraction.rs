@@ -52,6 +52,11 @@ impl SubtractionSolver {
         self.period
     }
 
+    /// The Grundy values computed so far, from heap 0.
+    pub fn values(&self) -> &[u16] {
+        &self.values
+    }
+
     /// The Grundy value of a heap.
     #[inline]
     pub fn value(&mut self, heap: u64, meter: &Meter) -> Result<u16, Halt> {

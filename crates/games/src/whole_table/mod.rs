@@ -1,0 +1,120 @@
+//! Serves every Grundy value of a two-heap game of slides and finite steps, from a table that grows on
+//! demand. A game is recognised once for each choice of its fixed arguments.
+
+mod rules;
+mod stored;
+mod stream;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use upto_lang::{Ask, GameId, GameQuery, Program};
+use upto_limits::{Halt, Lease, Memory, Meter};
+
+use crate::backend::{Backend, Memo, Offer, PointReader};
+use crate::recognise::{Heaps, convention};
+use rules::Rules;
+use stored::{Stored, View};
+pub use stream::{TablePlan, TableRow, TableStream, TableStrip, plan_table};
+
+/// The values at which a game with parameters is tried, to see whether any may be served.
+const SAMPLE_PARAMETERS: [i64; 4] = [1, 0, 2, 3];
+const BYTES_PER_CHOICE: u64 = 4096;
+const STEPS_TO_RECOGNISE: u64 = 10_000;
+
+/// The arguments of a query that are not its heaps.
+type Fixed = Vec<i64>;
+
+pub struct WholeTable {
+    program: Arc<Program>,
+    memory: Memory,
+    heaps: Memo<GameId, Result<Heaps, String>>,
+    tables: Memo<(GameQuery, Fixed), Result<Arc<Stored>, String>>,
+}
+
+impl WholeTable {
+    pub fn new(program: Arc<Program>, memory: Memory) -> Self {
+        Self { program, memory, heaps: Memo::new(), tables: Memo::new() }
+    }
+
+    fn heaps(&self, game: GameId) -> Result<Heaps, String> {
+        self.heaps.get(game, || Heaps::of(&self.program, &self.program.games[game.0]))
+    }
+
+    fn table(&self, query: GameQuery, fixed: &[i64]) -> Result<Arc<Stored>, String> {
+        self.tables.get((query, fixed.to_vec()), || {
+            let rules = Rules::of(&self.program, &self.program.games[query.game.0], self.heaps(query.game)?, fixed)?;
+            Ok(Arc::new(Stored::new(self.program.clone(), rules, convention(query.play), &self.memory)))
+        })
+    }
+}
+
+impl Backend for WholeTable {
+    fn offer(&self, query: GameQuery) -> Result<Offer, String> {
+        self.heaps(query.game)?;
+        let others = self.program.games[query.game.0].arity() - 2;
+        // One table answers every question about a game, by way of its values.
+        let sample = |parameter| self.table(GameQuery { ask: Ask::Grundy, ..query }, &vec![parameter; others]);
+        let table = SAMPLE_PARAMETERS.into_iter().find_map(|parameter| sample(parameter).ok());
+        let rules = &table.map_or_else(|| sample(SAMPLE_PARAMETERS[0]), Ok)?.rules;
+        let detail = if others == 0 { rules.describe() } else { "for each choice of parameters that allows it".into() };
+        let bytes = if rules.moves.is_symmetric() { 2.0 } else { 4.0 };
+        Ok(Offer { name: format!("the whole table ({detail})"), bytes, power: 2 })
+    }
+
+    fn reader(self: Arc<Self>, query: GameQuery) -> Box<dyn PointReader> {
+        Box::new(Reader {
+            heaps: self.heaps(query.game).ok(),
+            query,
+            current: None,
+            fixed: None,
+            others: FxHashMap::default(),
+            lease: self.memory.empty_lease(),
+            shared: self,
+        })
+    }
+}
+
+struct Reader {
+    shared: Arc<WholeTable>,
+    query: GameQuery,
+    heaps: Option<Heaps>,
+    /// Absent where the game is not served.
+    current: Option<View>,
+    /// The arguments that `current` is for.
+    fixed: Option<Fixed>,
+    others: FxHashMap<Fixed, Option<View>>,
+    lease: Lease,
+}
+
+impl PointReader for Reader {
+    fn get(&mut self, args: &[i64], meter: &Meter) -> Result<Option<i64>, Halt> {
+        let Some(heaps) = self.heaps else { return Ok(None) };
+        let [Ok(x), Ok(y)] = heaps.0.map(|index| usize::try_from(args[index])) else { return Ok(None) };
+        if !self.fixed.as_ref().is_some_and(|fixed| fixed.is_empty() || heaps.others(args).eq(fixed)) {
+            self.turn_to(heaps.others(args).copied().collect(), meter)?;
+        }
+        let Some(view) = &mut self.current else { return Ok(None) };
+        Ok(view.get(x, y, meter)?.map(|value| match self.query.ask {
+            Ask::Grundy => value.into(),
+            Ask::Has(wanted) => (value == wanted).into(),
+        }))
+    }
+}
+
+impl Reader {
+    #[cold]
+    fn turn_to(&mut self, fixed: Fixed, meter: &Meter) -> Result<(), Halt> {
+        let view = match self.others.remove(&fixed) {
+            Some(view) => view,
+            None => {
+                meter.spend(STEPS_TO_RECOGNISE)?;
+                self.lease.resize(self.lease.bytes() + BYTES_PER_CHOICE)?;
+                self.shared.table(GameQuery { ask: Ask::Grundy, ..self.query }, &fixed).ok().map(View::new)
+            }
+        };
+        let previous = std::mem::replace(&mut self.current, view);
+        self.others.extend(self.fixed.replace(fixed).map(|fixed| (fixed, previous)));
+        Ok(())
+    }
+}

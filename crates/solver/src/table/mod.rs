@@ -1,0 +1,209 @@
+//! Every Grundy value of a two-heap game of slides and finite steps, in about constant time a cell.
+//!
+//! The *size* of a cell is its larger heap, and its *depth* the smaller. A *strip* is [`STRIP`] sizes,
+//! computed depth by depth. No move raises size or depth, so a strip need only stay behind the one before
+//! it, and each thread can work on a strip of its own. [`Band`] serves cells of small depth far out.
+
+mod band;
+mod lines;
+mod rules;
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+pub use band::Band;
+use lines::Lines;
+pub use rules::{IsTerminal, LONGEST_TAKE, TableGame, Take, TerminalRegion};
+use upto_limits::{Halt, Lease, Memory, Meter};
+
+use crate::sliding::Convention;
+
+/// The sizes in a strip.
+pub const STRIP: usize = 128;
+/// The depths between two reports of progress to the next strip.
+const DEPTHS_PER_REPORT: usize = 64;
+const FINISHED: usize = usize::MAX;
+
+/// The cells of one depth in one strip.
+pub struct Hook<'a> {
+    /// The smaller heap.
+    pub depth: usize,
+    /// The larger heap at the start of the arms.
+    pub first_size: usize,
+    /// The values at `(size, depth)`, and at `(depth, size)`.
+    pub arms: [&'a [u32]; 2],
+}
+
+/// What the next strip needs to know of a strip.
+struct Trail {
+    first_size: usize,
+    depths_done: AtomicUsize,
+    /// By depth, arm and size. Empty if the game has no finite steps.
+    values: Vec<AtomicU32>,
+    _lease: Lease,
+}
+
+impl Trail {
+    fn wait_for(&self, depths: usize) {
+        for tries in (0u64..).take_while(|_| self.depths_done.load(Acquire) < depths) {
+            if tries < 200 { std::thread::yield_now() } else { std::thread::sleep(Duration::from_micros(200)) }
+        }
+    }
+
+    fn at(&self, x: usize, y: usize, symmetric: bool) -> &AtomicU32 {
+        let row = if symmetric { x.min(y) } else { 2 * x.min(y) + usize::from(x < y) };
+        &self.values[row * STRIP + x.max(y) - self.first_size]
+    }
+}
+
+#[derive(Default)]
+struct Front {
+    next_size: usize,
+    lines: Option<Arc<Lines>>,
+    trail: Option<Arc<Trail>>,
+}
+
+/// Hands out the strips of a table in order. Threads share it.
+pub struct Table {
+    game: TableGame,
+    convention: Convention,
+    expected_sizes: Option<usize>,
+    memory: Memory,
+    front: Mutex<Front>,
+    /// The first size of the first strip that went wrong.
+    spoiled_from: AtomicUsize,
+}
+
+impl Table {
+    /// Knowing how many sizes will be wanted saves memory.
+    pub fn new(game: TableGame, convention: Convention, expected_sizes: Option<usize>, memory: &Memory) -> Self {
+        let (front, spoiled_from) = (Mutex::default(), usize::MAX.into());
+        Self { game, convention, expected_sizes, memory: memory.clone(), front, spoiled_from }
+    }
+
+    /// The next strip, if it starts at `last` or before. It is paid for here, since later strips wait
+    /// for it and so it cannot be broken off. A halt leaves the table as it was.
+    pub fn next_strip(&self, last: usize, meter: &Meter) -> Result<Option<Strip<'_>>, Halt> {
+        let front = &mut *self.front.lock().unwrap_or_else(PoisonError::into_inner);
+        let sizes = front.next_size..front.next_size + STRIP;
+        if sizes.start > last {
+            return Ok(None);
+        }
+        let cells = STRIP * sizes.end * if self.game.symmetric { 1 } else { 2 };
+        meter.spend(cells as u64)?;
+        let lines = match &front.lines {
+            Some(lines) if lines.sizes >= sizes.end => lines.clone(),
+            _ => self.grow(front, sizes.end)?,
+        };
+        let kept = if self.game.steps.is_empty() { 0 } else { cells };
+        let _lease = self.memory.lease(4 * kept as u64)?;
+        let values = (0..kept).map(|_| AtomicU32::new(0)).collect();
+        let trail = Arc::new(Trail { first_size: sizes.start, depths_done: 0.into(), values, _lease });
+        front.next_size = sizes.end;
+        Ok(Some(Strip { table: self, sizes, lines, before: front.trail.replace(trail.clone()), trail }))
+    }
+
+    fn grow(&self, front: &mut Front, needed: usize) -> Result<Arc<Lines>, Halt> {
+        let mut roomy = self.expected_sizes.map_or(0, |sizes| sizes.next_multiple_of(STRIP));
+        while roomy / 4 >= needed {
+            roomy /= 4;
+        }
+        let with_room = |sizes| Lines::new(&self.game, sizes, &self.memory);
+        let lines = with_room(if roomy >= needed { roomy } else { needed * 3 / 2 });
+        let lines = lines.or_else(|_| with_room(needed + needed / 8))?;
+        front.trail.iter().for_each(|trail| trail.wait_for(FINISHED));
+        front.lines.iter().for_each(|old| lines.copy_from(old));
+        Ok(front.lines.insert(Arc::new(lines)).clone())
+    }
+}
+
+/// A strip to compute at once: later ones wait for it, and are spoiled if it is dropped.
+pub struct Strip<'t> {
+    table: &'t Table,
+    sizes: Range<usize>,
+    lines: Arc<Lines>,
+    before: Option<Arc<Trail>>,
+    trail: Arc<Trail>,
+}
+
+impl Strip<'_> {
+    /// The sizes that it covers.
+    pub fn sizes(&self) -> Range<usize> {
+        self.sizes.clone()
+    }
+
+    /// Shows each hook to `visit`, in order of depth. `None` means that they must be discarded, because
+    /// `is_terminal` could not tell, here or in an earlier strip.
+    pub fn compute(self, is_terminal: IsTerminal, visit: &mut dyn FnMut(Hook)) -> Option<()> {
+        let (game, mut arms) = (&self.table.game, [[0; STRIP]; 2]);
+        let is_plain_wythoff = game.symmetric && game.steps.is_empty() && game.slides.contains(&[1, 1]);
+        let mut scratch = Scratch::default();
+        for depth in 0..self.sizes.end {
+            if depth % DEPTHS_PER_REPORT == 0 {
+                self.trail.depths_done.store(depth, Release);
+                self.before.iter().for_each(|before| before.wait_for(depth + DEPTHS_PER_REPORT));
+                if self.table.spoiled_from.load(Relaxed) < self.sizes.start {
+                    return None;
+                }
+            }
+            let sizes = self.sizes.start.max(depth)..self.sizes.end;
+            let [first, second] = arms.each_mut().map(|arm| &mut arm[..sizes.len()]);
+            let all_move = depth > 0 && (depth >= game.region.smaller || sizes.start >= game.region.larger);
+            if is_plain_wythoff && all_move {
+                self.lines.fill_arm(depth, sizes.start, first);
+            } else {
+                for (size, value) in sizes.clone().zip(&mut *first) {
+                    *value = self.cell(size, depth, is_terminal, &mut scratch)?;
+                }
+                for (index, size) in sizes.clone().enumerate().filter(|_| !game.symmetric) {
+                    second[index] =
+                        if size == depth { first[0] } else { self.cell(depth, size, is_terminal, &mut scratch)? };
+                }
+            }
+            visit(Hook { depth, first_size: sizes.start, arms: [first, if game.symmetric { first } else { second }] });
+        }
+        self.trail.depths_done.store(FINISHED, Release);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn cell(&self, x: usize, y: usize, is_terminal: IsTerminal, scratch: &mut Scratch) -> Option<u32> {
+        let (game, Scratch { through, stepped_to }) = (&self.table.game, scratch);
+        through.clear();
+        through.extend(self.lines.through(x, y));
+        through.extend(game.symmetric.then_some(y));
+        let value = if game.has_no_moves(x, y, is_terminal)? {
+            rules::final_value(self.table.convention)
+        } else {
+            stepped_to.clear();
+            for (x, y) in game.steps.iter().filter_map(|step| x.checked_sub(step[0]).zip(y.checked_sub(step[1]))) {
+                let trail = self.before.as_ref().filter(|_| x.max(y) < self.sizes.start).unwrap_or(&self.trail);
+                stepped_to.push(trail.at(x, y, game.symmetric).load(Relaxed) as usize);
+            }
+            self.lines.mex(through, stepped_to)
+        };
+        self.lines.insert(through, value);
+        if !game.steps.is_empty() {
+            self.trail.at(x, y, game.symmetric).store(value as u32, Relaxed);
+        }
+        Some(value as u32)
+    }
+}
+
+#[derive(Default)]
+struct Scratch {
+    through: Vec<usize>,
+    stepped_to: Vec<usize>,
+}
+
+impl Drop for Strip<'_> {
+    fn drop(&mut self) {
+        if self.trail.depths_done.load(Relaxed) != FINISHED {
+            self.table.spoiled_from.fetch_min(self.sizes.start, Relaxed);
+            self.trail.depths_done.store(FINISHED, Release);
+        }
+    }
+}
