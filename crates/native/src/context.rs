@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicBool;
 use upto_lang::GameQuery;
 use upto_limits::{Halt, Lease, Meter};
 use upto_number::Calculator;
+use upto_primes::{Entry, Primes, Table};
 
 use crate::machine::{Change, Generation, Machine, Precision};
 use crate::solver_seat::SolverSeat;
@@ -70,6 +71,7 @@ pub(crate) struct Context {
     pub stop: *const AtomicBool,
     pub headers: *mut StoreHeader,
     pub seats: *mut SolverSeat,
+    pub prime_directories: [*const Entry; Table::COUNT],
     pub stack_limit: usize,
     pub deepest_loop: u64,
     pub scratch_height: usize,
@@ -82,6 +84,7 @@ pub(crate) struct Context {
     pub generation: Arc<Generation>,
     pub meter: Rc<Meter>,
     pub calculator: Calculator,
+    pub primes: Primes,
     pub header_array: Vec<StoreHeader>,
     pub stores: Vec<Store>,
     pub seat_array: Vec<SolverSeat>,
@@ -99,6 +102,7 @@ impl Context {
         let arity = |query: GameQuery| machine.plan.program.games[query.game.0].arity();
         let seat = |&query: &GameQuery| SolverSeat::new(machine.games.reader(query), arity(query));
         let mut seat_array: Vec<SolverSeat> = machine.plan.solved.iter().map(seat).collect();
+        let primes = Primes::new(meter.clone());
         Box::new(Self {
             args: Words::default(),
             out: Words::default(),
@@ -110,6 +114,7 @@ impl Context {
             stop: Arc::as_ptr(meter.stop_flag()),
             headers: header_array.as_mut_ptr(),
             seats: seat_array.as_mut_ptr(),
+            prime_directories: primes.directories(),
             stack_limit: 0,
             deepest_loop: meter.memory().limit(),
             scratch_height: 0,
@@ -118,6 +123,7 @@ impl Context {
             failure: 0,
             generation: machine.current(),
             calculator: Calculator::new(meter.clone()),
+            primes,
             header_array,
             stores,
             seat_array,

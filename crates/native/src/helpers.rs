@@ -5,7 +5,7 @@ use upto_number::{Failure, Function, Listing, Number};
 
 use crate::context::{Context, Scratch, Status};
 use crate::machine::Precision;
-use crate::words;
+use crate::{primes, words};
 
 /// Takes its arguments from the context, and leaves its results there.
 pub(crate) type Helper = extern "C" fn(&mut Context, usize) -> Status;
@@ -25,6 +25,18 @@ impl Context {
         match failure {
             Failure::Undefined(_) => Status::Bail,
             Failure::Halted(halt) => self.halted(halt),
+        }
+    }
+
+    /// A built-in function that has no short form on words.
+    #[inline(never)]
+    fn work_out(&mut self, selector: usize, args: [i128; 3]) -> Result<i128, Status> {
+        let (function, hurried) = (Function::ALL[selector & !ONLY_IF_QUICK], selector & ONLY_IF_QUICK != 0);
+        match primes::apply(&mut self.primes, function, args[0], hurried) {
+            Ok(Some(value)) => Ok(value.into()),
+            Ok(None) if hurried => Err(Status::Bail),
+            Ok(None) => self.calculate(function, args),
+            Err(halt) => Err(self.halted(halt)),
         }
     }
 
@@ -60,8 +72,7 @@ pub(crate) extern "C" fn narrow_builtin(context: &mut Context, selector: usize, 
     let result = match words::narrow(function, a, b, c) {
         words::Answer::Value(value) => Ok(value),
         words::Answer::Overflow => Err(Status::Bail),
-        words::Answer::Unknown if selector & ONLY_IF_QUICK != 0 => Err(Status::Bail),
-        words::Answer::Unknown => context.calculate(function, [a, b, c].map(i128::from)).map(|word| word as i64),
+        words::Answer::Unknown => context.work_out(selector, [a, b, c].map(i128::from)).map(|word| word as i64),
     };
     context.failure = result.err().unwrap_or(Status::Bail) as i64;
     result.unwrap_or(FAILED)
@@ -73,8 +84,7 @@ pub(crate) extern "C" fn wide_builtin(context: &mut Context, selector: usize) ->
     let result = match words::wide(function, args) {
         words::Answer::Value(value) => Ok(value),
         words::Answer::Overflow => Err(Status::Bail),
-        words::Answer::Unknown if selector & ONLY_IF_QUICK != 0 => Err(Status::Bail),
-        words::Answer::Unknown => context.calculate(function, args),
+        words::Answer::Unknown => context.work_out(selector, args),
     };
     result.map(|value| context.out[0] = value).err().unwrap_or(Status::Done)
 }
@@ -123,7 +133,11 @@ pub(crate) extern "C" fn open_listing(context: &mut Context, listing: usize) -> 
     let args = [context.arg(0), context.arg(1)];
     let mut items = std::mem::take(&mut context.scratch[list].list);
     items.clear();
-    if words::list(listing, args, &mut items).is_none() {
+    if let Some(listed) = primes::list(&mut context.primes, listing, args[0], &mut items) {
+        if let Err(halt) = listed {
+            return context.halted(halt);
+        }
+    } else if words::list(listing, args, &mut items).is_none() {
         match context.calculator.list(listing, &args.map(Number::from)[..listing.arity()]) {
             Ok(numbers) => match numbers.iter().map(Number::small).collect() {
                 Some(small) => items = small,

@@ -10,6 +10,7 @@ mod emit;
 mod helpers;
 mod machine;
 mod memo;
+mod primes;
 mod runner;
 mod solver_seat;
 mod state;

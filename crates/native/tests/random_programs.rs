@@ -256,3 +256,18 @@ fn deep_recursion_stays_off_the_machine_stack_and_a_cycle_is_left_undecided() {
     assert_eq!(runner.call(callee, &[2_000_000.into()]), Ok(Some(Value::from(1_000_001_000_000))));
     assert_eq!(runner.call(callee, &[11.into()]), Ok(None));
 }
+
+#[test]
+fn sieved_pages_read_inline_agree() {
+    let functions = ["prime", "prime_pi", "next_prime", "omega", "big_omega", "mobius", "tau", "totient", "sigma"];
+    let others =
+        ["(if is_prime(n) then 1 else 0)", "sum(d*d for d in divisors(n))", "sum(p for p in prime_factors(n))"];
+    for body in functions.map(|name| format!("{name}(n)")).into_iter().chain(others.map(String::from)) {
+        // Enough calls for pages to be sieved on both sides of an edge, then arguments that no page answers.
+        let edge = if body.starts_with("prime") { 1 << 14 } else { 1 << 18 };
+        let arguments = (1..3000).chain(edge - 3000..edge + 1000).chain([0, -1, -3, i64::MIN]).map(Number::from);
+        let calls: Vec<_> = arguments.map(|n| vec![Value::from(n)]).collect();
+        let text = format!("define = 'f(n) = {body}'\n[claim.c]\nfor = 'n >= 1'\nholds = 'f(n) >= 0'\nbound = 9");
+        assert!(compare_calls(&text, &calls) >= 2 * 6999, "{body}");
+    }
+}

@@ -124,6 +124,6 @@ pub const WORKLOADS: &[Workload] = &[
         method: "auto",
         verdict: Verdict::Refuted,
         yardstick: "polya 906200000",
-        targets: &[],
+        targets: &[Target::TimeRatio(1.5), Target::Megabytes(200.0)],
     },
 ];

@@ -12,7 +12,7 @@ use super::expr::Want;
 use super::num::Num;
 use super::{Emitter, Int, TRUSTED, Val};
 use crate::context::Context;
-use crate::{helpers, words};
+use crate::{helpers, primes, words};
 
 const ZERO: Int = Int::constant(0);
 
@@ -175,7 +175,11 @@ impl Emitter<'_, '_> {
             }),
             _ => {
                 let (low, high) = words::result_bounds(function, a.magnitude(), b.magnitude());
-                self.builtin_in_rust(function, ints).within(low, high)
+                let result = match primes::table_of(function) {
+                    Some(table) => self.read_sieved(function, table, a),
+                    None => self.builtin_in_rust(function, ints),
+                };
+                result.within(low, high)
             }
         };
         if function.is_test() { Val::Truth(self.compare_ints(Relation::Unequal, result, ZERO)) } else { result.into() }

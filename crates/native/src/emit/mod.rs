@@ -14,6 +14,7 @@ mod folds;
 mod games;
 mod int;
 mod num;
+mod primes;
 mod stored;
 mod val;
 
