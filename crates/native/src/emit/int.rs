@@ -204,6 +204,9 @@ impl Emitter<'_, '_> {
         if b.known() == Some(0) {
             return a;
         }
+        if let Some(known) = b.known().and_then(|b| self.facts.result(Function::Subtract, a, b)) {
+            return known;
+        }
         self.arithmetic(Function::Subtract, a, b, (a.low.saturating_sub(b.high), a.high.saturating_sub(b.low)))
     }
 

@@ -50,6 +50,8 @@ pub(crate) struct Emitter<'a, 'b> {
     exit_flag: i64,
     /// Set in code that works ahead of need, and so gives up at any loop, game or missing value.
     speculating: bool,
+    /// In such code: the store being filled, the index before the term in hand, and the value there.
+    previous_term: Option<(usize, Int, Int)>,
     frame: Vec<Option<Val>>,
     facts: facts::Facts,
     wide: bool,
@@ -84,6 +86,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
                 exit,
                 exit_flag: 0,
                 speculating: false,
+                previous_term: None,
                 frame: Vec::new(),
                 facts: facts::Facts::default(),
                 wide,

@@ -6,6 +6,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I64, I128};
 use cranelift_codegen::ir::{Block, InstBuilder, Type, Value};
 use upto_lang::{Callee, Relation};
+use upto_number::Function;
 
 use super::expr::Want;
 use super::val::Join;
@@ -105,6 +106,12 @@ impl Emitter<'_, '_> {
 
     pub(super) fn call_stored(&mut self, callee: Callee, words: &[Int]) -> Option<Val> {
         let (store, result) = (self.store_of(callee), self.plan.program.result_of(callee));
+        if let Some((filled, index, value)) = self.previous_term
+            && (filled, result.width()) == (store, 1)
+            && words[0].value == index.value
+        {
+            return Some(self.assemble(&result, &mut [value].into_iter()));
+        }
         let (mut join, absent) = (Join::default(), self.block());
         if let Some(kept) = self.recall(store, words, absent) {
             self.arrive(&mut join, kept.into());
@@ -170,7 +177,7 @@ impl Emitter<'_, '_> {
         let elsewhere = self.block();
         if self.keep(store, &words, result[0], elsewhere).is_some() {
             if spec.chain_from().is_some() {
-                self.fill_ahead(store, words[0]);
+                self.fill_ahead(store, words[0], result[0]);
             }
             self.return_word(result[0]);
             self.b.set_cold_block(elsewhere);
@@ -197,21 +204,27 @@ impl Emitter<'_, '_> {
 
     /// Computes the next terms of a chain in one tight loop. Nobody has asked for them yet, so whatever
     /// could fail or take long just ends the loop.
-    fn fill_ahead(&mut self, store: usize, index: Int) {
+    fn fill_ahead(&mut self, store: usize, index: Int, value: Int) {
         let (given_up, done) = (self.block(), self.block());
         self.b.append_block_param(given_up, I64);
         let exit = std::mem::replace(&mut self.exit, given_up);
         self.speculating = true;
         let index = self.require(index, 0, 1 << 62);
         let (first, last) = (self.add(index, Int::constant(1)), self.add(index, Int::constant(FILL_AHEAD)));
+        // The last value stays in a register, since each term would otherwise wait for it to pass through memory.
+        let latest = self.variable(value);
         let filled = self.count_up(first, Some(last), &mut |this, term| {
+            let before = this.subtract(term, Int::constant(1));
+            this.facts.note_result(Function::Subtract, term, 1, before);
+            this.previous_term = before.value.is_some().then(|| (store, before, this.get(latest)));
             let value = this.compute(store, &[term])?[0];
+            this.set(latest, value);
             this.keep(store, &[term], value, done)
         });
         if filled.is_some() {
             self.jump(done);
         }
-        (self.exit, self.speculating) = (exit, false);
+        (self.exit, self.speculating, self.previous_term) = (exit, false, None);
         self.enter(given_up);
         self.jump(done);
         self.enter(done);
@@ -245,8 +258,12 @@ impl Emitter<'_, '_> {
             self.b.ins().store(TRUSTED, value, address, WORD_BYTES as i32);
             let (headers, field) = self.header(store, offset_of!(StoreHeader, top));
             let top = self.b.ins().load(I64, TRUSTED, headers, field);
-            let top = self.b.ins().smax(top, tag);
-            self.b.ins().store(TRUSTED, top, headers, field);
+            // A branch, so that the store need not wait for the load.
+            let higher = self.b.ins().icmp(IntCC::SignedGreaterThan, tag, top);
+            self.when(higher, false, |this| {
+                this.b.ins().store(TRUSTED, tag, headers, field);
+                Some(())
+            });
             return Some(());
         };
         if dense.width() == 16 {
