@@ -16,7 +16,7 @@ static EARLY_FIBONACCI: LazyLock<Vec<UBig>> = LazyLock::new(|| {
 });
 
 /// `low*(low + 1)*...`, `count` factors, by halves so that the operands are of like size.
-fn rising_product(low: &UBig, count: u64, meter: &Meter) -> Result<UBig> {
+pub(crate) fn rising_product(low: &UBig, count: u64, meter: &Meter) -> Result<UBig> {
     if count <= 8 {
         meter.spend(count)?;
         return Ok((0..count).map(|step| low + step).product());

@@ -10,6 +10,7 @@ mod function;
 mod number;
 mod primality;
 mod prime_counts;
+pub mod quick;
 mod surd;
 
 pub use calculator::Calculator;

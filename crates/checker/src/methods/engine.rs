@@ -72,7 +72,11 @@ impl Engine {
     pub fn evaluator(&self, meter: Rc<Meter>) -> Evaluator<'_> {
         let native = Rc::new(RefCell::new(self.native(meter.clone())));
         let shortcuts = NativeCalls { native: native.clone(), plan: &self.plan, tries: BTreeMap::new() };
-        let exact = Reference::new(&self.plan.program, meter).with_shortcuts(shortcuts);
+        let chains = self.plan.storage.iter().filter_map(|(callee, storage)| match storage {
+            Storage::Table(table) => table.chain.map(|chain| (*callee, chain.from, chain.lookback)),
+            _ => None,
+        });
+        let exact = Reference::new(&self.plan.program, meter).with_shortcuts(shortcuts).with_speedups(chains);
         Evaluator { native, exact, claim: &self.plan.claim, tries: Default::default() }
     }
 

@@ -1,5 +1,6 @@
 //! Random specs come out the same by the fast paths as by the reference: verdicts, failures and errors.
 
+mod big;
 mod games;
 mod regressions;
 

@@ -10,7 +10,7 @@ use super::{Call, Fault, Reference, Step, Unwind, frame_with, undefined};
 use crate::{Ask, Callee, GameQuery, Span, Value};
 
 /// Open evaluations on the machine stack, each of some hundreds of bytes.
-const MAX_DEPTH: usize = 1200;
+pub(super) const MAX_DEPTH: usize = 1200;
 /// A table entry at its emptiest, while the table doubles, and the allocation of its key.
 const ENTRY_BYTES: u64 = 160;
 
@@ -46,7 +46,14 @@ impl Reference<'_> {
             memo.allowance = memo.allowance.max(memo.bytes).saturating_mul(4);
         }
         memo.kept = memo.bytes;
-        if memo.bytes > memo.allowance {
+        if memo.bytes <= memo.allowance {
+            return;
+        }
+        let calls = memo.values.iter().flat_map(|(callee, calls)| calls.keys().map(|args| (*callee, &args[..])));
+        let has_room = memo.bytes < self.meter.memory().available() / 8;
+        if has_room && self.speedups.as_mut().is_some_and(|speedups| speedups.is_thrashing(calls)) {
+            memo.allowance = memo.bytes * 4;
+        } else {
             self.forget();
         }
     }
@@ -146,6 +153,9 @@ impl Reference<'_> {
                 None => undefined(span, format!("the data has no term `{}`", self.describe(callee, &args))),
             };
         }
+        if let Some(term) = self.kept_term(callee, &args) {
+            return Ok(term);
+        }
         if let Some(value) = self.memo.values.get(&callee).and_then(|calls| calls.get(&args)) {
             return Ok(value.clone());
         }
@@ -153,6 +163,11 @@ impl Reference<'_> {
             && let Some(value) = shortcuts.call(callee, &args)?
         {
             return Ok(value);
+        }
+        if self.speedups.is_some()
+            && let Some(term) = self.fill_chain(callee, &args)?
+        {
+            return Ok(term);
         }
         if let Callee::Game(query) = callee {
             self.check_position(query.game, &args, span)?;
@@ -175,18 +190,22 @@ impl Reference<'_> {
         self.shortcuts.as_ref().is_none_or(|shortcuts| shortcuts.remembers(callee))
     }
 
-    fn compute(&mut self, callee: Callee, args: Vec<Value>) -> Step<Value> {
+    pub(super) fn by_rule(&mut self, callee: Callee, args: &[Value]) -> Step<Value> {
         self.depth += 1;
         let value = match callee {
             Callee::Definition(id) => {
                 let definition = &self.program.definitions[id.0];
-                self.eval(&definition.body, &mut frame_with(&args, definition.frame.len()))
+                self.eval(&definition.body, &mut frame_with(args, definition.frame.len()))
             }
-            Callee::Game(query) => self.grundy(query, &args),
+            Callee::Game(query) => self.grundy(query, args),
             Callee::Data(_) => unreachable!("data is looked up, not computed"),
         };
         self.depth -= 1;
-        let value = value?;
+        value
+    }
+
+    fn compute(&mut self, callee: Callee, args: Vec<Value>) -> Step<Value> {
+        let value = self.by_rule(callee, &args)?;
         if self.remembers(callee) {
             self.meter.spend(20)?;
             self.memo.insert(callee, args, value.clone())?;

@@ -5,6 +5,7 @@ mod calls;
 mod collections;
 mod games;
 mod points;
+mod speedups;
 
 use std::rc::Rc;
 
@@ -90,6 +91,7 @@ pub struct Reference<'p> {
     calculator: Calculator,
     memo: calls::Memo,
     shortcuts: Option<Box<dyn Shortcuts + 'p>>,
+    speedups: Option<Box<speedups::Speedups>>,
     /// How many evaluations are open on the machine stack.
     depth: usize,
     /// Set while a cycle is being spelled out, one call at a time.
@@ -99,7 +101,7 @@ pub struct Reference<'p> {
 impl<'p> Reference<'p> {
     pub fn new(program: &'p Program, meter: Rc<Meter>) -> Self {
         let (calculator, memo) = (Calculator::new(meter.clone()), calls::Memo::new(meter.memory()));
-        Self { program, meter, calculator, memo, shortcuts: None, depth: 0, tracing_cycle: false }
+        Self { program, meter, calculator, memo, shortcuts: None, speedups: None, depth: 0, tracing_cycle: false }
     }
 
     pub fn with_shortcuts(mut self, shortcuts: impl Shortcuts + 'p) -> Self {
@@ -142,6 +144,11 @@ impl<'p> Reference<'p> {
     }
 
     fn eval_compound(&mut self, expr: &Expr, frame: &mut [Value]) -> Step<Value> {
+        if self.speedups.is_some()
+            && let Some(value) = self.eval_quickly(expr, frame)?
+        {
+            return Ok(value);
+        }
         match &expr.kind {
             Kind::Constant(_) | Kind::Local(_) => self.eval(expr, frame),
             Kind::Apply(Function::Remainder, args) if matches!(args[0].kind, Kind::Apply(Function::Power, _)) => {
@@ -208,7 +215,8 @@ impl<'p> Reference<'p> {
         {
             return Ok(number);
         }
-        located(span, self.calculator.apply(function, args))
+        let quick = self.speedups.as_mut().and_then(|speedups| speedups.nearby.apply(function, args));
+        located(span, quick.unwrap_or_else(|| self.calculator.apply(function, args)))
     }
 
     fn eval_number(&mut self, expr: &Expr, frame: &mut [Value]) -> Step<Number> {

@@ -18,22 +18,12 @@ const ZERO: Int = Int::constant(0);
 
 impl Emitter<'_, '_> {
     pub(super) fn apply(&mut self, function: Function, args: &[Expr]) -> Option<Val> {
-        if let (Function::Remainder, [power, modulus]) = (function, args)
-            && let upto_lang::Kind::Apply(Function::Power, parts) = &power.kind
-            && parts[1].as_small().is_none_or(|exponent| exponent > 3)
-        {
-            return self.power_remainder(parts, modulus);
+        if function == Function::Remainder && args[0].is_built_on_a_power() {
+            return self.residue(&args[0], &args[1]).map(Val::from);
         }
         let vals = self.eval_all(args, Want::Any)?;
         let nums: Vec<Num> = vals.iter().map(|val| self.num(val)).collect::<Option<_>>()?;
         self.apply_to(function, &nums)
-    }
-
-    /// `b^e % m` without the power.
-    fn power_remainder(&mut self, parts: &[Expr], modulus: &Expr) -> Option<Val> {
-        let (base, exponent, modulus) = (self.eval_int(&parts[0])?, self.eval_int(&parts[1])?, self.eval_int(modulus)?);
-        let exponent = self.require(exponent, 0, i128::MAX);
-        Some(self.apply_to_ints(Function::PowMod, &[base, exponent, modulus]))
     }
 
     pub(super) fn apply_to(&mut self, function: Function, nums: &[Num]) -> Option<Val> {

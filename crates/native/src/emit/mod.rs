@@ -15,6 +15,7 @@ mod games;
 mod int;
 mod num;
 mod primes;
+mod residues;
 mod stored;
 mod val;
 

@@ -1,0 +1,102 @@
+//! Questions about the digits of a number that need no list of them.
+
+use dashu_base::{BitTest, DivRem};
+use dashu_int::UBig;
+use upto_limits::{Halt, Meter};
+
+use crate::Number;
+use crate::calculator::product_cost;
+
+const LARGEST_BASE: u64 = 256;
+/// How many words of the lowest digits are searched before the whole number is converted.
+const GLANCES: usize = 8;
+
+/// The digits of a natural number in a small base.
+pub struct Digits {
+    value: UBig,
+    base: u64,
+    /// How many digits fit a word.
+    per_word: u32,
+}
+
+impl Digits {
+    pub fn new(value: &Number, base: &Number) -> Option<Self> {
+        let base = u64::try_from(base.small()?).ok().filter(|base| (2..=LARGEST_BASE).contains(base))?;
+        Some(Self { value: value.integer()?.try_into().ok()?, base, per_word: u64::MAX.ilog(base) })
+    }
+
+    /// Whether a digit passes the test. Most long numbers show one among their last few.
+    pub fn any(mut self, test: impl Fn(i64) -> bool, meter: &Meter) -> Result<bool, Halt> {
+        let full_word = self.base.pow(self.per_word);
+        for _ in 0..GLANCES {
+            if self.value < UBig::from(full_word) {
+                break;
+            }
+            meter.spend(self.value.bit_len() as u64 / 64)?;
+            let (rest, word) = self.value.div_rem(full_word);
+            self.value = rest;
+            if self.spell(word, &mut [0; 64]).iter().any(|&digit| test(digit.into())) {
+                return Ok(true);
+            }
+        }
+        Ok(self.tally(meter)?.into_iter().any(|(digit, _)| test(digit)))
+    }
+
+    /// Each digit that occurs, with its count, in the order of first appearance.
+    pub fn tally(&self, meter: &Meter) -> Result<Vec<(i64, i64)>, Halt> {
+        let _lease = meter.memory().lease(self.value.bit_len() as u64)?;
+        let (mut counts, mut order) = ([0; LARGEST_BASE as usize], Vec::new());
+        for word in self.words(meter)? {
+            meter.spend(self.per_word.into())?;
+            for &digit in self.spell(word, &mut [0; 64]) {
+                let count = &mut counts[usize::from(digit)];
+                if *count == 0 {
+                    if digit == 0 && order.is_empty() {
+                        continue;
+                    }
+                    order.push(digit);
+                }
+                *count += 1;
+            }
+        }
+        if order.is_empty() {
+            return Ok(vec![(0, 1)]);
+        }
+        Ok(order.into_iter().map(|digit| (digit.into(), counts[usize::from(digit)])).collect())
+    }
+
+    /// The digits of one word, with leading zeros.
+    fn spell<'d>(&self, mut word: u64, digits: &'d mut [u8; 64]) -> &'d [u8] {
+        let digits = &mut digits[..self.per_word as usize];
+        for digit in digits.iter_mut().rev() {
+            // Division by a constant is a multiplication.
+            let rest = if self.base == 10 { word / 10 } else { word / self.base };
+            (*digit, word) = ((word - rest * self.base) as u8, rest);
+        }
+        digits
+    }
+
+    /// The digits in groups of a word, the highest first, found by halving.
+    fn words(&self, meter: &Meter) -> Result<Vec<u64>, Halt> {
+        let (mut powers, mut power) = (Vec::new(), UBig::from(self.base.pow(self.per_word)));
+        while power <= self.value {
+            meter.spend(product_cost(power.bit_len() as u64))?;
+            let square = power.sqr();
+            powers.push(std::mem::replace(&mut power, square));
+        }
+        let mut parts = vec![self.value.clone()];
+        for power in powers.iter().rev() {
+            let mut halves = Vec::with_capacity(2 * parts.len());
+            for part in parts {
+                meter.spend(product_cost(part.bit_len() as u64))?;
+                let (high, low) = part.div_rem(power);
+                if !(high.is_zero() && halves.is_empty()) {
+                    halves.push(high);
+                }
+                halves.push(low);
+            }
+            parts = halves;
+        }
+        Ok(parts.into_iter().map(|part| part.try_into().expect("each part is below a word's power")).collect())
+    }
+}
