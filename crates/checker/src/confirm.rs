@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use upto_lang::reference::{Outcome, Reference, frame_with};
+use upto_lang::reference::{Fault, Outcome, Reference, frame_with};
 use upto_lang::{Claim, Expr, Kind, Value};
 use upto_limits::Meter;
 use upto_report::Counterexample;
@@ -46,16 +46,18 @@ pub(crate) fn counterexample(
     Ok(found)
 }
 
-/// Fails if the reference finds the claim defined at a point where a method found it undefined.
-pub(crate) fn error(problem: &Problem, place: &Place, meter: &Meter) -> Result<(), String> {
-    let mut reference = Reference::new(&problem.program, Rc::new(meter.with_steps(CONFIRMATION_STEPS / 4)));
-    if place.point.len() == problem.claim.variables.len() && reference.test(&problem.claim, &place.point).is_ok() {
-        return Err(format!(
-            "it finds an error at {}, and the reference does not",
-            shown(&problem.claim, &place.point)
-        ));
+/// The error in the reference's words, if it can afford them. Fails if it finds the claim defined there.
+pub(crate) fn error(problem: &Problem, place: &Place, meter: &Meter) -> Result<Option<Fault>, String> {
+    if place.point.len() != problem.claim.variables.len() {
+        return Ok(None);
     }
-    Ok(())
+    let mut reference = Reference::new(&problem.program, Rc::new(meter.with_steps(CONFIRMATION_STEPS / 4)));
+    match reference.test(&problem.claim, &place.point) {
+        Ok(_) => {
+            Err(format!("it finds an error at {}, and the reference does not", shown(&problem.claim, &place.point)))
+        }
+        Err(fault) => Ok(fault.is_mathematical().then_some(fault)),
+    }
 }
 
 /// The comparisons, their sides and the calls that decide `holds` at the point, innermost first.

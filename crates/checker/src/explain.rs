@@ -104,6 +104,9 @@ fn lines(claim: &Claim, problem: &Problem, choice: &Choice) -> Vec<String> {
         }
         for (&callee, storage) in &plan.storage {
             let Callee::Definition(id) = callee else { continue };
+            if *storage == Storage::Inline && id.0 >= problem.program.definitions.len() {
+                continue;
+            }
             lines.push(format!("{}: {storage}", plan.program.name_of(callee)));
             if matches!(storage, Storage::Table(table) if !table.cache && table.chain.is_none_or(|chain| chain.lookback.is_none()))
             {

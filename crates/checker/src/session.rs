@@ -314,10 +314,9 @@ impl Session<'_> {
         }
         match end {
             Some((place, End::Fault(fault))) => {
-                if matches!(fault, Fault::Undefined { .. }) {
-                    confirm::error(problem, place, &meter)?;
-                }
-                self.note_fault(Some(&place.size), &place.point, fault.clone());
+                let is_error = matches!(fault, Fault::Undefined { .. });
+                let confirmed = if is_error { confirm::error(problem, place, &meter)? } else { None };
+                self.note_fault(Some(&place.size), &place.point, confirmed.unwrap_or_else(|| fault.clone()));
             }
             Some((_, End::HandOver(why))) => {
                 self.report.reason = Some(format!("`{}` stopped: {why}", strategy.method()))

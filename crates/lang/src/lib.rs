@@ -7,6 +7,7 @@ mod load;
 pub mod oeis;
 mod program;
 pub mod reference;
+mod slots;
 mod source;
 mod tree;
 mod value;

@@ -7,8 +7,10 @@ use std::sync::atomic::AtomicBool;
 use upto_lang::GameQuery;
 use upto_limits::{Halt, Lease, Meter};
 use upto_number::Calculator;
+use upto_plan::Storage;
 use upto_primes::{Entry, Primes, Table};
 
+use crate::first_places::FirstPlaces;
 use crate::machine::{Change, Generation, Machine, Precision};
 use crate::solver_seat::SolverSeat;
 use crate::store::{Store, StoreHeader};
@@ -88,6 +90,7 @@ pub(crate) struct Context {
     pub header_array: Vec<StoreHeader>,
     pub stores: Vec<Store>,
     pub seat_array: Vec<SolverSeat>,
+    pub indexes: Vec<FirstPlaces>,
     pub scratch: Vec<Scratch>,
     pub scratch_lease: Lease,
     pub mark_count: usize,
@@ -103,6 +106,10 @@ impl Context {
         let seat = |&query: &GameQuery| SolverSeat::new(machine.games.reader(query), arity(query));
         let mut seat_array: Vec<SolverSeat> = machine.plan.solved.iter().map(seat).collect();
         let primes = Primes::new(meter.clone());
+        let index = |storage: &Storage| match *storage {
+            Storage::Index(index) => Some(FirstPlaces::new(index, meter.memory())),
+            _ => None,
+        };
         Box::new(Self {
             args: Words::default(),
             out: Words::default(),
@@ -127,6 +134,7 @@ impl Context {
             header_array,
             stores,
             seat_array,
+            indexes: machine.plan.storage.values().filter_map(index).collect(),
             scratch: Vec::new(),
             scratch_lease: meter.memory().empty_lease(),
             mark_count: 64,

@@ -116,6 +116,19 @@ pub(crate) extern "C" fn first_missing(context: &mut Context, store: usize) -> S
     context.first_missing(store)
 }
 
+/// Gives whether the index knows the place, and the place, or else where to search from.
+pub(crate) extern "C" fn find_place(context: &mut Context, index: usize) -> Status {
+    let index = &context.indexes[index];
+    (context.out[0], context.out[1]) = index.find(context.arg(0)).map_or((0, index.next()), |place| (1, place));
+    Status::Done
+}
+
+pub(crate) extern "C" fn note_place(context: &mut Context, index: usize) -> Status {
+    let (place, key) = (context.arg(0), (context.arg(1) != 0).then(|| context.arg(2)));
+    context.indexes[index].note(place, key);
+    Status::Done
+}
+
 pub(crate) extern "C" fn ask_solver(context: &mut Context, reader: usize) -> Status {
     let are_wide = context.machine.precision == Precision::Wide;
     match context.seat_array[reader].ask(&context.args, are_wide, &context.meter) {

@@ -7,6 +7,7 @@ mod compile;
 mod context;
 mod dense;
 mod emit;
+mod first_places;
 mod helpers;
 mod machine;
 mod memo;

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use upto_lang::reference::Reference;
-use upto_lang::{Callee, Expr, Kind, Program};
+use upto_lang::reference::{Reference, frame_with};
+use upto_lang::{Callee, Expr, Kind, Program, Value};
 use upto_limits::Meter;
 
 const STEPS_EACH: u64 = 50_000;
@@ -36,20 +36,28 @@ impl<'p> Folder<'p> {
             Kind::Call(Callee::Definition(_), args) if args.is_empty() => {}
             _ => return,
         }
-        if expr.children().iter().any(|child| child.as_constant().is_none()) || self.left_alone.contains(expr) {
-            return;
+        if expr.children().iter().all(|child| child.as_constant().is_some())
+            && let Some(value) = self.value_of(expr, 0)
+        {
+            expr.kind = Kind::Constant(value);
+        }
+    }
+
+    /// The value of an expression without free variables, whose binders lie within `slots`.
+    pub(crate) fn value_of(&mut self, expr: &Expr, slots: usize) -> Option<Value> {
+        if self.left_alone.contains(expr) {
+            return None;
         }
         self.reference.meter().set_steps(STEPS_EACH);
-        match self.reference.evaluate(expr, &mut []) {
+        match self.reference.evaluate(expr, &mut frame_with(&[], slots)) {
             // A probable prime must be met during the run, for the report to say so.
-            Ok(_) if self.reference.relied_on_probable_primes() => {
+            _ if self.reference.relied_on_probable_primes() => {
                 self.reference = Reference::new(self.reference.program(), self.reference.meter().clone());
-                self.left_alone.insert(expr.clone());
             }
-            Ok(value) => expr.kind = Kind::Constant(value),
-            Err(_) => {
-                self.left_alone.insert(expr.clone());
-            }
+            Ok(value) => return Some(value),
+            Err(_) => {}
         }
+        self.left_alone.insert(expr.clone());
+        None
     }
 }

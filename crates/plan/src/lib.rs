@@ -5,11 +5,13 @@
 mod call_graph;
 mod constants;
 mod recursion;
+mod rewrite;
 mod storage;
 
 use std::collections::BTreeMap;
 
 pub use recursion::{Chain, Tail, tail_form};
+pub use rewrite::Index;
 pub use storage::{Storage, Table};
 use upto_games::{Games, Route, narrow_queries};
 use upto_lang::{Callee, Claim, Expr, GameQuery, Program};
@@ -17,7 +19,7 @@ use upto_lang::{Callee, Claim, Expr, GameQuery, Program};
 /// One claim, rewritten to mean the same and run faster, with the storage of all that it calls.
 #[derive(Clone, Debug)]
 pub struct Plan {
-    /// Keeps the identifiers of the program that it came from.
+    /// Keeps the identifiers of the program that it came from, and may add definitions.
     pub program: Program,
     pub claim: Claim,
     /// For each definition and game function that the claim can reach.
@@ -49,7 +51,8 @@ impl Plan {
                 Callee::Data(_) => {}
             }
         }
-        let storage = storage::choose(&planned, &claim);
+        let indexes = rewrite::rewrite(&mut planned, &mut claim, &reached, &mut folder);
+        let storage = storage::choose(&planned, &claim, indexes);
         let asked = call_graph::CallGraph::new(&planned, &claim).asked();
         let solved = asked.iter().copied().filter(|&query| served(query)).collect();
         Self { program: planned, claim, storage, asked, solved }

@@ -5,6 +5,7 @@ use std::fmt;
 
 use upto_lang::{Ask, Callee, Claim, DefId, Definition, Expr, GameQuery, Kind, Program};
 
+use crate::Index;
 use crate::call_graph::CallGraph;
 use crate::recursion::{Chain, as_chain, as_loop, divides_down, offset_from, self_calls};
 
@@ -22,6 +23,8 @@ pub enum Storage {
         accumulates: bool,
     },
     Table(Table),
+    /// A search through a sequence, which keeps the first place of each value.
+    Index(Index),
 }
 
 /// Values are kept densely where the arguments fill a box, and in a memo elsewhere.
@@ -36,6 +39,7 @@ impl fmt::Display for Storage {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Inline => write!(out, "no storage; inlined"),
+            Self::Index(_) => write!(out, "an index of the values so far"),
             Self::Loop { .. } => write!(out, "no storage; its recursion runs as a loop"),
             Self::Table(Table { chain: Some(Chain { lookback: Some(back), .. }), .. }) => {
                 write!(out, "a sliding window, since it looks back {back}; a dense table if it is asked out of order")
@@ -54,7 +58,7 @@ impl fmt::Display for Storage {
     }
 }
 
-pub(crate) fn choose(program: &Program, claim: &Claim) -> BTreeMap<Callee, Storage> {
+pub(crate) fn choose(program: &Program, claim: &Claim, indexes: BTreeMap<DefId, Index>) -> BTreeMap<Callee, Storage> {
     let graph = CallGraph::new(program, claim);
     let all_sites = || graph.calls.values().flatten().chain(&graph.from_claim);
     let looped: Vec<_> = all_sites().filter(|site| site.in_loop).copied().collect();
@@ -63,7 +67,10 @@ pub(crate) fn choose(program: &Program, claim: &Claim) -> BTreeMap<Callee, Stora
     let mut definitions = Vec::new();
     for callee in graph.callees() {
         match callee {
-            Callee::Definition(id) => definitions.push(id),
+            Callee::Definition(id) => match indexes.get(&id) {
+                Some(&index) => drop(chooser.storage.insert(callee, Storage::Index(index))),
+                None => definitions.push(id),
+            },
             // Outcomes have their own table where they need no Grundy values.
             Callee::Game(query) if query.ask == Ask::Grundy || has_outcomes(program, &graph, query) => {
                 chooser.storage.insert(callee, Storage::Table(Table { chain: None, cache: false }));
@@ -154,8 +161,12 @@ impl Chooser<'_> {
             });
         }
         let loops = definition.body.contains(&|expr| matches!(expr.kind, Kind::Fold(_)));
+        // An index keeps its own keys.
+        let is_indexed = |storage: &Storage| matches!(storage, Storage::Index(index) if index.key == id);
+        let searches =
+            matches!(self.storage.get(&callee), Some(Storage::Index(_))) || self.storage.values().any(is_indexed);
         let worth_keeping =
-            definition.arity == 0 || (loops && definition.arity == 1 && self.repeated.contains(&callee));
+            definition.arity == 0 || (loops && !searches && definition.arity == 1 && self.repeated.contains(&callee));
         if size > INLINE_LIMIT || worth_keeping {
             self.storage.insert(callee, Storage::Table(Table { chain: None, cache: true }));
             return 1;

@@ -213,7 +213,7 @@ impl Shortcuts for NativeCalls<'_> {
     }
 
     fn remembers(&self, callee: Callee) -> bool {
-        self.plan.storage.get(&callee) != Some(&Storage::Inline)
+        !matches!(self.plan.storage.get(&callee), Some(Storage::Inline | Storage::Index(_)))
     }
 }
 

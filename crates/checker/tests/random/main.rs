@@ -1,6 +1,7 @@
 //! Random specs come out the same by the fast paths as by the reference: verdicts, failures and errors.
 
 mod big;
+mod folds;
 mod games;
 mod regressions;
 

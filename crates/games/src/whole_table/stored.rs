@@ -28,6 +28,9 @@ struct Block {
     lease: Lease,
 }
 
+/// `None` where the terminal condition could not be evaluated.
+type Filled = Result<Option<Arc<Block>>, Halt>;
+
 fn place(size: usize, arm: usize, depth: usize) -> usize {
     (arm * STRIP + size % STRIP) * (size / STRIP + 1) * STRIP + depth
 }
@@ -37,8 +40,8 @@ pub struct Stored {
     program: Arc<Program>,
     memory: Memory,
     table: Table,
-    /// By the number of the strip; `None` where the terminal condition could not be evaluated.
-    blocks: Mutex<BTreeMap<usize, Result<Option<Arc<Block>>, Halt>>>,
+    /// By the number of the strip.
+    blocks: Mutex<BTreeMap<usize, Filled>>,
     /// By arm.
     bands: [Mutex<Band>; 2],
 }
@@ -51,7 +54,7 @@ impl Stored {
     }
 
     /// Helps with the strips up to `last` until the one numbered `index` is there.
-    fn block(&self, index: usize, last: usize, meter: &Meter) -> Result<Option<Arc<Block>>, Halt> {
+    fn block(&self, index: usize, last: usize, meter: &Meter) -> Filled {
         loop {
             if let Some(block) = lock(&self.blocks).get(&index) {
                 return block.clone();
@@ -67,7 +70,7 @@ impl Stored {
         }
     }
 
-    fn fill(&self, strip: Strip) -> Result<Option<Arc<Block>>, Halt> {
+    fn fill(&self, strip: Strip) -> Filled {
         let arms = if self.rules.moves.is_symmetric() { 1 } else { 2 };
         let cells = arms * STRIP * strip.sizes().end;
         let lease = self.memory.lease(4 * cells as u64)?;

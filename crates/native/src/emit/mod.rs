@@ -16,6 +16,7 @@ mod int;
 mod num;
 mod primes;
 mod residues;
+mod searches;
 mod stored;
 mod val;
 
