@@ -16,6 +16,7 @@ use crate::{Error, Options, Spec, host, on_large_stack};
 
 /// What a dense table's entry is taken to need, before its values are known.
 const ENTRY_BYTES: f64 = 4.0;
+const INDEXED_BYTES: f64 = 24.0;
 
 pub(crate) fn redone_by_shards(claim: &str) -> String {
     format!(
@@ -108,6 +109,9 @@ fn lines(claim: &Claim, problem: &Problem, choice: &Choice) -> Vec<String> {
                 continue;
             }
             lines.push(format!("{}: {storage}", plan.program.name_of(callee)));
+            if matches!(storage, Storage::Index(_)) {
+                grow(INDEXED_BYTES, 1);
+            }
             if matches!(storage, Storage::Table(table) if !table.cache && table.chain.is_none_or(|chain| chain.lookback.is_none()))
             {
                 grow(ENTRY_BYTES, plan.program.definitions[id.0].arity.min(problem.claim.variables.len()));

@@ -5,30 +5,34 @@ use upto_lang::Relation;
 use upto_limits::{Lease, Memory};
 use upto_plan::Index;
 
-/// Keys below this many times the number of places, or so, go in an array.
+/// Keys below this many times the number of places, or so, go in pages.
 const DENSE_SPREAD: usize = 16;
 /// A hashed key at its worst, while the table doubles.
 const HASHED_BYTES: usize = 128;
+const PAGE: usize = 1024;
+
+type Page = [u32; PAGE];
 
 /// Places are kept as 1 more than their distance from the start, so that 0 is none.
 pub(crate) struct FirstPlaces {
     index: Index,
     noted: u32,
-    small: Vec<u32>,
+    pages: Vec<Option<Box<Page>>>,
     hashed: FxHashMap<i128, u32>,
     /// For an order relation: each key that outdoes all before it.
     records: Vec<(i128, u32)>,
     /// Out of memory it takes no more, and later places are searched one by one.
     is_full: bool,
+    bytes: u64,
     allowance: u64,
     lease: Lease,
 }
 
 impl FirstPlaces {
     pub fn new(index: Index, memory: &Memory) -> Self {
-        let (small, hashed, records) = Default::default();
+        let (pages, hashed, records) = Default::default();
         let (allowance, lease) = (memory.limit() / 3, memory.empty_lease());
-        Self { index, noted: 0, small, hashed, records, is_full: false, allowance, lease }
+        Self { index, noted: 0, bytes: 0, pages, hashed, records, is_full: false, allowance, lease }
     }
 
     /// The first place that has not been noted.
@@ -38,8 +42,9 @@ impl FirstPlaces {
 
     pub fn find(&self, target: i128) -> Option<i128> {
         let kept = if self.index.relation == Relation::Equal {
-            let small = usize::try_from(target).ok().and_then(|at| self.small.get(at));
-            *small.or_else(|| self.hashed.get(&target))?
+            let paged =
+                usize::try_from(target).ok().and_then(|at| Some(&self.pages.get(at / PAGE)?.as_ref()?[at % PAGE]));
+            *paged.filter(|&&kept| kept > 0).or_else(|| self.hashed.get(&target))?
         } else {
             let answers = |key: i128| self.index.relation.admits(key.cmp(&target));
             self.records.get(self.records.partition_point(|record| !answers(record.0)))?.1
@@ -59,33 +64,39 @@ impl FirstPlaces {
         let (kept, relation) = (self.noted + 1, self.index.relation);
         if relation != Relation::Equal {
             if self.records.last().is_none_or(|best| key != best.0 && relation.admits(key.cmp(&best.0))) {
-                self.pay(self.small.len())?;
+                self.pay(HASHED_BYTES)?;
                 self.records.push((key, kept));
             }
             return Some(());
         }
         let at = usize::try_from(key).unwrap_or(usize::MAX);
-        if at >= self.small.len() && at < DENSE_SPREAD * (kept as usize + 256) {
-            let length = at + at / 2 + 1024;
-            self.pay(length)?;
-            self.small.reserve_exact(length - self.small.len());
-            self.small.resize(length, 0);
-            let moved = self.hashed.extract_if(|key, _| (0..length as i128).contains(key));
-            moved.for_each(|(key, kept)| self.small[key as usize] = kept);
+        if at / PAGE >= self.pages.len() && at < DENSE_SPREAD * (kept as usize + 256) {
+            let length = at / PAGE * 2 + 1;
+            self.pay(size_of::<usize>() * length)?;
+            self.pages.resize_with(length, || None);
         }
-        match self.small.get_mut(at) {
-            Some(first) if *first == 0 => *first = kept,
-            Some(_) => {}
+        // A key that was hashed before the pages reached it stays there.
+        if self.hashed.contains_key(&key) {
+            return Some(());
+        }
+        match self.pages.get(at / PAGE) {
             None => {
-                self.pay(self.small.len())?;
-                self.hashed.entry(key).or_insert(kept);
+                self.pay(HASHED_BYTES)?;
+                self.hashed.insert(key, kept);
+                return Some(());
             }
+            Some(None) => self.pay(size_of::<Page>())?,
+            Some(Some(_)) => {}
+        }
+        let first = &mut self.pages[at / PAGE].get_or_insert_with(|| Box::new([0; PAGE]))[at % PAGE];
+        if *first == 0 {
+            *first = kept;
         }
         Some(())
     }
 
-    fn pay(&mut self, small: usize) -> Option<()> {
-        let bytes = (4 * small + HASHED_BYTES * (self.hashed.len() + self.records.len() + 1)) as u64;
-        (bytes <= self.allowance).then(|| self.lease.cover(bytes).ok())?
+    fn pay(&mut self, more: usize) -> Option<()> {
+        self.bytes += more as u64;
+        (self.bytes <= self.allowance).then(|| self.lease.cover(self.bytes).ok())?
     }
 }
