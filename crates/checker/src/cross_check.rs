@@ -15,6 +15,8 @@ const PREFIX_STEPS: u64 = 1_500_000;
 const PREFIX_POINTS: usize = 2000;
 const SAMPLES: usize = 32;
 const SAMPLE_STEPS: u64 = 1_500_000;
+const SPOT_CHECKED_RANGES: usize = 256;
+const SEED: u64 = 0x7570_746f;
 /// Sampling ends once this many points have been too costly.
 const COSTLY_SAMPLES: usize = 2;
 
@@ -72,11 +74,11 @@ impl<'p> Prefix<'p> {
         (self.points.len(), self.event.as_ref().map(|event| &event.0))
     }
 
-    /// Frees the reference's memory, and keeps what the search must agree with.
-    pub fn into_expectation(self) -> Expectation {
+    /// What the search must agree with.
+    pub fn expectation(&self) -> Expectation {
         Expectation {
-            passed: self.points.into_iter().rfind(|point| point.1 != Outcome::Fails).map(|point| point.0),
-            event: self.event,
+            passed: self.points.iter().rfind(|point| point.1 != Outcome::Fails).map(|point| point.0.clone()),
+            event: self.event.clone(),
         }
     }
 }
@@ -128,6 +130,31 @@ fn pick_size(spans: &[Sizes], turn: usize, random: &mut fastrand::Rng) -> IBig {
     }
 }
 
+enum Sampled {
+    Tested(Place, Outcome),
+    NoPoint,
+    TooCostly,
+}
+
+/// Tests a seeded point of a size at which the claim is said to hold. Fails if it does not.
+fn test_size(
+    problem: &Problem,
+    reference: &mut Reference,
+    size: IBig,
+    random: &mut fastrand::Rng,
+) -> Result<Sampled, String> {
+    let point = match reference.pick_point(&problem.claim, &size, &mut |count| random.u64(..count)) {
+        Ok(Some(point)) => point,
+        Ok(None) => return Ok(Sampled::NoPoint),
+        Err(_) => return Ok(Sampled::TooCostly),
+    };
+    let result = reference.test(&problem.claim, &point);
+    if result.as_ref().map_or_else(Fault::is_mathematical, |found| *found == Outcome::Fails) {
+        return Err(format!("it passes {}, where the reference stops", shown(&problem.claim, &point)));
+    }
+    Ok(result.map_or(Sampled::TooCostly, |outcome| Sampled::Tested(Place { size, point }, outcome)))
+}
+
 /// Seeded points within spans where the claim is said to hold, with the reference's outcome at those
 /// that it can afford. Fails with the first at which the claim does not hold.
 pub(crate) fn sample(
@@ -136,25 +163,17 @@ pub(crate) fn sample(
     reference: &mut Reference,
     (count, steps): (usize, u64),
 ) -> Result<Vec<(Place, Outcome)>, String> {
-    let (mut random, mut points) = (fastrand::Rng::with_seed(0x7570_746f), Vec::new());
+    let (mut random, mut points) = (fastrand::Rng::with_seed(SEED), Vec::new());
     let (mut steps_left, mut costly) = (steps, 0);
     for turn in 0..if spans.is_empty() { 0 } else { count } {
         let (size, allowed) = (pick_size(spans, turn, &mut random), steps_left / 3);
         reference.meter().set_steps(allowed);
-        let point = reference.pick_point(&problem.claim, &size, &mut |count| random.u64(..count));
-        let result =
-            point.and_then(|point| point.map(|point| Ok((reference.test(&problem.claim, &point), point))).transpose());
-        steps_left -= allowed - reference.meter().steps_left();
-        match result {
-            Ok(Some((result, point)))
-                if result.as_ref().map_or_else(Fault::is_mathematical, |found| *found == Outcome::Fails) =>
-            {
-                return Err(format!("it passes {}, where the reference stops", shown(&problem.claim, &point)));
-            }
-            Ok(Some((Ok(outcome), point))) => points.push((Place { size, point }, outcome)),
-            Ok(None) => {}
-            Ok(Some((Err(_), _))) | Err(_) => costly += 1,
+        match test_size(problem, reference, size, &mut random)? {
+            Sampled::Tested(place, outcome) => points.push((place, outcome)),
+            Sampled::NoPoint => {}
+            Sampled::TooCostly => costly += 1,
         }
+        steps_left -= allowed - reference.meter().steps_left();
         if costly == COSTLY_SAMPLES + count / SAMPLES / 2 {
             break;
         }
@@ -162,6 +181,31 @@ pub(crate) fn sample(
     points.sort_by(|a, b| (&a.0.size, &a.0.point).cmp(&(&b.0.size, &b.0.point)));
     points.dedup();
     Ok(points)
+}
+
+/// Tests the ends and a seeded inner point of ranges that were decided at once, and says how many.
+pub(crate) fn spot_check(problem: &Problem, strategy: &dyn Strategy, meter: &Meter) -> Result<Option<String>, String> {
+    let (mut ranges, steps) = strategy.decided_at_once();
+    let (mut random, mut steps_left) = (fastrand::Rng::with_seed(SEED), SAMPLE_STEPS / 4 + steps / 24);
+    let mut reference = Reference::new(&problem.program, Rc::new(meter.with_steps(0)));
+    let farthest = ranges.pop();
+    random.shuffle(&mut ranges);
+    let (mut points, mut touched) = (0, 0);
+    for range in farthest.into_iter().chain(ranges).take(SPOT_CHECKED_RANGES) {
+        let (allowed, before) = (steps_left / 2, points);
+        reference.meter().set_steps(allowed);
+        for turn in 0..3 {
+            let size = pick_size(std::slice::from_ref(&range), turn, &mut random);
+            points +=
+                usize::from(matches!(test_size(problem, &mut reference, size, &mut random)?, Sampled::Tested(..)));
+            reference.tidy();
+        }
+        touched += usize::from(points > before);
+        steps_left -= allowed - reference.meter().steps_left();
+    }
+    Ok((points > 0).then(|| {
+        format!("the reference confirms {points} ends and seeded inner points of {touched} ranges decided at once")
+    }))
 }
 
 /// Compares the method with the reference at seeded points of what it has checked, and says how many.

@@ -41,7 +41,7 @@ impl Spec {
             let mut warnings = Vec::new();
             for claim in self.selected(options)?.into_iter().filter(|claim| !claim.is_finite()) {
                 let choice = self.plan(claim, options)?.1.map_err(Error::new)?;
-                if choice.stages.iter().any(|stage| stage.builds_on_earlier_sizes()) {
+                if choice.stages.iter().any(|stage| stage.strategy.builds_on_earlier_sizes()) {
                     warnings.push(redone_by_shards(&claim.name));
                 }
             }
@@ -73,7 +73,9 @@ impl Spec {
 }
 
 fn lines(claim: &Claim, problem: &Problem, choice: &Choice) -> Vec<String> {
-    let methods: Vec<_> = choice.stages.iter().map(|stage| stage.method().name()).collect();
+    let mut methods: Vec<_> = choice.stages.iter().map(|stage| stage.strategy.method().name()).collect();
+    methods.dedup();
+    methods.truncate(2);
     let mut lines = vec![format!("method: {}", methods.join(", then "))];
     if claim.is_finite() {
         lines.push("finite: it ignores the bound, and is proved once every point holds".into());
@@ -82,7 +84,9 @@ fn lines(claim: &Claim, problem: &Problem, choice: &Choice) -> Vec<String> {
     }
     let size = problem.last.as_ref().map(|last| last.to_f64().value().max(0.0) + 1.0);
     let (mut bytes, mut tables) = (choice.bytes_per_size * size.unwrap_or(0.0), false);
-    if let Some((stage, engine)) = choice.stages.last().and_then(|stage| Some((stage, stage.engine()?))) {
+    if let Some((stage, engine)) =
+        choice.stages.last().and_then(|stage| Some((&stage.strategy, stage.strategy.engine()?)))
+    {
         let (plan, on_demand) = (&engine.plan, stage.method() != Method::Sparse);
         let mut grow = |per_entry: f64, dimensions: usize| {
             tables = true;

@@ -28,6 +28,15 @@ const MOST_WAITING: usize = 1 << 16;
 /// Sizes that are still to be checked. A span without a last size has no end.
 pub(crate) type Todo = VecDeque<(IBig, Option<IBig>)>;
 
+/// Takes out the sizes above `last`.
+pub(crate) fn split_after(todo: &mut Todo, last: &IBig) -> Todo {
+    let mut rest = todo.split_off(todo.partition_point(|span| span.0 <= *last));
+    if let Some((_, end)) = todo.back_mut().filter(|span| span.1.as_ref().is_none_or(|end| end > last)) {
+        rest.push_front((last + 1, end.replace(last.clone())));
+    }
+    rest
+}
+
 /// All that is known so far, in order.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Findings {

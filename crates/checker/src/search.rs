@@ -17,6 +17,13 @@ pub(crate) struct Sizes {
     pub last: IBig,
 }
 
+impl Sizes {
+    /// One less than their number.
+    pub fn width(&self) -> IBig {
+        &self.last - &self.first
+    }
+}
+
 /// A point, or the first variables of one, with its size.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Place {
@@ -115,6 +122,11 @@ pub(crate) trait Strategy: Send + Sync {
         meter: &Rc<Meter>,
     ) -> Result<usize, String> {
         self.audit(reference, points, meter)
+    }
+
+    /// Takes some of the ranges that were decided without a look at their points, and the steps spent on all.
+    fn decided_at_once(&self) -> (Vec<Sizes>, u64) {
+        (Vec::new(), 0)
     }
 
     /// An exact evaluator that shares the method's tables, for looking into one point.

@@ -11,11 +11,12 @@ use upto_number::IBig;
 use upto_report::{ClaimError, ClaimReport, Covered, Method, Tool, Verdict, text};
 
 use crate::claim_start::{bound_of, last_size};
-use crate::cross_check::{Prefix, far_points};
+use crate::cross_check::{Prefix, far_points, spot_check};
 use crate::files::StateFile;
+use crate::methods::Stage;
 use crate::problem::{Problem, named, shown};
 use crate::run::Progress;
-use crate::schedule::{Findings, Job, Todo, search};
+use crate::schedule::{Findings, Job, Todo, search, split_after};
 use crate::search::{End, Place, Sizes, Strategy};
 use crate::timing::Timing;
 use crate::verdict::{Goal, gaps, normalise, settle};
@@ -102,19 +103,26 @@ impl Session<'_> {
         let choice = methods::choose(problem, named)
             .map_err(|why| format!("the method `{}` does not apply: {why}", named.unwrap_or(Method::Sweep)))?;
         let (earlier, mut failures) = (self.report.clone(), Vec::new());
-        for strategy in &choice.stages {
+        let mut prefix = None;
+        for Stage { strategy, until } in &choice.stages {
+            let rest = until.as_ref().map(|last| split_after(&mut todo, last)).unwrap_or_default();
+            if todo.is_empty() {
+                todo = rest;
+                continue;
+            }
             self.report.method = strategy.method();
-            let (end, found) =
-                self.run_stage(problem, strategy, &mut todo, goal, timing, &mut failures).inspect_err(|_| {
-                    self.report = ClaimReport { method: strategy.method(), ..earlier.clone() };
-                })?;
+            let (end, found) = self
+                .run_stage(problem, (strategy, &mut prefix), &mut todo, goal, timing, &mut failures)
+                .inspect_err(|_| self.report = ClaimReport { method: strategy.method(), ..earlier.clone() })?;
             self.report.reason = None;
             self.conclude(problem, strategy.as_ref(), (&failures, end.as_ref()), timing).map_err(|why| {
                 self.report = ClaimReport { method: strategy.method(), ..earlier.clone() };
                 disagreement(strategy.as_ref(), &why)
             })?;
-            if !matches!(end, Some((_, End::HandOver(_)))) || found {
-                break;
+            match end {
+                None => todo = rest,
+                Some((_, End::HandOver(_))) if !found => todo.extend(rest),
+                Some(_) => break,
             }
         }
         Ok(())
@@ -148,10 +156,10 @@ impl Session<'_> {
     }
 
     /// Runs one method on what is left. Gives how it ended, and whether it has all the failures wanted.
-    fn run_stage(
+    fn run_stage<'p>(
         &mut self,
-        problem: &Problem,
-        strategy: &Arc<dyn Strategy>,
+        problem: &'p Problem,
+        (strategy, prefix): (&Arc<dyn Strategy>, &mut Option<Prefix<'p>>),
         todo: &mut Todo,
         goal: &Goal,
         timing: &mut Timing,
@@ -162,10 +170,12 @@ impl Session<'_> {
         let meter = timing.search.meter(&problem.memory);
         let mut expectation = None;
         if is_fast {
-            let mut prefix = Prefix::new(problem, &meter);
-            let summary = prefix.audit(strategy.as_ref(), &meter).map_err(differs)?;
+            let first_points = prefix.get_or_insert_with(|| Prefix::new(problem, &meter));
+            let summary = first_points.audit(strategy.as_ref(), &meter).map_err(differs)?;
             self.add_cross_check(summary);
-            expectation = Some(prefix.into_expectation());
+            expectation = Some(first_points.expectation());
+            // A trial of ranges leaves it for the sweep. Any other method needs the memory.
+            prefix.take_if(|_| strategy.method() != Method::Ranges);
         }
         if self.options.shard.is_some_and(|shard| shard.count > 1)
             && strategy.builds_on_earlier_sizes()
@@ -242,6 +252,8 @@ impl Session<'_> {
             let summary = far_points(problem, strategy.as_ref(), &spans, &timing.wrap_up.meter(&problem.memory))
                 .map_err(differs)?;
             self.add_cross_check(summary);
+            let summary = spot_check(problem, strategy.as_ref(), &timing.wrap_up.meter(&problem.memory));
+            self.add_cross_check(summary.map_err(differs)?);
         }
         Ok((end, failures.len() >= wanted))
     }

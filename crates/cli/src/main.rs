@@ -32,6 +32,10 @@ struct Upto {
     command: Command,
 }
 
+/// Big integers allocate at every operation, and this allocator is several times quicker at it.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let command = Upto::parse().command;
     let mut console = Console::default();

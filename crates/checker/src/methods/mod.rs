@@ -3,6 +3,7 @@
 mod engine;
 mod exact;
 mod local_check;
+mod ranges;
 mod sparse;
 mod sweep;
 mod table;
@@ -10,33 +11,58 @@ mod table;
 use std::sync::Arc;
 
 pub(crate) use engine::Engine;
+use upto_number::IBig;
 use upto_report::Method;
 
 use crate::problem::Problem;
 use crate::search::Strategy;
 
+/// With fewer sizes than this, a sweep is too quick for `ranges` to be worth a try.
+const FEWEST_FOR_RANGES: u64 = 1 << 25;
+/// On trial, `ranges` gets a step for this many sizes to be checked, up to `MOST_CREDIT`.
+const SIZES_PER_CREDIT: u64 = 128;
+const MOST_CREDIT: u64 = 30_000_000;
+/// Where no sweep could finish, `ranges` is tried again after each of these numbers of sizes.
+const SECOND_CHANCES: [u64; 2] = [1 << 24, 1 << 30];
+const BEYOND_A_SWEEP: u64 = 1 << 40;
+
+/// One method's turn.
+pub(crate) struct Stage {
+    pub strategy: Arc<dyn Strategy>,
+    /// The last size that it is given, if the next stage should take over even where this one pays.
+    pub until: Option<IBig>,
+}
+
 /// The methods to run, each from where the one before hands over.
+#[derive(Default)]
 pub(crate) struct Choice {
-    pub stages: Vec<Arc<dyn Strategy>>,
+    pub stages: Vec<Stage>,
     /// What is known of each stage, and why no faster method applies, for `explain`.
     pub notes: Vec<String>,
     pub bytes_per_size: f64,
 }
 
+impl Choice {
+    fn then(mut self, strategy: Arc<dyn Strategy>, until: Option<IBig>) -> Self {
+        self.stages.push(Stage { strategy, until });
+        self
+    }
+}
+
 /// Fails, with the reason, if the method that was named does not apply.
 pub(crate) fn choose(problem: &Problem, named: Option<Method>) -> Result<Choice, String> {
-    let mut choice = Choice { stages: Vec::new(), notes: Vec::new(), bytes_per_size: 0.0 };
+    let (mut choice, Problem { program, claim, .. }) = (Choice::default(), problem);
     match named {
-        Some(Method::Reference) => {
-            choice.stages.push(Arc::new(exact::ByReference(problem.clone())));
-            return Ok(choice);
+        Some(Method::Reference) => return Ok(choice.then(Arc::new(exact::ByReference(problem.clone())), None)),
+        Some(Method::Ranges) => {
+            upto_ranges::applies(program, claim)?;
+            return Ok(choice.then(Arc::new(ranges::ByRanges::new(problem, None)), None));
         }
-        None | Some(Method::Sparse) => match upto_games::plan_sparse(&problem.program, &problem.claim) {
+        None | Some(Method::Sparse) => match upto_games::plan_sparse(program, claim) {
             Ok(plan) => {
                 choice.notes.push(plan.description.clone());
                 choice.bytes_per_size = plan.bytes_per_size;
-                choice.stages.push(Arc::new(sparse::Sparse::new(problem, plan)));
-                return Ok(choice);
+                return Ok(choice.then(Arc::new(sparse::Sparse::new(problem, plan)), None));
             }
             Err(why) if named.is_some() => return Err(why),
             Err(why) => choice.notes.push(format!("not sparse: {why}")),
@@ -44,10 +70,27 @@ pub(crate) fn choose(problem: &Problem, named: Option<Method>) -> Result<Choice,
         Some(Method::Sweep) => {}
         Some(_) => return Err("this version does not have it".into()),
     }
-    if let Ok(plan) = upto_games::plan_table(&problem.program, &problem.claim) {
+    if let Ok(plan) = upto_games::plan_table(program, claim) {
         choice.notes.push(plan.description.clone());
-        choice.stages.push(Arc::new(table::Streamed::new(problem, plan)));
+        choice = choice.then(Arc::new(table::Streamed::new(problem, plan)), None);
     }
-    choice.stages.push(Arc::new(sweep::Sweep::new(problem)));
-    Ok(choice)
+    let sweep: Arc<dyn Strategy> = Arc::new(sweep::Sweep::new(problem));
+    let sizes = problem
+        .last
+        .as_ref()
+        .map_or(u64::MAX, |last| (last - &problem.first).max(IBig::ZERO).try_into().unwrap_or(u64::MAX));
+    match upto_ranges::applies(program, claim) {
+        _ if named.is_some() => {}
+        Err(why) => choice.notes.push(format!("not by ranges: {why}")),
+        Ok(()) if sizes < FEWEST_FOR_RANGES => choice.notes.push("not by ranges: the bound is small".into()),
+        Ok(()) => {
+            let trial: Arc<dyn Strategy> =
+                Arc::new(ranges::ByRanges::new(problem, Some(MOST_CREDIT.min(sizes / SIZES_PER_CREDIT))));
+            choice = choice.then(trial.clone(), None);
+            for swept in SECOND_CHANCES.into_iter().filter(|_| sizes > BEYOND_A_SWEEP && !sweep.has_state()) {
+                choice = choice.then(sweep.clone(), Some(&problem.first + swept)).then(trial.clone(), None);
+            }
+        }
+    }
+    Ok(choice.then(sweep, None))
 }

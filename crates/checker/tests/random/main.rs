@@ -3,6 +3,7 @@
 mod big;
 mod folds;
 mod games;
+mod ranges;
 mod regressions;
 
 use fastrand::Rng;
@@ -26,11 +27,15 @@ fn check(text: &str, method: Option<Method>) -> ClaimReport {
 
 /// Gives the verdict on which both agree.
 fn agree(text: &str) -> Verdict {
+    agree_by(None, text)
+}
+
+fn agree_by(method: Option<Method>, text: &str) -> Verdict {
     let result = |claim: ClaimReport| {
         let error = claim.error.map(|error| (error.point, error.size));
         (claim.verdict, claim.verified_up_to, claim.counterexamples, claim.searched_up_to, error)
     };
-    let (fast, expected) = (check(text, None), result(check(text, Some(Method::Reference))));
+    let (fast, expected) = (check(text, method), result(check(text, Some(Method::Reference))));
     assert_eq!(result(fast.clone()), expected, "{text}\n{fast:#?}");
     expected.0
 }

@@ -1,0 +1,230 @@
+//! The `ranges` method: always takes the leftmost open range, and cuts it until it is decided or is one point.
+//!
+//! Its ranges do not depend on the spans that the scheduler asks for, so neither does where it gives up.
+
+use std::rc::Rc;
+use std::sync::Mutex;
+
+use upto_lang::Claim;
+use upto_lang::reference::{Fault, Outcome, Reference};
+use upto_limits::{Halt, Meter};
+use upto_number::{BitTest, IBig};
+use upto_ranges::{Judgement, Question, Ranges};
+use upto_report::Method;
+
+use super::exact::{search_size, test_point};
+use crate::lock;
+use crate::problem::{Problem, shown};
+use crate::search::{End, Place, Searched, Searcher, Seat, Sizes, Strategy};
+
+/// One range may take this many steps, and `STEPS_PER_SQUARE_BIT` times the square of its length in bits.
+const STEPS_PER_RANGE: u64 = 400_000;
+const STEPS_PER_SQUARE_BIT: u64 = 4000;
+/// A range that was tried in vain is taken point by point if that costs about as much again.
+const STEPS_PER_POINT: u64 = 100;
+/// On trial, a step is earned for this many points decided: about what a sweep does in its time.
+const POINTS_PER_STEP: u64 = 8;
+/// With this much credit, a sweep could never match what has been decided.
+const SWEEP_IS_HOPELESS: u64 = 1 << 44;
+const MOST_SLIVERS: u64 = 12;
+const AUDIT_STEPS: u64 = 100_000;
+const MOST_DECIDED: usize = 1 << 12;
+
+pub(super) struct ByRanges {
+    problem: Problem,
+    /// The steps that it may spend before it must have paid for them. `None` if it is the only method.
+    credit: Option<u64>,
+    work: Mutex<Work>,
+}
+
+#[derive(Default)]
+struct Work {
+    steps: u64,
+    /// Some of the ranges that were decided at once, spread over all of them.
+    decided: Vec<Sizes>,
+}
+
+impl ByRanges {
+    pub fn new(problem: &Problem, credit: Option<u64>) -> Self {
+        Self { problem: problem.clone(), credit, work: Mutex::default() }
+    }
+}
+
+impl Strategy for ByRanges {
+    fn method(&self) -> Method {
+        Method::Ranges
+    }
+
+    fn is_sequential(&self) -> bool {
+        true
+    }
+
+    fn searcher(&self, seat: Seat) -> Box<dyn Searcher + '_> {
+        let Problem { program, claim, .. } = &self.problem;
+        Box::new(Driver {
+            shared: self,
+            ranges: Ranges::new(program, claim, seat.meter.clone()),
+            exact: Reference::new(program, seat.meter.clone()),
+            seat,
+            next: None,
+            ends: Vec::new(),
+            pointwise_to: None,
+            slivers: 0,
+            admitted: false,
+            credit: self.credit,
+            last_chance: None,
+        })
+    }
+
+    /// The opposite claim must not be shown on any range around a point where this one holds.
+    fn audit(&self, _: &mut Reference, points: &[(Place, Outcome)], meter: &Rc<Meter>) -> Result<usize, String> {
+        let claim = &self.problem.claim;
+        let opposite = Claim { holds: claim.holds.clone().negation(), ..claim.clone() };
+        let mut ranges = Ranges::new(&self.problem.program, &opposite, Rc::new(meter.with_steps(AUDIT_STEPS)));
+        let mut compared = 0;
+        for (place, _) in points.iter().filter(|point| point.1 == Outcome::Holds) {
+            match ranges.judge(Question::Holds, &place.size, &(&place.size + compared % 8)) {
+                Ok(Judgement::Shown) => {
+                    return Err(format!("it finds the claim false at {}", shown(claim, &place.point)));
+                }
+                Ok(Judgement::Unknown(_)) => compared += 1,
+                Err(_) => break,
+            }
+        }
+        Ok(compared)
+    }
+
+    fn audit_far(&self, _: &mut Reference, _: &[(Place, Outcome)], _: &Rc<Meter>) -> Result<usize, String> {
+        Ok(0)
+    }
+
+    fn decided_at_once(&self) -> (Vec<Sizes>, u64) {
+        let work = std::mem::take(&mut *lock(&self.work));
+        (work.decided, work.steps)
+    }
+}
+
+struct Driver<'s> {
+    shared: &'s ByRanges,
+    ranges: Ranges<'s>,
+    exact: Reference<'s>,
+    seat: Seat,
+    /// The first size that is not settled.
+    next: Option<IBig>,
+    /// The last sizes of the open ranges, the leftmost on top.
+    ends: Vec<IBig>,
+    pointwise_to: Option<IBig>,
+    /// How many hints in a row have cut off next to nothing.
+    slivers: u64,
+    /// Until `where` has admitted a point, a range is passed over only if it admits none.
+    admitted: bool,
+    credit: Option<u64>,
+    /// The size at which memory last ran out.
+    last_chance: Option<IBig>,
+}
+
+impl Driver<'_> {
+    fn leftmost(&mut self, first: &IBig) -> Sizes {
+        while self.ends.pop_if(|end| *end < *first).is_some() {}
+        if self.ends.is_empty() {
+            // An end in the middle of nowhere is costly, so windows are few.
+            let bits = first.bit_len() * 2 + 4;
+            let window = if *first < IBig::ZERO { IBig::ZERO } else { (IBig::ONE << bits) - 1 };
+            let last = self.shared.problem.last.clone().filter(|last| last.bit_len() <= bits * 3 / 2 || *last < window);
+            self.ends.push(last.unwrap_or(window).max(first.clone()));
+        }
+        let is_pointwise = self.pointwise_to.as_ref().is_some_and(|last| first <= last);
+        Sizes { first: first.clone(), last: if is_pointwise { first } else { &self.ends[self.ends.len() - 1] }.clone() }
+    }
+
+    /// Runs `work` within the steps allowed and the credit. Gives the steps that it took.
+    fn metered<T>(&mut self, allowed: u64, work: impl FnOnce(&mut Self) -> T) -> (T, u64) {
+        let allowed = self.credit.map_or(allowed, |credit| credit.min(allowed));
+        self.seat.meter.set_steps(allowed);
+        let result = work(self);
+        let spent = allowed - self.seat.meter.steps_left();
+        self.credit.iter_mut().for_each(|credit| *credit -= spent);
+        lock(&self.shared.work).steps += spent;
+        (result, spent)
+    }
+
+    /// Works on the leftmost range, and gives the first size that is then open.
+    fn advance(&mut self, next: IBig, found: &mut Searched) -> IBig {
+        let sizes = self.leftmost(&next);
+        let question = if self.admitted { Question::Holds } else { Question::Skipped };
+        let allowed = STEPS_PER_RANGE
+            + STEPS_PER_SQUARE_BIT.saturating_mul((sizes.first.bit_len().max(sizes.last.bit_len()) as u64).pow(2));
+        let (judgement, spent) = self.metered(allowed, |this| this.ranges.judge(question, &sizes.first, &sizes.last));
+        let cut = match judgement {
+            Ok(Judgement::Shown) => return self.accept(sizes),
+            Ok(Judgement::Unknown(cut)) => cut,
+            Err(Halt::OutOfSteps) => None,
+            Err(Halt::OutOfMemory { .. }) if self.last_chance.replace(next.clone()).as_ref() != Some(&next) => {
+                self.ranges.forget();
+                return next;
+            }
+            Err(halt) => {
+                found.halt(next.clone(), halt);
+                return next;
+            }
+        };
+        if sizes.first == sizes.last {
+            return self.test_exactly(next, found);
+        }
+        if cut.is_none() && sizes.width() <= (spent / STEPS_PER_POINT).into() {
+            self.pointwise_to = Some(sizes.last);
+        } else {
+            let is_sliver = |cut: &IBig| (cut - &sizes.first).min(&sizes.last - cut) * 64u8 < sizes.width();
+            self.slivers = cut.as_ref().map_or(self.slivers, |cut| if is_sliver(cut) { self.slivers + 1 } else { 0 });
+            self.ends.push(
+                cut.filter(|_| self.slivers <= MOST_SLIVERS).unwrap_or_else(|| &sizes.last - sizes.width() / 2u8) - 1,
+            );
+        }
+        next
+    }
+
+    fn accept(&mut self, sizes: Sizes) -> IBig {
+        let earned = u64::try_from(sizes.width() / POINTS_PER_STEP).unwrap_or(u64::MAX);
+        self.credit.iter_mut().for_each(|credit| *credit = credit.saturating_add(earned));
+        let (after, decided) = (&sizes.last + 1, &mut lock(&self.shared.work).decided);
+        if decided.len() == MOST_DECIDED {
+            *decided = decided.drain(..).step_by(2).collect();
+        }
+        decided.extend((sizes.first < sizes.last).then_some(sizes));
+        after
+    }
+
+    /// The only source of failures and errors.
+    fn test_exactly(&mut self, size: IBig, found: &mut Searched) -> IBig {
+        self.metered(u64::MAX, |Self { shared, exact, seat, .. }| {
+            let claim = &shared.problem.claim;
+            search_size(exact, claim, &size, (found, seat.wanted), |exact, place| test_point(exact, claim, place, seat))
+        });
+        self.admitted |= found.admitted;
+        size + 1
+    }
+}
+
+impl Searcher for Driver<'_> {
+    fn search(&mut self, sizes: &Sizes) -> Searched {
+        let mut found = Searched::default();
+        let mut next = self.next.take().into_iter().fold(sizes.first.clone(), IBig::max);
+        while next <= sizes.last && found.end.is_none() {
+            if self.credit == Some(0) {
+                found.halt(next.clone(), Halt::OutOfSteps);
+            } else {
+                next = self.advance(next, &mut found);
+            }
+        }
+        if let Some((place, end @ End::Fault(Fault::Halted(Halt::OutOfSteps | Halt::OutOfMemory { .. })))) =
+            &mut found.end
+            && self.credit.is_some_and(|credit| credit < SWEEP_IS_HOPELESS)
+        {
+            found.failures.retain(|failure| failure.size < place.size);
+            *end = End::HandOver("whole ranges are not decided quickly enough".into());
+        }
+        self.next = Some(next);
+        let probable_primes = self.ranges.relied_on_probable_primes() || self.exact.relied_on_probable_primes();
+        Searched { admitted: self.admitted, probable_primes, ..found }
+    }
+}

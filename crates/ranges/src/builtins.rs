@@ -1,0 +1,221 @@
+//! The built-in functions over an interval: by their definitions, or by being monotone.
+
+use upto_lang::Relation;
+use upto_number::{Failure, Function, Number};
+
+use crate::band::{Band, Field, Interval};
+use crate::evaluate::{Evaluator, Step, Stop, or_undecided};
+use crate::int::Int;
+use crate::value::Abstract;
+
+/// An exact argument with no more values than this is cut until it is constant.
+const FEW_VALUES: i64 = 2048;
+const LARGEST_TABLED: u64 = 1 << 13;
+const LARGEST_EXPONENT: i64 = 64;
+
+impl Evaluator<'_> {
+    fn calculate(&mut self, function: Function, args: &[Number]) -> Step<Number> {
+        if let [Some(left), Some(right)] = [&args[0], &args[args.len() - 1]].map(Int::of) {
+            match function {
+                Function::Add => return Ok((left + right).into()),
+                Function::Subtract => return Ok((left - right).into()),
+                Function::Odd => return Ok(left.modulo(&2.into()).into()),
+                _ => {}
+            }
+        }
+        let is_slow = matches!(function, Function::Fib | Function::Lucas)
+            || (function == Function::Power && args[0].small() == Some(2));
+        let key = args[args.len() - 1].small().filter(|last| is_slow && last.unsigned_abs() < LARGEST_TABLED);
+        if let Some(number) = key.and_then(|key| self.tabled.get(&(function, key))) {
+            return Ok(number.clone());
+        }
+        let number = self.calculator.apply(function, args).map_err(|failure| match failure {
+            Failure::Halted(halt) => Stop::Halted(halt),
+            Failure::Undefined(_) => Stop::Undecided,
+        })?;
+        self.tabled.extend(key.map(|key| ((function, key), number.clone())));
+        Ok(number)
+    }
+
+    #[inline(never)]
+    pub fn apply(&mut self, function: Function, args: &[Abstract]) -> Step<Abstract> {
+        use Function as F;
+        let mut numbers = [Number::ZERO; 3];
+        let known = |(number, arg): (&mut Number, &Abstract)| {
+            let Abstract::Known(known) = arg else { return false };
+            *number = known.clone();
+            true
+        };
+        if numbers.iter_mut().zip(args).all(known) {
+            let number = self.calculate(function, &numbers[..args.len()])?;
+            return Ok(if function.is_test() {
+                Abstract::Truth(Some(number == Number::ONE))
+            } else {
+                Abstract::Known(number)
+            });
+        }
+        self.meter.spend(20 + self.scope.over.bits() as u64 / 64)?;
+        let (first, last) = (&args[0], &args[args.len() - 1]);
+        match function {
+            F::Add => self.add(first, last),
+            F::Subtract => self.add(first, &self.negate(last)?),
+            F::Negate => self.negate(first),
+            F::Multiply => self.multiply(first, last),
+            F::Divide => self.divide(first, last),
+            F::FloorDivide => self.floor(&self.divide(first, last)?),
+            F::Remainder => self.remainder(first, last),
+            F::Floor => self.floor(first),
+            F::Ceil => self.negate(&self.floor(&self.negate(first)?)?),
+            F::Min => self.negate(&self.maximum(&self.negate(first)?, &self.negate(last)?)?),
+            F::Max => self.maximum(first, last),
+            F::Abs => self.maximum(&self.maximum(first, &self.negate(first)?)?, &0.into()),
+            F::Sign => {
+                let step = |relation| match self.compare(relation, first, &0.into())? {
+                    Some(holds) => Ok(i64::from(holds).into()),
+                    None => self.either(&0.into(), &1.into()),
+                };
+                let (above, below) = (step(Relation::Greater)?, step(Relation::Less)?);
+                self.apply(F::Subtract, &[above, below])
+            }
+            F::Power => self.power(first, last),
+            _ => self.of_integers(function, args),
+        }
+    }
+
+    fn maximum(&self, left: &Abstract, right: &Abstract) -> Step<Abstract> {
+        if let Some(is_left) = self.compare(Relation::AtLeast, left, right)? {
+            return Ok(if is_left { left } else { right }.clone());
+        }
+        let mut band = Band::clone(&*self.band(&self.either(left, right)?)?);
+        for side in [self.band(left)?, self.band(right)?] {
+            band.min = band.min.max((&side.min * &band.scale).floor_over(&side.scale));
+        }
+        self.within(band)
+    }
+
+    fn power(&mut self, base: &Abstract, exponent: &Abstract) -> Step<Abstract> {
+        match (base, exponent) {
+            (_, Abstract::Known(count)) => {
+                let count = or_undecided(count.small().filter(|count| (0..=LARGEST_EXPONENT).contains(count)))?;
+                (0..count).try_fold(1.into(), |product, _| self.apply(Function::Multiply, &[product, base.clone()]))
+            }
+            (Abstract::Known(Number::Small(-1)), _) => {
+                match self.apply(Function::Even, std::slice::from_ref(exponent))?.truth() {
+                    Some(is_even) => Ok(if is_even { 1 } else { -1 }.into()),
+                    None => self.either(&1.into(), &(-1).into()),
+                }
+            }
+            (Abstract::Known(number), _) if number.is_integer() && number.signum() > 0 => {
+                self.rising(exponent, 0, FEW_VALUES, |this, at| this.calculate(Function::Power, &[number.clone(), at]))
+            }
+            _ => Err(Stop::Undecided),
+        }
+    }
+
+    fn integers(&self, value: &Abstract) -> Step<Interval> {
+        let band = self.band(value)?;
+        or_undecided((band.field == Field::Integer).then(|| band.values()))
+    }
+
+    /// A function of integers from `least` on that never falls. If it takes few steps, it is cut at one.
+    fn rising(
+        &mut self,
+        arg: &Abstract,
+        least: i64,
+        few: i64,
+        function: impl Fn(&mut Self, Number) -> Step<Number>,
+    ) -> Step<Abstract> {
+        let mut among = self.integers(arg)?;
+        or_undecided(self.compare(Relation::AtLeast, arg, &least.into())?.filter(|&holds| holds))?;
+        let at = |this: &mut Self, point: &Int| or_undecided(Int::of(&function(this, point.clone().into())?));
+        let (low, high) = (at(self, &among.first)?, at(self, &among.last)?);
+        if low < high && self.band(arg)?.is_exact() {
+            if among.width() <= few.into() {
+                self.compare(Relation::Less, arg, &among.middle().into())?;
+            } else if &high - &low == Int::ONE {
+                while among.width() > Int::ONE {
+                    let middle = among.middle();
+                    let end = if at(self, &middle)? == high { &mut among.last } else { &mut among.first };
+                    *end = middle;
+                }
+                self.compare(Relation::Less, arg, &among.last.into())?;
+            }
+        }
+        self.within(Band::flat(low, high, Int::ONE, Field::Integer))
+    }
+
+    /// A logarithm: it has few steps, so an exact argument is cut at the middle one, which `start_of` finds.
+    fn logarithm(&mut self, function: Function, args: &[Abstract], start_of: Function) -> Step<Abstract> {
+        let among = self.integers(&args[0])?;
+        let base: Vec<_> = or_undecided(args[1..].iter().map(|base| Some(base.exact()?.number().clone())).collect())?;
+        let mut at =
+            |point: Int| or_undecided(Int::of(&self.calculate(function, &[&[point.into()], &base[..]].concat())?));
+        let steps = Interval { first: at(among.first)?, last: at(among.last)? };
+        if steps.first < steps.last {
+            let start = self.calculate(start_of, &[&base[..], &[steps.middle().into()]].concat())?;
+            self.compare(Relation::Less, &args[0], &Abstract::Known(start))?;
+        }
+        self.within(Band::flat(steps.first, steps.last, Int::ONE, Field::Integer))
+    }
+
+    /// Whether the argument is a value of `function`, given the function `index` that undoes it.
+    fn is_value_of(
+        &mut self,
+        arg: &Abstract,
+        index: Function,
+        function: impl Fn(&mut Self, Abstract) -> Step<Abstract>,
+    ) -> Step<Abstract> {
+        Ok(Abstract::Truth(match self.compare(Relation::Less, arg, &0.into())? {
+            Some(true) => Some(false),
+            Some(false) => match self.apply(index, std::slice::from_ref(arg))? {
+                index @ Abstract::Known(_) => {
+                    let value = function(self, index)?;
+                    self.compare(Relation::Equal, arg, &value)?
+                }
+                _ => None,
+            },
+            None => None,
+        }))
+    }
+
+    fn of_integers(&mut self, function: Function, args: &[Abstract]) -> Step<Abstract> {
+        use Function as F;
+        let among: Vec<Interval> = args.iter().map(|arg| self.integers(arg)).collect::<Step<_>>()?;
+        let (first, last) = (&args[0], &args[args.len() - 1]);
+        let between =
+            |this: &Self, low: i64, high: Int| this.within(Band::flat(low.into(), high, Int::ONE, Field::Integer));
+        let are_natural = among.iter().all(|among| among.first >= Int::ZERO);
+        let own = |this: &mut Self, at: Number| this.calculate(function, &[at]);
+        match (function, last.exact()) {
+            (F::Even | F::Odd, _) => {
+                let remainder = self.remainder(first, &2.into())?;
+                self.compare(Relation::Equal, &remainder, &i64::from(function == F::Odd).into()).map(Abstract::Truth)
+            }
+            (F::Numerator, _) => Ok(first.clone()),
+            (F::Denominator, _) => Ok(1.into()),
+            (F::Ilog, _) => self.logarithm(function, args, F::Power),
+            (F::FibIndex, _) => self.logarithm(function, args, F::Fib),
+            (F::Fib | F::Factorial, _) => self.rising(first, 0, FEW_VALUES, own),
+            (F::Lucas, _) => self.rising(first, 1, FEW_VALUES, own),
+            (F::Isqrt, _) => self.rising(first, 0, 0, own),
+            (F::Iroot, Some(degree)) => {
+                self.rising(first, 0, 0, |this, at| this.calculate(function, &[at, degree.number().clone()]))
+            }
+            (F::IsFib, _) => self.is_value_of(first, F::FibIndex, |this, index| this.apply(F::Fib, &[index])),
+            (F::IsSquare, _) => self.is_value_of(first, F::Isqrt, |this, root| this.apply(F::Power, &[root, 2.into()])),
+            (F::IsPrime, _) => Ok(Abstract::Truth(None)),
+            (F::Popcount, _) if are_natural => {
+                between(self, i64::from(among[0].first > Int::ZERO), (among[0].last.bit_len() as i64).into())
+            }
+            (F::BitAnd, Some(mask))
+                if mask.small().is_some_and(|mask| mask >= 0 && (mask as u64 + 1).is_power_of_two()) =>
+            {
+                let modulus = self.apply(F::Add, &[last.clone(), 1.into()])?;
+                self.remainder(first, &modulus)
+            }
+            (F::BitAnd, _) if are_natural => between(self, 0, among[0].last.clone().min(among[1].last.clone())),
+            (F::Xor | F::BitOr, _) if are_natural => between(self, 0, &among[0].last + &among[1].last),
+            _ => Err(Stop::Undecided),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Evaluates a claim on a whole range of integers at once.
+//!
+//! Each call has one integer variable `x` in an [`Interval`], and each number is bounded by a band around a
+//! line in `x`. Where a test changes its answer inside the interval, the call is run on each side and the
+//! results are joined. The answer is either that the claim is defined and true throughout, or nothing but a
+//! hint of where to cut: failures and errors are left to exact evaluation at a point.
+//!
+//! Internal to `upto`: nothing here is a stable interface.
+
+mod arithmetic;
+mod band;
+mod builtins;
+mod calls;
+mod evaluate;
+mod folds;
+mod int;
+mod join;
+mod memo;
+mod structure;
+mod value;
+
+use std::rc::Rc;
+
+use band::Interval;
+use evaluate::{Evaluator, Stop, Task};
+use upto_lang::{Claim, Program};
+use upto_limits::{Halt, Meter};
+use upto_number::IBig;
+
+/// What is to be shown of each point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    /// That `where` leaves it out.
+    Skipped,
+    /// That `where` leaves it out or the claim holds.
+    Holds,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Judgement {
+    Shown,
+    /// With a size, above the first, at which a second part might well start.
+    Unknown(Option<IBig>),
+}
+
+/// Fails with the reason why the method cannot serve this claim.
+pub fn applies(program: &Program, claim: &Claim) -> Result<(), String> {
+    if claim.swept().len() != 1 {
+        return Err("it needs exactly one variable that runs through a range".into());
+    }
+    structure::reached_game(program, claim).map_or(Ok(()), |name| Err(format!("it asks about the game `{name}`")))
+}
+
+pub struct Ranges<'p>(Evaluator<'p>);
+
+impl<'p> Ranges<'p> {
+    /// For a claim to which the method [`applies`].
+    pub fn new(program: &'p Program, claim: &'p Claim, meter: Rc<Meter>) -> Self {
+        Self(Evaluator::new(program, claim, meter))
+    }
+
+    /// Asks the question of all points of the sizes `first..=last`. What a halt cuts short is not remembered.
+    pub fn judge(&mut self, question: Question, first: &IBig, last: &IBig) -> Result<Judgement, Halt> {
+        let sizes = &Interval { first: first.clone().into(), last: last.clone().into() };
+        let variable = value::Abstract::variable(sizes);
+        match self.0.cover(Task::Claim(question), &[variable], sizes, 1) {
+            Ok(_) => Ok(Judgement::Shown),
+            Err(Stop::Halted(halt)) => Err(halt),
+            Err(Stop::Cut(size)) => Ok(Judgement::Unknown(sizes.splits_at(&size).then(|| size.into()))),
+            Err(_) => Ok(Judgement::Unknown(None)),
+        }
+    }
+
+    /// Frees what it remembers. Gives whether that was anything.
+    pub fn forget(&mut self) -> bool {
+        self.0.exact.forget();
+        self.0.memo.clear()
+    }
+
+    pub fn relied_on_probable_primes(&self) -> bool {
+        self.0.calculator.relied_on_probable_primes() || self.0.exact.relied_on_probable_primes()
+    }
+}

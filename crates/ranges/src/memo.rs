@@ -1,0 +1,101 @@
+//! The results of calls over intervals. Most are never asked for again, and only those are forgotten.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use upto_lang::DefId;
+use upto_limits::{Halt, Lease, Memory};
+
+use crate::band::Interval;
+use crate::int::Int;
+use crate::value::Abstract;
+
+const FIRST_ALLOWANCE: usize = 3 << 20;
+/// One result in this many is kept anyway, so that a long chain of calls is never redone in full.
+const MILESTONE: usize = 251;
+const ENTRY_BYTES: usize = 400;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Call {
+    pub id: DefId,
+    pub over: Interval,
+    pub args: Vec<Abstract>,
+}
+
+#[derive(Clone)]
+pub struct Summary {
+    pub value: Abstract,
+    /// Where to cut for a closer result. It never affects soundness.
+    pub hint: Option<Int>,
+}
+
+struct Entry {
+    /// `None` while the call is under way.
+    summary: Option<Summary>,
+    bytes: usize,
+    is_kept: bool,
+    is_old: bool,
+}
+
+pub enum Recalled {
+    Found(Summary),
+    UnderWay,
+    /// It now counts as under way, until [`Memo::close`].
+    Opened,
+}
+
+pub struct Memo {
+    entries: FxHashMap<Rc<Call>, Entry>,
+    bytes: usize,
+    closed: usize,
+    allowance: usize,
+    lease: Lease,
+}
+
+impl Memo {
+    pub fn new(memory: &Memory) -> Self {
+        let allowance = FIRST_ALLOWANCE.min((memory.limit() / 4) as usize);
+        Self { entries: FxHashMap::default(), bytes: 0, closed: 0, allowance, lease: memory.empty_lease() }
+    }
+
+    pub fn open(&mut self, call: &Rc<Call>) -> Result<Recalled, Halt> {
+        if let Some(entry) = self.entries.get_mut(call) {
+            entry.is_kept = true;
+            return Ok(entry.summary.clone().map_or(Recalled::UnderWay, Recalled::Found));
+        }
+        if self.bytes > self.allowance {
+            self.entries.retain(|_, entry| {
+                entry.is_kept || entry.summary.is_none() || !std::mem::replace(&mut entry.is_old, true)
+            });
+            self.bytes = self.entries.values().map(|entry| entry.bytes).sum();
+            self.allowance = self.bytes + FIRST_ALLOWANCE.min(self.allowance).max(self.bytes / 4);
+        }
+        let args = call.args.iter().map(Abstract::heap_bytes).sum::<usize>();
+        let bytes = ENTRY_BYTES + args + call.over.first.heap_bytes() + call.over.last.heap_bytes();
+        self.lease.cover((self.bytes + bytes) as u64)?;
+        self.bytes += bytes;
+        self.entries.insert(call.clone(), Entry { summary: None, bytes, is_kept: false, is_old: false });
+        Ok(Recalled::Opened)
+    }
+
+    /// A call that gave no result leaves no trace.
+    pub fn close(&mut self, call: &Rc<Call>, summary: Option<&Summary>) {
+        match (summary, self.entries.get_mut(call)) {
+            (Some(summary), Some(entry)) => {
+                self.closed += 1;
+                entry.is_kept |= self.closed.is_multiple_of(MILESTONE);
+                let bytes = summary.value.heap_bytes() + summary.hint.as_ref().map_or(0, Int::heap_bytes);
+                (entry.summary, entry.bytes, self.bytes) =
+                    (Some(summary.clone()), entry.bytes + bytes, self.bytes + bytes);
+            }
+            _ => self.bytes -= self.entries.remove(call).map_or(0, |entry| entry.bytes),
+        }
+    }
+
+    /// Gives whether it held anything.
+    pub fn clear(&mut self) -> bool {
+        self.lease.clear();
+        self.bytes = 0;
+        !std::mem::take(&mut self.entries).is_empty()
+    }
+}

@@ -1,0 +1,93 @@
+//! What the method needs to know of definitions: which recur, and which only add to a parameter.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use upto_lang::{Callee, Claim, Collection, DefId, Expr, Kind, Pattern, Program, Slot, Type};
+use upto_number::Function;
+
+/// The definitions that evaluating these expressions may call.
+fn reached<'p>(program: &'p Program, mut pending: Vec<&'p Expr>, mut visit: impl FnMut(&Expr)) -> BTreeSet<DefId> {
+    let mut seen = BTreeSet::new();
+    while let Some(root) = pending.pop() {
+        root.walk(&mut |expr| {
+            visit(expr);
+            if let Kind::Call(Callee::Definition(id), _) = expr.kind
+                && seen.insert(id)
+            {
+                pending.push(&program.definitions[id.0].body);
+            }
+        });
+    }
+    seen
+}
+
+pub fn reached_game<'p>(program: &'p Program, claim: &'p Claim) -> Option<&'p str> {
+    let listed =
+        |collection: &Collection| if let Collection::Options(game, _) = collection { Some(*game) } else { None };
+    let mut game = claim.collections().into_iter().find_map(listed);
+    reached(program, claim.expressions(), |expr| match expr.kind {
+        Kind::Call(Callee::Game(query), _) => game = Some(query.game),
+        _ => game = game.or(expr.collections().into_iter().find_map(listed)),
+    });
+    game.map(|game| &program.games[game.0].name[..])
+}
+
+pub struct Shape {
+    pub recurs: bool,
+    /// A parameter `p` for which `f(.., p) = p + f(.., 0)`.
+    pub accumulator: Option<Slot>,
+}
+
+impl Shape {
+    pub fn of(program: &Program, id: DefId) -> Self {
+        let definition = &program.definitions[id.0];
+        let accumulates = |&slot: &Slot| {
+            let is_number = definition.frame[slot] == Type::Number && definition.result == Type::Number;
+            is_number && Accumulator { id, slot, carriers: [(slot, 1)].into() }.weight(&definition.body) == Some(1)
+        };
+        Self {
+            recurs: reached(program, vec![&definition.body], |_| {}).contains(&id),
+            accumulator: (0..definition.arity).find(accumulates),
+        }
+    }
+}
+
+struct Accumulator {
+    id: DefId,
+    slot: Slot,
+    /// The variables that hold a multiple of the parameter plus something else.
+    carriers: BTreeMap<Slot, i64>,
+}
+
+impl Accumulator {
+    fn is_free(&self, expr: &Expr) -> bool {
+        !expr.contains(&|expr| matches!(expr.kind, Kind::Local(slot) if self.carriers.contains_key(&slot)))
+    }
+
+    /// The `w` for which `expr` is `w` times the parameter plus something that does not depend on it,
+    /// if each recursive call is its own such argument plus something that does not.
+    fn weight(&mut self, expr: &Expr) -> Option<i64> {
+        match &expr.kind {
+            _ if self.is_free(expr) => Some(0),
+            Kind::Local(slot) => self.carriers.get(slot).copied(),
+            Kind::Apply(Function::Add, args) => self.weight(&args[0])?.checked_add(self.weight(&args[1])?),
+            Kind::Apply(Function::Subtract, args) => self.weight(&args[0])?.checked_sub(self.weight(&args[1])?),
+            Kind::If(parts) if self.is_free(&parts[0]) => {
+                let weight = self.weight(&parts[1])?;
+                (matches!(parts[2].kind, Kind::NoClause(_)) || self.weight(&parts[2])? == weight).then_some(weight)
+            }
+            Kind::Let(pattern, parts) => {
+                if !self.is_free(&parts[0]) {
+                    let (Pattern::Bind(slot), weight) = (pattern, self.weight(&parts[0])?) else { return None };
+                    self.carriers.insert(*slot, weight);
+                }
+                self.weight(&parts[1])
+            }
+            Kind::Call(Callee::Definition(id), args) if *id == self.id => {
+                let others_are_free = args.iter().enumerate().all(|(at, arg)| at == self.slot || self.is_free(arg));
+                others_are_free.then(|| self.weight(&args[self.slot]))?
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The values of evaluation over an interval.
+
+use std::rc::Rc;
+
+use upto_lang::{Pattern, Value};
+use upto_number::Number;
+
+use crate::band::{Band, Interval};
+use crate::int::Int;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Abstract {
+    /// `None` if it may be either.
+    Truth(Option<bool>),
+    Known(Number),
+    Varying(Rc<Band>),
+    Tuple(Rc<[Abstract]>),
+}
+
+pub const UNSET: Abstract = Abstract::Truth(None);
+
+impl From<&Value> for Abstract {
+    fn from(value: &Value) -> Self {
+        match value {
+            Value::Truth(truth) => Self::Truth(Some(*truth)),
+            Value::Number(number) => Self::Known(number.clone()),
+            Value::Tuple(parts) => Self::Tuple(parts.iter().map(Self::from).collect()),
+        }
+    }
+}
+
+impl From<i64> for Abstract {
+    fn from(integer: i64) -> Self {
+        Self::Known(integer.into())
+    }
+}
+
+impl From<Int> for Abstract {
+    fn from(integer: Int) -> Self {
+        Self::Known(integer.into())
+    }
+}
+
+impl Abstract {
+    pub fn variable(over: &Interval) -> Self {
+        if over.first == over.last {
+            return over.first.clone().into();
+        }
+        Self::Varying(Rc::new(Band::line(Int::ONE, Int::ZERO, Int::ONE, over)))
+    }
+
+    /// `None` if no number fits the band, which happens only on a path that no point takes.
+    pub fn within(band: Band, over: &Interval) -> Option<Self> {
+        let band = band.tightened(over);
+        if band.min == band.max {
+            let scaled = Number::from(band.min);
+            return Some(Self::Known(if band.scale.is_one() {
+                scaled
+            } else {
+                scaled.over(&band.scale.into()).ok()?
+            }));
+        }
+        (band.min < band.max && band.low <= band.high).then(|| Self::Varying(Rc::new(band)))
+    }
+
+    pub fn band(&self, over: &Interval) -> Option<Rc<Band>> {
+        match self {
+            Self::Known(number) => Band::of(number, over).map(Rc::new),
+            Self::Varying(band) => Some(band.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn truth(&self) -> Option<bool> {
+        if let Self::Truth(truth) = self { *truth } else { None }
+    }
+
+    pub fn exact(&self) -> Option<Value> {
+        match self {
+            Self::Truth(truth) => truth.map(Value::Truth),
+            Self::Known(number) => Some(number.clone().into()),
+            Self::Varying(_) => None,
+            Self::Tuple(parts) => parts.iter().map(Self::exact).collect::<Option<_>>().map(Value::tuple),
+        }
+    }
+
+    /// Replaces each band inside it, from left to right.
+    pub fn map(&self, change: &mut impl FnMut(&Rc<Band>) -> Option<Self>) -> Option<Self> {
+        match self {
+            Self::Varying(band) => change(band),
+            Self::Tuple(parts) => parts.iter().map(|part| part.map(change)).collect::<Option<_>>().map(Self::Tuple),
+            _ => Some(self.clone()),
+        }
+    }
+
+    /// With `inner`, a band over the given interval, in place of `x`.
+    pub fn after(&self, inner: &Band, over: &Interval) -> Option<Self> {
+        self.map(&mut |band| match inner.is_shift() {
+            // It stays as tight as it was.
+            true => Some(Self::Varying(if inner.low.is_zero() { band.clone() } else { band.after(inner).into() })),
+            false => Self::within(band.after(inner), over),
+        })
+    }
+
+    pub fn assign(self, pattern: &Pattern, slots: &mut [Self]) {
+        match (pattern, self) {
+            (Pattern::Bind(slot), value) => slots[*slot] = value,
+            (Pattern::Tuple(patterns), Self::Tuple(parts)) => {
+                patterns.iter().zip(&*parts).for_each(|(pattern, part)| part.clone().assign(pattern, slots));
+            }
+            _ => unreachable!("type checking lets only tuples be taken apart"),
+        }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        match self {
+            Self::Truth(_) => 0,
+            Self::Known(number) => number.heap_bytes() as usize,
+            Self::Varying(band) => band.heap_bytes(),
+            Self::Tuple(parts) => parts.iter().map(|part| 2 * size_of::<Self>() + part.heap_bytes()).sum(),
+        }
+    }
+}
