@@ -7,6 +7,11 @@ default:
 # Check every spec in conjectures/ and write reports/. Arguments go to `upto check`.
 verify *arguments:
     cargo run --release --locked -- check "$@"
+    {{ if arguments == "" { quote(just_executable()) + " second-opinion" } else { "" } }}
+
+# Sweep, point by point, the founding claims that `verify` decides by ranges or proves.
+second-opinion:
+    cargo run --release --locked -- check conjectures/fibonachos.toml --claim ties --claim majority --method sweep --bound 1e7 --reports reports/swept
 
 # Take every claim as far as the time allows, going on from reports/overnight/. Further arguments go to `upto check`.
 overnight time="8h" *arguments:

@@ -32,6 +32,7 @@ mod merge;
 mod methods;
 mod options;
 mod problem;
+mod proofs;
 mod replay;
 mod run;
 mod schedule;

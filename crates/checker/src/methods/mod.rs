@@ -19,9 +19,6 @@ use crate::search::Strategy;
 
 /// With fewer sizes than this, a sweep is too quick for `ranges` to be worth a try.
 const FEWEST_FOR_RANGES: u64 = 1 << 25;
-/// On trial, `ranges` gets a step for this many sizes to be checked, up to `MOST_CREDIT`.
-const SIZES_PER_CREDIT: u64 = 128;
-const MOST_CREDIT: u64 = 30_000_000;
 /// Where no sweep could finish, `ranges` is tried again after each of these numbers of sizes.
 const SECOND_CHANCES: [u64; 2] = [1 << 24, 1 << 30];
 const BEYOND_A_SWEEP: u64 = 1 << 40;
@@ -84,8 +81,8 @@ pub(crate) fn choose(problem: &Problem, named: Option<Method>) -> Result<Choice,
         Err(why) => choice.notes.push(format!("not by ranges: {why}")),
         Ok(()) if sizes < FEWEST_FOR_RANGES => choice.notes.push("not by ranges: the bound is small".into()),
         Ok(()) => {
-            let trial: Arc<dyn Strategy> =
-                Arc::new(ranges::ByRanges::new(problem, Some(MOST_CREDIT.min(sizes / SIZES_PER_CREDIT))));
+            let credit = ranges::trial_credit(problem, sizes, sweep.has_state());
+            let trial: Arc<dyn Strategy> = Arc::new(ranges::ByRanges::new(problem, Some(credit)));
             choice = choice.then(trial.clone(), None);
             for swept in SECOND_CHANCES.into_iter().filter(|_| sizes > BEYOND_A_SWEEP && !sweep.has_state()) {
                 choice = choice.then(sweep.clone(), Some(&problem.first + swept)).then(trial.clone(), None);

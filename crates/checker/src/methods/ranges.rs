@@ -2,6 +2,7 @@
 //!
 //! Its ranges do not depend on the spans that the scheduler asks for, so neither does where it gives up.
 
+use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::sync::Mutex;
 
@@ -27,8 +28,27 @@ const POINTS_PER_STEP: u64 = 8;
 /// With this much credit, a sweep could never match what has been decided.
 const SWEEP_IS_HOPELESS: u64 = 1 << 44;
 const MOST_SLIVERS: u64 = 12;
+const MOST_CREDIT: u64 = 30_000_000;
 const AUDIT_STEPS: u64 = 100_000;
 const MOST_DECIDED: usize = 1 << 12;
+
+/// The steps for a trial: about 1% of the time of a sweep, going by what the reference spends on a point.
+pub(super) fn trial_credit(problem: &Problem, sizes: u64, sweep_keeps_tables: bool) -> u64 {
+    const STEPS_OF_A_POINT: std::ops::Range<u64> = 128..8192;
+    const SAMPLES: u64 = 8;
+    let meter =
+        Rc::new(Meter::new(Default::default(), problem.memory.clone()).with_steps(SAMPLES * STEPS_OF_A_POINT.end));
+    let mut reference = Reference::new(&problem.program, meter.clone());
+    // With tables, a far point costs the sweep far less than it does the reference.
+    for sample in (1..=SAMPLES).filter(|_| !sweep_keeps_tables) {
+        let size = &problem.first + sizes / (2 * sample + 1);
+        let _ = reference.each_point(&problem.claim, &size, &mut |reference, point| {
+            reference.test(&problem.claim, point).map(|_| ControlFlow::<()>::Continue(()))
+        });
+    }
+    let of_a_point = (STEPS_OF_A_POINT.end - meter.steps_left() / SAMPLES).max(STEPS_OF_A_POINT.start);
+    (sizes.saturating_mul(of_a_point) / 50_000).min(MOST_CREDIT)
+}
 
 pub(super) struct ByRanges {
     problem: Problem,
