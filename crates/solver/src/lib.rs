@@ -18,6 +18,7 @@
 
 #![warn(missing_docs)]
 
+pub mod automata;
 pub mod heap;
 pub mod lines;
 pub mod sliding;

@@ -1,0 +1,37 @@
+//! Sets of tuples of natural numbers as finite automata, and first-order logic on them.
+//!
+//! A word spells a tuple in some [`Numeration`], most significant digit first, with one [`Track`] for each variable.
+//!
+//! The least Fibonacci number from 10^6 on that is a multiple of 7:
+//!
+//! ```
+//! use upto_solver::Meter;
+//! use upto_solver::automata::{Logic, Numeration, Sign, Track};
+//!
+//! let meter = Meter::unlimited();
+//! let logic = Logic::new(Numeration::ZECKENDORF, &meter);
+//! let (n, k) = (Track(0), Track(1));
+//! let multiple = logic.exists(k, &logic.linear(&[(n, 1), (k, -7)], &0.into(), Sign::Zero)?)?;
+//! let large = logic.linear(&[(n, 1)], &(-1_000_000).into(), Sign::NotNegative)?;
+//! let all = logic.and(&logic.is_weight(n)?, &logic.and(&multiple, &large)?)?;
+//! assert_eq!(logic.least(&all, n)?, Some(2_178_309u32.into()));
+//! # Ok::<(), upto_solver::Halt>(())
+//! ```
+
+mod alphabet;
+mod automaton;
+mod dfa;
+mod guess;
+mod interner;
+mod linear;
+mod logic;
+mod members;
+mod minimise;
+mod numeration;
+mod product;
+mod project;
+
+pub use automaton::{Automaton, Table, Track};
+pub use linear::Sign;
+pub use logic::Logic;
+pub use numeration::Numeration;

@@ -1,0 +1,131 @@
+//! The connectives, as products of the states that can be reached.
+
+use upto_limits::Halt;
+
+use super::alphabet::Places;
+use super::dfa::{DEAD, Dfa};
+use super::{Automaton, Logic, Track};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Connective {
+    And,
+    AndNot,
+    Or,
+    Iff,
+}
+
+impl Connective {
+    fn holds(self, a: bool, b: bool) -> bool {
+        match self {
+            Self::And => a && b,
+            Self::AndNot => a && !b,
+            Self::Or => a || b,
+            Self::Iff => a == b,
+        }
+    }
+
+    /// The places whose validity the product must watch itself, given which operands are alive and which places they
+    /// lack: an operand that accepts vouches for its own. `None` if the product can no longer accept.
+    #[inline]
+    fn watched(self, alive: (bool, bool), lacking: (Places, Places)) -> Option<Places> {
+        match (self, alive) {
+            (Self::Iff, _) => Some(Places::MAX),
+            (Self::And, (true, true)) => Some(0),
+            (Self::Or, (true, true)) => Some(lacking.0 | lacking.1),
+            (Self::Or | Self::AndNot, (true, _)) => Some(lacking.0),
+            (Self::Or, (_, true)) => Some(lacking.1),
+            _ => None,
+        }
+    }
+}
+
+/// One state's successors, spread out by letter.
+struct Spread<'a> {
+    dfa: &'a Dfa,
+    state: u32,
+    next: Vec<u32>,
+}
+
+impl<'a> Spread<'a> {
+    fn new(automaton: &'a Automaton) -> Self {
+        Self { dfa: &automaton.dfa, state: DEAD, next: vec![DEAD; automaton.letters as usize] }
+    }
+
+    fn load(&mut self, state: u32) {
+        if state != self.state {
+            self.dfa.row(self.state).iter().for_each(|edge| self.next[edge.letter as usize] = DEAD);
+            self.dfa.row(state).iter().for_each(|edge| self.next[edge.letter as usize] = edge.to);
+            self.state = state;
+        }
+    }
+}
+
+impl Logic<'_> {
+    /// Both hold. Like every connective, it has the tracks of both operands.
+    pub fn and(&self, a: &Automaton, b: &Automaton) -> Result<Automaton, Halt> {
+        // The first operand's edges drive the product, and the more tracks it has, the fewer letters each stands for.
+        let (a, b) = if a.tracks.len() < b.tracks.len() { (b, a) } else { (a, b) };
+        self.product(Connective::And, a, b)
+    }
+
+    /// At least one holds.
+    pub fn or(&self, a: &Automaton, b: &Automaton) -> Result<Automaton, Halt> {
+        self.product(Connective::Or, a, b)
+    }
+
+    /// Both hold or neither does.
+    pub fn iff(&self, a: &Automaton, b: &Automaton) -> Result<Automaton, Halt> {
+        self.product(Connective::Iff, a, b)
+    }
+
+    /// `a` holds and `b` does not.
+    pub fn and_not(&self, a: &Automaton, b: &Automaton) -> Result<Automaton, Halt> {
+        self.product(Connective::AndNot, a, b)
+    }
+
+    /// `a` does not hold.
+    pub fn not(&self, a: &Automaton) -> Result<Automaton, Halt> {
+        self.iff(a, &self.constant(false))
+    }
+
+    fn product(&self, connective: Connective, a: &Automaton, b: &Automaton) -> Result<Automaton, Halt> {
+        let mut tracks: Vec<Track> = [a.tracks(), b.tracks()].concat();
+        tracks.sort();
+        tracks.dedup();
+        let alphabet = self.alphabet(tracks.len())?;
+        let view = |operand: &Automaton| {
+            let places: Vec<usize> = (0..tracks.len()).filter(|&at| operand.place(tracks[at]).is_some()).collect();
+            (alphabet.selection(&places), !places.iter().map(|place| 1 << place).sum::<Places>())
+        };
+        let ((in_a, a_lacks), (in_b, b_lacks)) = (view(a), view(b));
+        // The letters, in equal runs by what `a` sees of them.
+        let mut by_a: Vec<u32> = (0..alphabet.letters).collect();
+        by_a.sort_by_key(|&letter| in_a[letter as usize]);
+        let run = (alphabet.letters / a.letters) as usize;
+        let needs_a = matches!(connective, Connective::And | Connective::AndNot);
+        let (mut from_a, mut from_b) = (Spread::new(a), Spread::new(b));
+        let dfa = Dfa::explore((0, 0, 0), self.meter, |(p, q, blocked), successors| {
+            let tried = if needs_a { a.dfa.row(p).len() * run } else { by_a.len() };
+            self.meter.spend(8 + (tried + b.dfa.row(q).len()) as u64 / 2)?;
+            from_b.load(q);
+            let mut follow = |letter: u32, p: u32| {
+                let q = from_b.next[in_b[letter as usize] as usize];
+                if let Some(watched) = connective.watched((p != DEAD, q != DEAD), (a_lacks, b_lacks))
+                    && let Some(blocked) = alphabet.after(blocked, letter)
+                {
+                    successors.push((letter, (p, q, blocked & watched)));
+                }
+            };
+            if needs_a {
+                for edge in a.dfa.row(p) {
+                    by_a[edge.letter as usize * run..][..run].iter().for_each(|&letter| follow(letter, edge.to));
+                }
+            } else {
+                from_a.load(p);
+                (0..).zip(&in_a).for_each(|(letter, &seen)| follow(letter, from_a.next[seen as usize]));
+            }
+            Ok(connective.holds(a.dfa.accepts(p), b.dfa.accepts(q)))
+        })?;
+        self.finish(tracks, dfa)
+    }
+}
