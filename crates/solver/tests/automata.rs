@@ -237,7 +237,8 @@ fn corrupted_tables_are_refused_or_mean_another_set() -> Result<(), Halt> {
     for arity in [0, 1, 3, 64, usize::MAX] {
         assert_eq!(logic.from_table(arity, &good)?, None);
     }
-    let refused: [(&str, &[bool], &[&[u32]]); 7] = [
+    type Rows = &'static [&'static [u32]];
+    let refused: [(&str, &[bool], Rows); 7] = [
         ("no state", &[], &[]),
         ("uneven lists", &[false, false], &[&[0, 0]]),
         ("short row", &[false], &[&[0]]),
