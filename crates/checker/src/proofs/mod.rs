@@ -1,11 +1,14 @@
 //! The methods that settle a claim at every size, and the check of their certificates.
 
+pub(crate) mod periodicity;
+
 use std::rc::Rc;
 
 use upto_limits::{Halt, Meter};
 use upto_number::IBig;
 use upto_report::{Method, Proof};
 
+pub(crate) use self::periodicity::Periodicity;
 use crate::problem::Problem;
 use crate::search::Place;
 

@@ -1,11 +1,15 @@
 //! Games played on one heap: subtraction games, and games that take tokens and split the rest.
 
 mod octal;
+mod periodicity;
+mod repeat;
 mod scan;
 mod sieve;
 mod subtraction;
 
 pub use octal::{OctalCode, OctalSolver};
+pub use periodicity::{PeriodProver, Theorem};
+pub use repeat::Repeat;
 pub use sieve::OutcomeSieve;
 pub use subtraction::{Period, SubtractionSet, SubtractionSolver};
 

@@ -1,0 +1,151 @@
+//! Proves a game's Grundy values periodic for ever from a finite window of them.
+
+use upto_limits::{Halt, Lease, Memory, Meter};
+
+use super::{OctalCode, OctalSolver, Repeat, SubtractionSet, reserve};
+use crate::sliding::Convention;
+
+/// Why a finite window is enough.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Theorem {
+    /// No move splits, and each value is one function of so many values before it.
+    Window(usize),
+    /// Guy and Smith's, for an octal game that takes at most so many tokens.
+    GuySmith(usize),
+}
+
+impl Theorem {
+    /// The heaps `n` at which `G(n + period) = G(n)` must be seen. The end saturates.
+    pub fn window(self, Repeat { preperiod, period }: Repeat) -> std::ops::Range<usize> {
+        preperiod..match self {
+            Self::Window(length) => preperiod.saturating_add(length),
+            // The induction shortens a part by a period, and must leave it a heap.
+            Self::GuySmith(taken) => preperiod.max(1).saturating_mul(2).saturating_add(period).saturating_add(taken),
+        }
+    }
+
+    /// How many values the window compares.
+    pub fn values_needed(self, repeat: Repeat) -> usize {
+        self.window(repeat).end.saturating_add(repeat.period)
+    }
+
+    /// No proof is sought or checked that needs more values than this.
+    pub fn most_values(self) -> usize {
+        match self {
+            Self::Window(_) => 1 << 30,
+            Self::GuySmith(_) => 1 << 26,
+        }
+    }
+}
+
+enum Values {
+    /// Amounts with their octal digits, ascending.
+    Taking {
+        moves: Vec<(usize, u8)>,
+        convention: Convention,
+        values: Vec<u16>,
+        lease: Lease,
+    },
+    Splitting(OctalSolver),
+}
+
+/// The values of a game that a [`Theorem`] covers.
+pub struct PeriodProver {
+    theorem: Theorem,
+    values: Values,
+}
+
+impl PeriodProver {
+    /// For a finite subtraction game.
+    pub fn subtraction(set: &SubtractionSet, convention: Convention, memory: &Memory) -> Self {
+        let amounts = set.amounts().iter().map(|&amount| usize::try_from(amount).unwrap_or(usize::MAX));
+        let moves: Vec<_> = amounts.map(|amount| (amount, OctalCode::NO_HEAP | OctalCode::ONE_HEAP)).collect();
+        Self::taking(moves.last().map_or(1, |&(most, _)| most), moves, convention, memory)
+    }
+
+    /// `None` if some split must be unequal, or the game splits in misère play.
+    pub fn octal(code: &OctalCode, convention: Convention, memory: &Memory) -> Result<Option<Self>, Halt> {
+        let digits = code.digits();
+        let splits = |digit: &u8| digit & (OctalCode::TWO_HEAPS | OctalCode::UNEQUAL_HEAPS);
+        if digits.iter().all(|digit| splits(digit) == 0) && digits.len() < usize::from(u16::MAX) {
+            // One more than the largest move, which may be barred from taking a whole heap, or do only that.
+            let moves = digits.iter().copied().enumerate().filter(|&(_, digit)| digit != 0).collect();
+            return Ok(Some(Self::taking(digits.len().max(1), moves, convention, memory)));
+        }
+        if convention == Convention::Misere || digits.iter().any(|digit| splits(digit) == OctalCode::UNEQUAL_HEAPS) {
+            return Ok(None);
+        }
+        let values = Values::Splitting(OctalSolver::new(code.clone(), memory)?);
+        Ok(Some(Self { theorem: Theorem::GuySmith(digits.len() - 1), values }))
+    }
+
+    fn taking(window: usize, moves: Vec<(usize, u8)>, convention: Convention, memory: &Memory) -> Self {
+        let values = Values::Taking { moves, convention, values: Vec::new(), lease: memory.empty_lease() };
+        Self { theorem: Theorem::Window(window), values }
+    }
+
+    /// The theorem that applies.
+    pub fn theorem(&self) -> Theorem {
+        self.theorem
+    }
+
+    /// The values computed so far. After a proof, every value of the game is among them.
+    pub fn values(&self) -> &[u16] {
+        match &self.values {
+            Values::Taking { values, .. } => values,
+            Values::Splitting(solver) => solver.values(),
+        }
+    }
+
+    /// The least period and pre-period, if `most` values prove them.
+    pub fn search(&mut self, most: usize, meter: &Meter) -> Result<Option<Repeat>, Halt> {
+        let (theorem, most) = (self.theorem, most.min(self.theorem.most_values()));
+        let mut count = theorem.values_needed(Repeat { preperiod: 0, period: 1 });
+        while count <= most && self.extend_to(count, meter)? {
+            let found = Repeat::longest_tail(self.values(), meter, |repeat| theorem.values_needed(repeat) <= count)?;
+            if found.is_some() || count == most {
+                return Ok(found.map(|repeat| repeat.earliest(self.values())));
+            }
+            // Values of splitting games cost far more than the search does, so overshoot little.
+            let more = if let Theorem::GuySmith(_) = theorem { count / 16 } else { count };
+            count = most.min(count + more + 64);
+        }
+        Ok(None)
+    }
+
+    /// Whether the theorem's window shows this repeat. Stops at the first difference.
+    pub fn confirms(&mut self, repeat: Repeat, meter: &Meter) -> Result<bool, Halt> {
+        if repeat.period == 0 || self.theorem.values_needed(repeat) > self.theorem.most_values() {
+            return Ok(false);
+        }
+        for heap in self.theorem.window(repeat) {
+            let later = heap + repeat.period;
+            if !self.extend_to(later + 1, meter)? || self.values()[heap] != self.values()[later] {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn extend_to(&mut self, count: usize, meter: &Meter) -> Result<bool, Halt> {
+        let (moves, convention, values, lease) = match &mut self.values {
+            Values::Splitting(solver) => return solver.extend_to(count, meter),
+            Values::Taking { moves, convention, values, lease } => (moves, *convention, values, lease),
+        };
+        reserve(values, count.saturating_sub(values.len()), lease)?;
+        let mut seen = vec![false; moves.len() + 2];
+        for heap in values.len()..count {
+            meter.spend(1 + moves.len() as u64)?;
+            seen.fill(false);
+            let mut is_terminal = true;
+            for &(amount, digit) in moves.iter().take_while(|&&(amount, _)| amount <= heap) {
+                if digit & if amount == heap { OctalCode::NO_HEAP } else { OctalCode::ONE_HEAP } != 0 {
+                    (seen[usize::from(values[heap - amount])], is_terminal) = (true, false);
+                }
+            }
+            let mex = seen.iter().take_while(|&&seen| seen).count() as u16;
+            values.push(if is_terminal && convention == Convention::Misere { 1 } else { mex });
+        }
+        Ok(true)
+    }
+}
