@@ -74,6 +74,10 @@ impl<'p> Prefix<'p> {
         (self.points.len(), self.event.as_ref().map(|event| &event.0))
     }
 
+    pub fn admits_a_point(&self) -> bool {
+        self.points.iter().any(|point| point.1 == Outcome::Holds)
+    }
+
     /// What the search must agree with.
     pub fn expectation(&self) -> Expectation {
         Expectation {
@@ -181,6 +185,12 @@ pub(crate) fn sample(
     points.sort_by(|a, b| (&a.0.size, &a.0.point).cmp(&(&b.0.size, &b.0.point)));
     points.dedup();
     Ok(points)
+}
+
+/// How many seeded points of the spans the reference confirms.
+pub(crate) fn sample_points(problem: &Problem, spans: &[Sizes], meter: &Meter) -> Result<usize, String> {
+    let mut reference = Reference::new(&problem.program, Rc::new(meter.with_steps(0)));
+    Ok(sample(problem, spans, &mut reference, (SAMPLES, SAMPLE_STEPS))?.len())
 }
 
 /// Tests the ends and a seeded inner point of ranges that were decided at once, and says how many.

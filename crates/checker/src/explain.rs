@@ -12,7 +12,7 @@ use crate::alarm::Alarm;
 use crate::claim_start::{bound_of, last_size};
 use crate::methods::{Choice, choose};
 use crate::problem::Problem;
-use crate::{Error, Options, Spec, host, on_large_stack};
+use crate::{Error, Options, Spec, host, on_large_stack, proofs};
 
 /// What a dense table's entry is taken to need, before its values are known.
 const ENTRY_BYTES: f64 = 4.0;
@@ -30,7 +30,7 @@ impl Spec {
         let meter = Alarm::new(&options.interrupt, Duration::ZERO, None).meter(&options.budget());
         let problem = Problem::new(&self.program, claim, last_size(bound_of(claim, options).as_ref()), meter)
             .map_err(|stumble| self.complaint(&self.program, stumble.fault, options))?;
-        let choice = choose(&problem, options.method);
+        let choice = choose(&problem, options.method.filter(|&method| proofs::by_method(method).is_none()));
         Ok((problem, choice))
     }
 
@@ -62,6 +62,17 @@ impl Spec {
                 let choice =
                     choice.map_err(|why| Error::new(format!("`{named}` does not apply to `{}`: {why}", claim.name)))?;
                 let mut section = format!("{}: {}", claim.name, claim.statement);
+                for prover in proofs::for_claim(claim, options) {
+                    let _ = match prover.applies(&problem) {
+                        Ok(()) => write!(section, "\n  a proof is sought first by {}", prover.method()),
+                        Err(why) if options.method.is_none() => {
+                            write!(section, "\n  no proof by {}: {why}", prover.method())
+                        }
+                        Err(why) => {
+                            return Err(Error::new(format!("`{named}` does not apply to `{}`: {why}", claim.name)));
+                        }
+                    };
+                }
                 for line in lines(claim, &problem, &choice) {
                     let _ = write!(section, "\n  {line}");
                 }

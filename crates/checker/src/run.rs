@@ -138,7 +138,8 @@ impl<'a> SpecRun<'a> {
             (self.spec, self.claims[index], self.options, self.report.claims[index].clone());
         let state = options.report.as_ref().map(|path| StateFile::new(path, &report));
         let listener = &mut Turn { run: self, index, observer };
-        let (report, hungry) = Session { spec, claim, options, deadline, state, listener, report }.run();
+        let (report, hungry) =
+            Session { spec, claim, options, deadline, state, listener, report, why_no_proof: Vec::new() }.run();
         // Each write waits for the disk, which a spec of many quick claims would notice.
         let worth_a_write = report.seconds >= 0.2;
         (self.report.claims[index], self.hungry[index]) = (report, hungry);

@@ -7,6 +7,7 @@
 //! Internal to `upto`: nothing here is a stable interface.
 
 mod backend;
+mod cells;
 mod founded;
 mod history;
 mod levels;
@@ -22,6 +23,7 @@ mod symbolic;
 mod whole_table;
 
 pub use backend::{Offer, Run};
+pub use cells::cells_of_value;
 pub use founded::is_well_founded;
 pub use narrow::narrow_queries;
 pub use one_heap::{HeapRules, heap_rules};

@@ -146,6 +146,9 @@ pub struct Counterexample {
     pub first: bool,
     /// Whether the reference evaluator recomputed the failure on its own.
     pub confirmed: bool,
+    /// Why it is the least, where a prover found it and no sweep.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Proof>,
     /// What was recomputed, in words.
     pub confirmation: Option<String>,
 }
@@ -163,7 +166,7 @@ pub struct ClaimError {
 }
 
 /// Why a claim holds at every point.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Proof {
     /// The kind of argument.

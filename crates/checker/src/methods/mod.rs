@@ -64,8 +64,7 @@ pub(crate) fn choose(problem: &Problem, named: Option<Method>) -> Result<Choice,
             Err(why) if named.is_some() => return Err(why),
             Err(why) => choice.notes.push(format!("not sparse: {why}")),
         },
-        Some(Method::Sweep) => {}
-        Some(_) => return Err("this version does not have it".into()),
+        Some(_) => {}
     }
     if let Ok(plan) = upto_games::plan_table(program, claim) {
         choice.notes.push(plan.description.clone());

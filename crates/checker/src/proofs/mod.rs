@@ -1,14 +1,18 @@
 //! The methods that settle a claim at every size, and the check of their certificates.
 
+mod automata;
 pub(crate) mod periodicity;
 
 use std::rc::Rc;
 
+use upto_lang::{Bound, Claim};
 use upto_limits::{Halt, Meter};
 use upto_number::IBig;
 use upto_report::{Method, Proof};
 
 pub(crate) use self::periodicity::Periodicity;
+use crate::Options;
+use crate::claim_start::bound_of;
 use crate::problem::Problem;
 use crate::search::Place;
 
@@ -39,6 +43,9 @@ impl From<Halt> for NoProof {
 pub(crate) trait Prover {
     fn method(&self) -> Method;
 
+    /// What was missing when an attempt ran out of time or memory.
+    fn lacks(&self) -> &str;
+
     /// A quick look at the claim's shape. Fails with the part that lies outside the method.
     fn applies(&self, problem: &Problem) -> Result<(), String>;
 
@@ -53,4 +60,21 @@ pub(crate) trait Prover {
         wanted: usize,
         meter: &Rc<Meter>,
     ) -> Result<(Shown, Proof), NoProof>;
+}
+
+/// The quickest first.
+const PROVERS: &[&dyn Prover] = &[&periodicity::Periodicity, &automata::Automata];
+
+pub(crate) fn by_method(method: Method) -> Option<&'static dyn Prover> {
+    PROVERS.iter().copied().find(|prover| prover.method() == method)
+}
+
+/// The one that is named, or all if a proof is asked for.
+pub(crate) fn for_claim(claim: &Claim, options: &Options) -> Vec<&'static dyn Prover> {
+    match options.method {
+        _ if claim.is_finite() => Vec::new(),
+        Some(method) => by_method(method).into_iter().collect(),
+        None if bound_of(claim, options) == Some(Bound::All) => PROVERS.to_vec(),
+        None => Vec::new(),
+    }
 }

@@ -38,6 +38,10 @@ impl Prover for Periodicity {
         Method::Periodicity
     }
 
+    fn lacks(&self) -> &str {
+        "no period of the game was proved within the limits"
+    }
+
     fn applies(&self, problem: &Problem) -> Result<(), String> {
         match reduction(problem, Periods::Skipped, &Meter::new(Default::default(), problem.memory.clone())) {
             Err(Obstacle::Refused(why)) => Err(why),

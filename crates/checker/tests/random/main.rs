@@ -3,6 +3,7 @@
 mod big;
 mod folds;
 mod games;
+mod proofs;
 mod ranges;
 mod regressions;
 

@@ -114,7 +114,8 @@ pub(crate) fn remarks(claim: &ClaimReport) -> Vec<String> {
     lines.extend(explanations.flat_map(|text| text.lines()).map(abridged));
     lines.extend(claim.stopped_at.iter().map(|place| format!("stopped {}", at(Some(place)))));
     // A finite claim's proof is only that each point was tried.
-    if let Some(proof) = claim.proof.as_ref().filter(|proof| proof.method != "exhaustion") {
+    let of_failure = claim.counterexample.as_ref().and_then(|found| found.proof.as_ref());
+    if let Some(proof) = claim.proof.as_ref().or(of_failure).filter(|proof| proof.method != "exhaustion") {
         lines.push(one_line(&proof.summary));
         lines.extend(proof.lemmas.iter().map(|lemma| format!("relies on: {}", one_line(lemma))));
     }

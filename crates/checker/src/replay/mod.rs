@@ -1,6 +1,8 @@
 //! Re-checks a report from nothing but the report. Reports come from strangers, so nothing here opens
 //! a path, writes a file, or runs without a limit.
 
+mod proof;
+
 use std::ops::ControlFlow::{Break, Continue};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -110,8 +112,12 @@ impl Replay<'_> {
                 }
             };
         self.check_verdict(claim, &problem)?;
-        if let Some(found) = &said.counterexample {
+        if let Some(found) = said.counterexample.as_ref().filter(|found| found.confirmed || found.proof.is_none()) {
             self.check_counterexample(claim, &problem, found)?;
+        }
+        let proof = said.counterexample.as_ref().map_or(&said.proof, |found| &found.proof);
+        if let Some(proof) = proof.as_ref().filter(|_| !claim.is_finite()) {
+            return self.check_proof(claim, &problem, proof);
         }
         for point in said.counterexamples.iter().flatten().skip(1) {
             self.check_listed(claim, point)?;
@@ -128,10 +134,6 @@ impl Replay<'_> {
         let (said, mut implied) = (self.said, self.said.clone());
         implied.recorded_counterexample =
             claim.counterexample.as_ref().map(|point| crate::problem::named(claim, point));
-        let is_exhaustive = said.proof.as_ref().is_some_and(|proof| proof.certificate.is_none());
-        require(!is_exhaustive || claim.is_finite(), || {
-            "the claim is not finite, and its proof has no certificate".into()
-        })?;
         let goal =
             Goal { first: problem.first.clone(), last: problem.last.clone(), time_was_the_bound: said.bound.is_none() };
         settle(&mut implied, claim, &goal);
@@ -341,9 +343,9 @@ impl Replay<'_> {
         }
         let is_first = said.counterexample.as_ref().is_some_and(|found| found.first);
         require(!is_first || event(&again) == event(said), || "a full run finds another first counterexample".into())?;
-        require(said.verdict != Verdict::Verified || again.verdict == Verdict::Verified, || {
-            "the claim admits no point".into()
-        })?;
+        let says_it_holds =
+            said.verdict == Verdict::Verified || (said.verdict == Verdict::Proved && !claim.is_finite());
+        require(!says_it_holds || again.verdict == Verdict::Verified, || "the claim admits no point".into())?;
         if let Some((listed, found)) = said.counterexamples.as_ref().zip(again.counterexamples.as_ref()) {
             let complete = listed.iter().filter(is_listed).eq(found.iter().filter(is_listed));
             require(complete && found.starts_with(listed), || "a full run lists other counterexamples".into())?;

@@ -1,0 +1,38 @@
+//! The automata of a proof, as a report holds them.
+
+use serde::{Deserialize, Serialize};
+use upto_solver::automata::{Automaton, Table};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Certificate {
+    pub numeration: String,
+    pub automata: Vec<NamedAutomaton>,
+}
+
+/// State 0 starts. A letter is a column of digits, with the first track's the most significant.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NamedAutomaton {
+    /// What it recognises.
+    pub set: String,
+    pub accepting: Vec<u32>,
+    /// For each state, the next state for each letter, separated by spaces.
+    pub next: Vec<String>,
+}
+
+impl NamedAutomaton {
+    pub fn new(set: String, automaton: &Automaton) -> Self {
+        let Table { accepting, next } = automaton.table();
+        let row = |row: &Vec<u32>| row.iter().map(u32::to_string).collect::<Vec<_>>().join(" ");
+        let accepting = (0..).zip(accepting).filter_map(|(state, accepts)| accepts.then_some(state)).collect();
+        Self { set, accepting, next: next.iter().map(row).collect() }
+    }
+
+    pub fn table(&self) -> Option<Table> {
+        let row = |row: &String| row.split(' ').map(|state| state.parse().ok()).collect::<Option<Vec<u32>>>();
+        let mut accepting = vec![false; self.next.len()];
+        for &state in &self.accepting {
+            *accepting.get_mut(state as usize)? = true;
+        }
+        Some(Table { accepting, next: self.next.iter().map(row).collect::<Option<_>>()? })
+    }
+}

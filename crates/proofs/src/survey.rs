@@ -1,0 +1,78 @@
+//! Quick looks at the shape of a claim, before any automaton is made.
+
+use std::collections::BTreeSet;
+
+use upto_lang::{Ask, Callee, Claim, DefId, Expr, Kind, Program, Type, Value};
+use upto_number::{Function, Number};
+
+use crate::arithmetic::is_supported;
+
+/// The definitions that `id` calls, directly or through those that `through` allows.
+pub fn reached_from(program: &Program, id: DefId, through: impl Fn(DefId) -> bool) -> BTreeSet<DefId> {
+    let (mut seen, mut pending) = (BTreeSet::new(), vec![id]);
+    while let Some(caller) = pending.pop() {
+        program.definitions[caller.0].body.walk(&mut |expr| match expr.kind {
+            Kind::Call(Callee::Definition(callee), _) if seen.insert(callee) && through(callee) => pending.push(callee),
+            _ => {}
+        });
+    }
+    seen
+}
+
+/// Whether it is a recurrence in one integer.
+pub fn has_graph(program: &Program, id: DefId) -> bool {
+    let definition = &program.definitions[id.0];
+    let is_sequence = definition.arity == 1 && definition.frame[0] == Type::Number && definition.result.width() == 1;
+    is_sequence && reached_from(program, id, |_| true).contains(&id)
+}
+
+/// The expressions that the claim may evaluate at a variable argument, and the constants that they use.
+fn reached<'p>(program: &'p Program, claim: &'p Claim) -> Vec<&'p Expr> {
+    let (mut all, mut seen, mut pending) = (Vec::new(), BTreeSet::new(), claim.expressions());
+    while let Some(expr) = pending.pop() {
+        all.push(expr);
+        pending.extend(expr.children());
+        match &expr.kind {
+            Kind::Call(_, args) if !args.is_empty() && expr.free_slots().is_empty() => {}
+            Kind::Call(callee @ Callee::Definition(id), _) if seen.insert(*callee) => {
+                pending.push(&program.definitions[id.0].body)
+            }
+            Kind::Call(callee @ Callee::Game(query), _) if seen.insert(*callee) => {
+                pending.extend(program.games[query.game.0].expressions());
+            }
+            _ => {}
+        }
+    }
+    all
+}
+
+pub fn mentions_golden_ratio(program: &Program, claim: &Claim) -> bool {
+    let is_golden = |expr: &&Expr| {
+        matches!(
+            expr.kind,
+            Kind::Constant(Value::Number(Number::Surd(_))) | Kind::Apply(Function::IsFib | Function::Sqrt, _)
+        )
+    };
+    reached(program, claim).iter().any(is_golden)
+}
+
+/// Fails with a part of the claim that plainly lies outside the method.
+pub fn applies(program: &Program, claim: &Claim) -> Result<(), String> {
+    // Such an argument may have only a few values, and then any function of it is understood.
+    let has_cases = |expr: &Expr| {
+        matches!(expr.kind, Kind::If(_))
+            || matches!(expr.kind, Kind::Call(Callee::Game(query), _) if query.ask == Ask::Grundy)
+    };
+    for expr in reached(program, claim).into_iter().filter(|expr| !expr.free_slots().is_empty()) {
+        let why = match &expr.kind {
+            Kind::Call(Callee::Game(query), _) if program.games[query.game.0].splits => "is a game that splits",
+            Kind::Call(Callee::Data(_), _) => "has only finitely many terms",
+            Kind::Apply(function, _) if !is_supported(*function) && !expr.contains(&has_cases) => {
+                "is not linear in the variables"
+            }
+            _ => continue,
+        };
+        return Err(format!("`{}` {why}", program.text.snippet(expr.span)));
+    }
+    Ok(())
+}
