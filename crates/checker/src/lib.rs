@@ -31,6 +31,7 @@ mod illustration;
 mod merge;
 mod methods;
 mod options;
+mod period;
 mod problem;
 mod proofs;
 mod replay;
@@ -54,6 +55,8 @@ pub use illustration::illustrate;
 #[doc(hidden)]
 pub use merge::merge;
 pub use options::{Bound, Options};
+#[doc(hidden)]
+pub use period::{Pattern, PeriodFinding};
 #[doc(hidden)]
 pub use replay::{Replayed, replay};
 #[doc(hidden)]

@@ -7,6 +7,7 @@ mod explain;
 mod man;
 mod merge;
 mod new;
+mod period;
 mod plot;
 mod replay;
 mod show;
@@ -31,6 +32,8 @@ pub enum Command {
     Terms(terms::Terms),
     /// Draw the values of an expression, as PNG or SVG
     Plot(plot::Plot),
+    /// Find the least period, pre-period and saltus of a sequence, and prove them if possible
+    Period(period::Period),
     /// Say which method each claim gets, and why no faster one applies
     Explain(explain::Explain),
     /// Print the manual page, in roff
@@ -61,6 +64,7 @@ impl Command {
             Self::Eval(eval) => eval.run(console),
             Self::Terms(terms) => terms.run(),
             Self::Plot(plot) => plot.run(),
+            Self::Period(period) => period.run(console),
             Self::Explain(explain) => explain.run(console),
         }
     }
