@@ -12,6 +12,7 @@ verify *arguments:
 # Sweep, point by point, the founding claims that `verify` decides by ranges or proves.
 second-opinion:
     cargo run --release --locked -- check conjectures/fibonachos.toml --claim ties --claim majority --method sweep --bound 1e7 --reports reports/swept
+    cargo run --release --locked -- check conjectures/wythoff-variant.toml --claim grundy-one --claim misere --bound 1e7 --reports reports/swept
 
 # Take every claim as far as the time allows, going on from reports/overnight/. Further arguments go to `upto check`.
 overnight time="8h" *arguments:

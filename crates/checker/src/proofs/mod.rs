@@ -10,7 +10,6 @@ use upto_limits::{Halt, Meter};
 use upto_number::IBig;
 use upto_report::{Method, Proof};
 
-pub(crate) use self::periodicity::Periodicity;
 use crate::Options;
 use crate::claim_start::bound_of;
 use crate::problem::Problem;
