@@ -57,6 +57,9 @@ pub struct Options {
     pub resume: bool,
     #[doc(hidden)]
     pub shard: Option<Shard>,
+    /// The commit that the program was built from, for its reports.
+    #[doc(hidden)]
+    pub commit: Option<&'static str>,
     /// How many counterexamples to list.
     #[doc(hidden)]
     pub counterexamples: Option<usize>,

@@ -115,6 +115,7 @@ impl<'a> SpecRun<'a> {
         let run = Run { started, processor: host::processor(), threads: options.threads(), shard: options.shard };
         let blanks = claims.iter().map(|claim| blank_report(spec, claim, options)).collect();
         let mut report = Report { spec: spec.record.clone(), run, claims: blanks, ..Report::default() };
+        report.tool.commit = options.commit.map(String::from);
         let mut file =
             options.report.as_ref().map(|path| ReportFile::open(path, options.superseded.as_deref())).transpose()?;
         if let Some(file) = file.as_mut().filter(|_| options.resume) {

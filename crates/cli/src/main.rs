@@ -26,7 +26,7 @@ Exit status (the first that applies, in the order 2, 1, 3):
 
 /// Checks conjectures about impartial games and integer sequences
 #[derive(Parser)]
-#[command(name = "upto", version, after_help = EXIT_STATUSES)]
+#[command(name = "upto", version = env!("UPTO_VERSION"), after_help = EXIT_STATUSES)]
 struct Upto {
     #[command(subcommand)]
     command: Command,

@@ -58,11 +58,11 @@ impl Evaluator<'_> {
                 summary?
             }
         };
-        self.to_caller(summary, pivot)
+        self.in_own_terms(summary, pivot)
     }
 
     #[inline(never)]
-    fn to_caller(&mut self, Summary { value, hint }: Summary, pivot: Option<Rc<Band>>) -> Step<Abstract> {
+    fn in_own_terms(&mut self, Summary { value, hint }: Summary, pivot: Option<Rc<Band>>) -> Step<Abstract> {
         let Some(pivot) = pivot else { return Ok(value) };
         if self.scope.hint.is_none() {
             self.scope.hint = hint.and_then(|hint| pivot.crossing(&hint)).filter(|at| self.scope.over.splits_at(at));

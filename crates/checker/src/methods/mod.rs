@@ -19,8 +19,8 @@ use crate::search::Strategy;
 
 /// With fewer sizes than this, a sweep is too quick for `ranges` to be worth a try.
 const FEWEST_FOR_RANGES: u64 = 1 << 25;
-/// Where no sweep could finish, `ranges` is tried again after each of these numbers of sizes.
-const SECOND_CHANCES: [u64; 2] = [1 << 24, 1 << 30];
+/// Where no sweep could finish, `ranges` is tried again after so many sizes, with so many steps.
+const SECOND_CHANCES: [(u64, u64); 2] = [(1 << 24, 1 << 23), (1 << 30, 1 << 26)];
 const BEYOND_A_SWEEP: u64 = 1 << 40;
 
 /// One method's turn.
@@ -81,10 +81,10 @@ pub(crate) fn choose(problem: &Problem, named: Option<Method>) -> Result<Choice,
         Ok(()) if sizes < FEWEST_FOR_RANGES => choice.notes.push("not by ranges: the bound is small".into()),
         Ok(()) => {
             let credit = ranges::trial_credit(problem, sizes, sweep.has_state());
-            let trial: Arc<dyn Strategy> = Arc::new(ranges::ByRanges::new(problem, Some(credit)));
-            choice = choice.then(trial.clone(), None);
-            for swept in SECOND_CHANCES.into_iter().filter(|_| sizes > BEYOND_A_SWEEP && !sweep.has_state()) {
-                choice = choice.then(sweep.clone(), Some(&problem.first + swept)).then(trial.clone(), None);
+            let trial = |credit| Arc::new(ranges::ByRanges::new(problem, Some(credit)));
+            choice = choice.then(trial(credit), None);
+            for (swept, credit) in SECOND_CHANCES.into_iter().filter(|_| sizes > BEYOND_A_SWEEP && !sweep.has_state()) {
+                choice = choice.then(sweep.clone(), Some(&problem.first + swept)).then(trial(credit), None);
             }
         }
     }

@@ -28,7 +28,9 @@ const POINTS_PER_STEP: u64 = 8;
 /// With this much credit, a sweep could never match what has been decided.
 const SWEEP_IS_HOPELESS: u64 = 1 << 44;
 const MOST_SLIVERS: u64 = 12;
-const MOST_CREDIT: u64 = 30_000_000;
+const MOST_CREDIT: u64 = 1 << 23;
+/// In bits.
+const LONG_WINDOW: usize = 512;
 const AUDIT_STEPS: u64 = 100_000;
 const MOST_DECIDED: usize = 1 << 12;
 
@@ -147,10 +149,16 @@ impl Driver<'_> {
     fn leftmost(&mut self, first: &IBig) -> Sizes {
         while self.ends.pop_if(|end| *end < *first).is_some() {}
         if self.ends.is_empty() {
-            // An end in the middle of nowhere is costly, so windows are few.
-            let bits = first.bit_len() * 2 + 4;
+            // An end in the middle of nowhere is costly, so windows are few, until one takes long to lose.
+            let bits =
+                first.bit_len() + 4 + if first.bit_len() < LONG_WINDOW { first.bit_len() } else { LONG_WINDOW / 3 };
             let window = if *first < IBig::ZERO { IBig::ZERO } else { (IBig::ONE << bits) - 1 };
-            let last = self.shared.problem.last.clone().filter(|last| last.bit_len() <= bits * 3 / 2 || *last < window);
+            let last = self
+                .shared
+                .problem
+                .last
+                .clone()
+                .filter(|last| last.bit_len() <= bits + bits.min(LONG_WINDOW) / 2 || *last < window);
             self.ends.push(last.unwrap_or(window).max(first.clone()));
         }
         let is_pointwise = self.pointwise_to.as_ref().is_some_and(|last| first <= last);
