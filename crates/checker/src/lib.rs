@@ -14,6 +14,22 @@
 //! # Ok::<(), upto_checker::Error>(())
 //! ```
 //!
+//! [`Options`] asks for another bound, a proof or a limit:
+//!
+//! ```
+//! use upto_checker::{Options, Spec, Verdict};
+//!
+//! let spec = Spec::parse(r#"
+//!     game.kayles.octal = "0.77"
+//!     claim.period = { for = "n >= 71", holds = "kayles.grundy(n + 12) == kayles.grundy(n)" }
+//! "#)?;
+//! let mut options = Options::default();
+//! options.bound = Some("all".parse()?);
+//! assert_eq!(spec.check(&options)?.claims[0].verdict, Verdict::Proved);
+//! assert_eq!(spec.eval("kayles.grundy(27)", &options)?, "8");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! Items that this page does not list serve the `upto` program, and may change in any release.
 
 mod alarm;
@@ -69,6 +85,14 @@ pub use upto_lang::oeis::Sequence;
 #[doc(hidden)]
 pub use upto_lang::{Question, Value};
 pub use upto_report::{Method, Report, Verdict};
+
+/// The parts of a [`Report`]. They are for reading: a later release may add fields.
+pub mod report {
+    pub use upto_report::{
+        ClaimError, ClaimReport, Counterexample, Covered, DataFile, FORMAT, Method, Point, Proof, Report, Run, Shard,
+        SpecRecord, Status, Tool, UnknownMethod, Verdict,
+    };
+}
 
 /// Expressions nest some hundreds deep, and the passes over them recurse.
 const STACK_BYTES: usize = 32 << 20;

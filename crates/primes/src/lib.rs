@@ -4,7 +4,7 @@
 //! been missed often enough to pay for sieving it, so a sweep runs at the speed of a sieve and
 //! scattered arguments never wait for one.
 //!
-//! Internal to `upto`.
+//! Internal to `upto`: nothing here is a stable interface.
 
 mod counts;
 mod factor;

@@ -79,6 +79,7 @@ pub struct ClaimReport {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Verdict {
     /// It holds up to `verified_up_to`.
     Verified,
@@ -95,6 +96,7 @@ pub enum Verdict {
 
 impl Verdict {
     /// Every verdict, best news first.
+    #[doc(hidden)]
     pub const ALL: [Self; 5] = [Self::Proved, Self::Verified, Self::Refuted, Self::Incomplete, Self::Error];
 
     /// The verdict as a report spells it.

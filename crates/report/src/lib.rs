@@ -1,8 +1,13 @@
-//! The report that `upto check` writes for each spec, and its renderings.
+//! The report that `upto check` writes for each spec.
 //!
 //! A [`Report`] is plain data that reads and writes as JSON through `serde`. Mathematical values are decimal
 //! strings, since JSON readers round large numbers. Unknown fields are ignored on reading, so that fields can be
 //! added without a new [`FORMAT`].
+//!
+//! The structs are for reading. A later release may add fields, so do not build one from a literal, and end a
+//! pattern with `..`. `upto-checker` has these types as its module `report`.
+//!
+//! Items that this page does not list serve the `upto` program, and may change in any release.
 
 mod claim;
 mod command;
@@ -18,6 +23,7 @@ mod report;
 mod schema;
 mod status;
 mod svg;
+#[doc(hidden)]
 pub mod text;
 
 pub use claim::{ClaimError, ClaimReport, Counterexample, Covered, Point, Proof, Verdict};

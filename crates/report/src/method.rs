@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Method {
     /// Every point, by the plain evaluator.
     #[default]
@@ -27,6 +28,7 @@ pub enum Method {
 
 impl Method {
     /// Every method.
+    #[doc(hidden)]
     pub const ALL: [Self; 6] =
         [Self::Reference, Self::Sweep, Self::Sparse, Self::Ranges, Self::Periodicity, Self::Automata];
 

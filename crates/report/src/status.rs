@@ -29,6 +29,7 @@ impl Status {
 
     /// The status of a run in which both happened: the first that applies, in the order 2, 1, 3.
     #[must_use]
+    #[doc(hidden)]
     pub fn worst(self, other: Self) -> Self {
         self.max(other)
     }

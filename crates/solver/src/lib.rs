@@ -1,5 +1,16 @@
 //! Solvers for impartial games. They take plain rules and know nothing of specs.
 //!
+//! | Module | Solves |
+//! | --- | --- |
+//! | [`heap`] | Subtraction and octal games, with proofs of their periods |
+//! | [`sliding`] | Two-heap games such as Wythoff's, one value at a time |
+//! | [`table`] | The same games, for every Grundy value |
+//! | [`lines`] | Their relatives on more heaps |
+//! | [`automata`] | First-order statements about addition |
+//!
+//! Each takes a [`Meter`], through which a caller can limit its memory and steps, or stop it. Items that these pages
+//! do not list serve the `upto` program, and may change in any release.
+//!
 //! The P-positions of Wythoff's game up to size 7:
 //!
 //! ```

@@ -2,6 +2,18 @@
 //!
 //! The options of a position are all the earlier positions on a few lines through it. So one set of values
 //! for each line replaces the walk over the options, and a position costs a few word operations a line.
+//!
+//! Nim on three heaps:
+//!
+//! ```
+//! use upto_solver::lines::{Keep, LinePlan};
+//! use upto_solver::{Meter, sliding::Convention};
+//!
+//! let plan = LinePlan::new(&[0b001, 0b010, 0b100], &[16, 16, 16], Keep::Value).unwrap();
+//! let table = plan.solve(Convention::Normal, &Meter::unlimited())?;
+//! assert_eq!(table.get(&[3, 5, 9]), Some(3 ^ 5 ^ 9));
+//! # Ok::<(), upto_solver::Halt>(())
+//! ```
 
 use upto_limits::{Halt, Lease, Meter};
 
@@ -12,6 +24,7 @@ pub type Group = u32;
 
 /// What a [`LineTable`] keeps of each position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Keep {
     /// Whether it has this value, in one bit.
     Has(u16),

@@ -13,6 +13,7 @@ const SMALL_CONSTANT: u64 = 200;
 
 /// What a linear sum is said to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Sign {
     /// Equal to 0.
     Zero,

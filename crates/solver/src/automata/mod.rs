@@ -32,6 +32,7 @@ mod product;
 mod project;
 
 pub use automaton::{Automaton, Table, Track};
+pub use dashu_int::{IBig, UBig};
 pub use linear::Sign;
 pub use logic::Logic;
 pub use numeration::Numeration;

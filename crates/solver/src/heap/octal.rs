@@ -124,6 +124,7 @@ impl OctalSolver {
     }
 
     /// Takes the next value, as from an earlier run. Returns false if it or its heap is too large.
+    #[doc(hidden)]
     pub fn accept(&mut self, value: u16) -> Result<bool, Halt> {
         let heap = self.values.len();
         if usize::from(value) >= VALUE_LIMIT || heap >= u32::MAX as usize {

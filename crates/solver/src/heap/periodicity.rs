@@ -7,6 +7,7 @@ use crate::sliding::Convention;
 
 /// Why a finite window is enough.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Theorem {
     /// No move splits, and each value is one function of so many values before it.
     Window(usize),
@@ -49,7 +50,7 @@ enum Values {
     Splitting(OctalSolver),
 }
 
-/// The values of a game that a [`Theorem`] covers.
+/// Proves a game's values periodic: by a repeated window if no move splits, and else by Guy and Smith's theorem.
 pub struct PeriodProver {
     theorem: Theorem,
     values: Values,
@@ -85,6 +86,7 @@ impl PeriodProver {
     }
 
     /// The theorem that applies.
+    #[doc(hidden)]
     pub fn theorem(&self) -> Theorem {
         self.theorem
     }

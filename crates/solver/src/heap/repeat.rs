@@ -13,12 +13,14 @@ pub struct Repeat {
 
 impl Repeat {
     /// The same period, from as early as `items` allows.
+    #[doc(hidden)]
     pub fn earliest<T: Eq>(self, items: &[T]) -> Self {
         let differs = |&index: &usize| items.get(index + self.period) != Some(&items[index]);
         Self { preperiod: (0..self.preperiod).rev().find(differs).map_or(0, |index| index + 1), ..self }
     }
 
     /// The longest tail of `items` that `suits`, with its least period (Knuth-Morris-Pratt, from the end).
+    #[doc(hidden)]
     pub fn longest_tail<T: Eq>(items: &[T], meter: &Meter, suits: impl Fn(Self) -> bool) -> Result<Option<Self>, Halt> {
         let _borders = meter.memory().lease((items.len() * size_of::<usize>()) as u64)?;
         let from_end = |index: usize| &items[items.len() - 1 - index];

@@ -64,6 +64,7 @@ impl OutcomeSieve {
     }
 
     /// Takes the P-positions of the next segment from an earlier run.
+    #[doc(hidden)]
     pub fn accept(&mut self, p_positions: &[u64]) -> Result<(), Halt> {
         reserve(&mut self.p_positions, p_positions.len(), &mut self.lease)?;
         self.p_positions.extend(p_positions);

@@ -25,6 +25,7 @@ impl SubtractionSet {
 
 /// `G(n + length) = G(n)` for all `n >= start`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Period {
     /// Not always the least possible.
     pub start: u64,
@@ -48,6 +49,7 @@ impl SubtractionSolver {
     }
 
     /// The period, once a large enough heap has been asked for.
+    #[doc(hidden)]
     pub fn period(&self) -> Option<Period> {
         self.period
     }

@@ -5,6 +5,23 @@
 //! from terminals, an arm holds at most one cell of each value, and finding it takes constant time on
 //! average. The cost to size `N` is therefore linear in `N`, and the memory is under a bit a size for each value.
 //! Further steps and rays can make the search on an arm longer: at worst it tries every open line.
+//!
+//! The cells of value 1 in Nim on two heaps, where the value is the exclusive or:
+//!
+//! ```
+//! use upto_solver::Meter;
+//! use upto_solver::sliding::{Convention, SlidingGame, SlidingSolver};
+//!
+//! let meter = Meter::unlimited();
+//! let mut solver = SlidingSolver::new(&SlidingGame::new(false, []), Convention::Normal, 1, meter.memory());
+//! let mut cells = Vec::new();
+//! while solver.next_size() <= 9999 {
+//!     cells.extend(solver.advance(9999, &meter)?.cells(1));
+//! }
+//! assert_eq!(cells.len(), 10_000);
+//! assert!(cells.iter().all(|cell| cell.x ^ cell.y == 1));
+//! # Ok::<(), upto_solver::Halt>(())
+//! ```
 
 mod bytes;
 mod free_set;
@@ -23,9 +40,11 @@ pub use rules::{Arm, Cell, Convention, Ray, SlidingGame};
 use wide::WideLevel;
 
 /// The most sizes that are solved at once. A batch never crosses a multiple of it.
+#[doc(hidden)]
 pub const BATCH: usize = 1024;
 
 /// Stands in [`Shells::places`] for an arm without the value.
+#[doc(hidden)]
 pub const NO_PLACE: u64 = u64::MAX;
 
 /// More sizes than could ever be solved.
@@ -60,16 +79,21 @@ impl Shells {
     ///
     /// # Panics
     /// If `value` is above the solver's highest, as do the other methods that take one.
+    #[doc(hidden)]
     pub fn places(&self, value: u32, arm: Arm) -> &[u64] {
         &self.places[arm as usize % self.places.len()][value as usize][self.slots()]
     }
 
     /// The cells of `value` that [`Self::places`] leaves out, which are terminals and corners. Ascending.
+    #[doc(hidden)]
     pub fn exceptions(&self, value: u32) -> &[Cell] {
         &self.exceptions[value as usize]
     }
 
     /// All cells of `value`, in no particular order.
+    ///
+    /// # Panics
+    /// If `value` is above the solver's highest.
     pub fn cells(&self, value: u32) -> impl Iterator<Item = Cell> {
         let on_arm = move |arm: Arm| {
             let found = self.sizes().zip(self.places(value, arm)).filter(|(_, place)| **place != NO_PLACE);
@@ -95,6 +119,7 @@ pub struct SlidingSolver {
 /// A batch that is paid for, and so cannot halt. It lets several solvers keep in step.
 #[derive(Debug)]
 #[must_use]
+#[doc(hidden)]
 pub struct Prepared<'a> {
     solver: &'a mut SlidingSolver,
     sizes: Range<u64>,
@@ -126,6 +151,7 @@ impl SlidingSolver {
     }
 
     /// The first half of [`Self::advance`]: gets the steps and the memory.
+    #[doc(hidden)]
     pub fn prepare(&mut self, through: u64, meter: &Meter) -> Result<Prepared<'_>, Halt> {
         let (start, batch) = (self.next_size(), BATCH as u64);
         let sizes = start..through.saturating_add(1).clamp(start, (start / batch + 1) * batch);
@@ -161,6 +187,7 @@ impl SlidingSolver {
     }
 
     /// Writes the state. It carries no checksum.
+    #[doc(hidden)]
     pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
         write_words(out, &self.identity())?;
         write_words(out, &[self.next_size()])?;
@@ -169,6 +196,7 @@ impl SlidingSolver {
     }
 
     /// Goes on from what [`Self::save`] wrote for a solver that was made with the same arguments.
+    #[doc(hidden)]
     pub fn restore(mut self, input: &mut dyn Read) -> io::Result<Self> {
         let identity = self.identity();
         if read_words(input, identity.len())? != identity {

@@ -20,6 +20,7 @@ pub struct Cell {
 
 /// One side of the cells of size `s`. The corner `(s, s)` lies on neither.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub enum Arm {
     /// The cells `(place, s)`.
     Upper,
@@ -58,6 +59,7 @@ impl Cell {
 
     /// The smaller heap.
     #[inline]
+    #[doc(hidden)]
     pub fn place(self) -> u64 {
         self.x.min(self.y)
     }
@@ -134,31 +136,37 @@ impl SlidingGame {
     }
 
     /// The further moves that take given amounts.
+    #[doc(hidden)]
     pub fn steps(&self) -> &[Cell] {
         &self.steps
     }
 
     /// The further moves that slide.
+    #[doc(hidden)]
     pub fn rays(&self) -> &[Ray] {
         &self.rays
     }
 
     /// Whether there are no further moves.
+    #[doc(hidden)]
     pub fn is_plain(&self) -> bool {
         self.steps.is_empty() && self.rays.is_empty()
     }
 
     /// Whether a move may take the same amount from both heaps.
+    #[doc(hidden)]
     pub fn has_diagonal(&self) -> bool {
         self.diagonal
     }
 
     /// The positions with no moves, ascending.
+    #[doc(hidden)]
     pub fn terminals(&self) -> &[Cell] {
         &self.terminals
     }
 
     /// Whether exchanging the heaps leaves the rules as they are.
+    #[doc(hidden)]
     pub fn is_symmetric(&self) -> bool {
         self.symmetric
     }

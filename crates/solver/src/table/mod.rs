@@ -1,8 +1,37 @@
 //! Every Grundy value of a two-heap game of slides and finite steps, in about constant time a cell.
 //!
-//! The *size* of a cell is its larger heap, and its *depth* the smaller. A *strip* is [`STRIP`] sizes,
+//! The *size* of a cell is its larger heap, and its *depth* the smaller. A *strip* is a run of sizes,
 //! computed depth by depth. No move raises size or depth, so a strip need only stay behind the one before
 //! it, and each thread can work on a strip of its own. [`Band`] serves cells of small depth far out.
+//!
+//! A row of the Grundy values of Wythoff's game (A004481), by each of the two:
+//!
+//! ```
+//! use upto_solver::table::{Band, Table, TableGame, TerminalRegion};
+//! use upto_solver::{Meter, sliding::Convention};
+//!
+//! let meter = Meter::unlimited();
+//! let nowhere = TerminalRegion { smaller: 0, larger: 0 };
+//! let wythoff = TableGame::new(vec![[1, 0], [0, 1], [1, 1]], vec![], nowhere, true).unwrap();
+//! let is_terminal = &mut |_, _| Some(false);
+//!
+//! let mut band = Band::new(wythoff.clone(), Convention::Normal, 0, meter.memory());
+//! band.extend(3, 9, is_terminal, &meter)?;
+//! assert_eq!(band.row(3)[..10], [3, 4, 5, 6, 2, 0, 1, 9, 10, 12]);
+//!
+//! let table = Table::new(wythoff, Convention::Normal, None, meter.memory());
+//! let mut from_the_diagonal = Vec::<u32>::new();
+//! while let Some(strip) = table.next_strip(9, &meter)? {
+//!     let computed = strip.compute(is_terminal, &mut |hook| {
+//!         if hook.depth == 3 {
+//!             from_the_diagonal.extend(hook.arms[0]);
+//!         }
+//!     });
+//!     assert!(computed.is_some());
+//! }
+//! assert_eq!(from_the_diagonal[..7], [6, 2, 0, 1, 9, 10, 12]);
+//! # Ok::<(), upto_solver::Halt>(())
+//! ```
 
 mod band;
 mod lines;
@@ -22,12 +51,14 @@ use upto_limits::{Halt, Lease, Memory, Meter};
 use crate::sliding::Convention;
 
 /// The sizes in a strip.
+#[doc(hidden)]
 pub const STRIP: usize = 128;
 /// The depths between two reports of progress to the next strip.
 const DEPTHS_PER_REPORT: usize = 64;
 const FINISHED: usize = usize::MAX;
 
 /// The cells of one depth in one strip.
+#[non_exhaustive]
 pub struct Hook<'a> {
     /// The smaller heap.
     pub depth: usize,

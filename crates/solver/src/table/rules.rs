@@ -31,6 +31,8 @@ pub struct TableGame {
 
 impl TableGame {
     /// A slide takes any positive multiple of its stride. `None` if a move takes nothing or too much.
+    ///
+    /// Set `terminals_mirror` only if `(x, y)` is terminal exactly when `(y, x)` is: half the table may then be skipped.
     pub fn new(slides: Vec<Take>, steps: Vec<Take>, region: TerminalRegion, terminals_mirror: bool) -> Option<Self> {
         let mirrors = |takes: &[Take]| takes.iter().all(|&[x, y]| takes.contains(&[y, x]));
         // Other lines cross the main diagonal, and would fold onto lines of another direction.
@@ -41,16 +43,19 @@ impl TableGame {
     }
 
     /// Whether only half of the table is computed.
+    #[doc(hidden)]
     pub fn is_symmetric(&self) -> bool {
         self.symmetric
     }
 
     /// The strides of the slides.
+    #[doc(hidden)]
     pub fn slides(&self) -> &[Take] {
         &self.slides
     }
 
     /// The finite steps.
+    #[doc(hidden)]
     pub fn steps(&self) -> &[Take] {
         &self.steps
     }
