@@ -39,6 +39,18 @@ impl Scratch {
         scratch
     }
 
+    /// Copies what a folder holds to `place` in this one.
+    pub fn copy_in(&self, folder: &Path, place: &str) {
+        for entry in walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap) {
+            let copy = self.path(place).join(entry.path().strip_prefix(folder).unwrap());
+            if entry.file_type().is_dir() {
+                fs::create_dir_all(copy).unwrap();
+            } else {
+                fs::copy(entry.path(), copy).unwrap();
+            }
+        }
+    }
+
     pub fn root(&self) -> &Path {
         self.0.path()
     }
