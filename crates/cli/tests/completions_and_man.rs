@@ -24,3 +24,8 @@ fn the_manual_page_has_every_command_in_the_help() {
         page = page.prints(&format!(".SH \"UPTO {}\"", name.to_uppercase()));
     }
 }
+
+#[test]
+fn the_program_carries_the_notice_of_its_font() {
+    Scratch::with(&[]).upto(&["man"]).exits(0).prints("2003 by Bitstream, Inc.").prints("2006 by Tavmjong Bah");
+}

@@ -1,12 +1,17 @@
 //! Scatter plots and heat maps, as PNG or SVG. The font is built in, so a picture is the same on every machine.
 //!
 //! `chart` lays a [`Figure`] out as a `Scene` of a few shapes, which `raster` or `svg` then writes.
+//!
+//! Internal to `upto`: nothing here is a stable interface.
 
 mod axis;
 mod chart;
 mod raster;
 mod scene;
 mod svg;
+
+/// The notice that must go with every copy of the built-in font, DejaVu Sans.
+pub const FONT_LICENCE: &str = include_str!("../LICENSE-DEJAVU");
 
 /// What to draw of the rows `[x, y, value]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

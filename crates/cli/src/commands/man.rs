@@ -40,5 +40,8 @@ fn page() -> io::Result<String> {
             None => writeln!(page, "{line}")?,
         }
     }
+    writeln!(page, ".SH LICENCES\nupto is under MIT OR Apache-2.0. It holds the font DejaVu Sans, under this notice.")?;
+    // To roff, a line that starts with a full stop is a request.
+    writeln!(page, ".PP\n.nf\n{}.fi", upto_plot::FONT_LICENCE.replace("\n.", "\n\\&."))?;
     Ok(String::from_utf8_lossy(&page).into_owned())
 }
