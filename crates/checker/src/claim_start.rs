@@ -10,9 +10,11 @@ use crate::{Options, Spec};
 
 /// The bound that applies; `None` for as far as time allows.
 pub(crate) fn bound_of(claim: &Claim, options: &Options) -> Option<Bound> {
+    let is_timed = options.time.is_some() && options.shard.is_none();
+    let cannot_prove = options.method.is_some_and(|method| crate::proofs::by_method(method).is_none());
     match (&options.bound, &claim.bound) {
         (Some(bound), _) => Some(bound.0.clone()),
-        (None, Bound::UpTo(_)) if options.time.is_some() && options.shard.is_none() => None,
+        (None, bound) if is_timed && (*bound != Bound::All || cannot_prove) => None,
         (None, bound) => Some(bound.clone()),
     }
 }

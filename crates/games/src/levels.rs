@@ -4,26 +4,18 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use upto_lang::{Ask, GameId, GameQuery, Program};
-use upto_limits::{Halt, Lease, Memory, Meter};
+use upto_limits::{Halt, Memory, Meter};
 use upto_solver::sliding::{BATCH, Cell, SlidingGame};
 
 use crate::backend::{Backend, Memo, Offer, PointReader};
+use crate::choices::{Choices, Fixed, SAMPLE_PARAMETERS};
 use crate::history::{Block, History};
 use crate::narrow::HIGHEST_VALUE;
 use crate::recognise::{Heaps, arm_count, convention, describe, recognise, state_bytes_per_size};
 
 /// A history to this size would take over a terabyte.
 const FARTHEST_SIZE: i64 = 1 << 40;
-/// The values at which a game with parameters is tried, to see whether any may be served.
-pub const SAMPLE_PARAMETERS: [i64; 4] = [1, 0, 2, 3];
-/// What remembering one choice of fixed arguments costs, in all tables.
-pub const BYTES_PER_CHOICE: u64 = 1024;
-pub const STEPS_TO_RECOGNISE: u64 = 10_000;
-
-/// The arguments of a query that are not its heaps.
-type Fixed = Vec<i64>;
 
 pub struct Levels {
     program: Arc<Program>,
@@ -70,20 +62,11 @@ impl Backend for Levels {
     }
 
     fn reader(self: Arc<Self>, query: GameQuery) -> Box<dyn PointReader> {
-        Box::new(Reader {
-            shape: self.shape(query).ok(),
-            query,
-            current: View::default(),
-            fixed: None,
-            others: FxHashMap::default(),
-            lease: self.memory.empty_lease(),
-            shared: self,
-        })
+        Box::new(Reader { shape: self.shape(query).ok(), query, views: Choices::new(&self.memory), shared: self })
     }
 }
 
 /// What a reader has seen of one history.
-#[derive(Default)]
 struct View {
     /// Absent where the game is not served.
     history: Option<Arc<History>>,
@@ -95,11 +78,7 @@ struct Reader {
     shared: Arc<Levels>,
     query: GameQuery,
     shape: Option<(Heaps, u32)>,
-    current: View,
-    /// The arguments that `current` is for.
-    fixed: Option<Fixed>,
-    others: FxHashMap<Fixed, View>,
-    lease: Lease,
+    views: Choices<View>,
 }
 
 impl PointReader for Reader {
@@ -109,37 +88,20 @@ impl PointReader for Reader {
         if !(0..FARTHEST_SIZE).contains(&(x | y)) {
             return Ok(None);
         }
-        if !self.fixed.as_ref().is_some_and(|fixed| fixed.is_empty() || heaps.others(args).eq(fixed)) {
-            self.turn_to(heaps, value, heaps.others(args).copied().collect(), meter)?;
-        }
+        let (shared, query) = (&self.shared, self.query);
+        let view = self.views.view(heaps, args, meter, |fixed| {
+            let history = shared.histories.get((query, fixed.to_vec()), || {
+                let rules = shared.rules(query.game, heaps, fixed).ok()?;
+                Some(Arc::new(History::new(&rules, convention(query.play), value, &shared.memory)))
+            });
+            View { history, blocks: Vec::new() }
+        })?;
         let cell = Cell { x: x as u64, y: y as u64 };
         let index = (cell.size() / BATCH as u64) as usize;
-        if index >= self.current.blocks.len() {
-            let Some(history) = &self.current.history else { return Ok(None) };
-            history.extend(&mut self.current.blocks, index, meter)?;
+        if index >= view.blocks.len() {
+            let Some(history) = &view.history else { return Ok(None) };
+            history.extend(&mut view.blocks, index, meter)?;
         }
-        Ok(Some(self.current.blocks[index].contains(cell).into()))
-    }
-}
-
-impl Reader {
-    #[cold]
-    fn turn_to(&mut self, heaps: Heaps, value: u32, fixed: Fixed, meter: &Meter) -> Result<(), Halt> {
-        let view = match self.others.remove(&fixed) {
-            Some(view) => view,
-            None => {
-                meter.spend(STEPS_TO_RECOGNISE)?;
-                self.lease.resize(self.lease.bytes() + BYTES_PER_CHOICE)?;
-                let (shared, query) = (&self.shared, self.query);
-                let history = shared.histories.get((query, fixed.clone()), || {
-                    let rules = shared.rules(query.game, heaps, &fixed).ok()?;
-                    Some(Arc::new(History::new(&rules, convention(query.play), value, &shared.memory)))
-                });
-                View { history, blocks: Vec::new() }
-            }
-        };
-        let previous = std::mem::replace(&mut self.current, view);
-        self.others.extend(self.fixed.replace(fixed).map(|fixed| (fixed, previous)));
-        Ok(())
+        Ok(Some(view.blocks[index].contains(cell).into()))
     }
 }

@@ -8,6 +8,7 @@
 
 mod backend;
 mod cells;
+mod choices;
 mod founded;
 mod history;
 mod levels;

@@ -12,7 +12,7 @@ use upto_limits::{Halt, Lease, Memory, Meter};
 use upto_solver::lines::{Group, Keep, LinePlan, LineTable};
 
 use crate::backend::{Backend, Memo, Offer, PointReader};
-use crate::levels::{BYTES_PER_CHOICE, SAMPLE_PARAMETERS, STEPS_TO_RECOGNISE};
+use crate::choices::{BYTES_PER_CHOICE, SAMPLE_PARAMETERS, STEPS_TO_RECOGNISE};
 use crate::recognise::{convention, many_heaps};
 
 /// A box of this many positions is always worth solving.

@@ -3,7 +3,7 @@
 //! `g.grundy(p) < 2` becomes "has 0, or has 1". Each such question fails exactly where the Grundy value
 //! does, and at least one is always asked, so errors are kept.
 
-use upto_lang::{Ask, Callee, Clause, Collection, Expr, GameQuery, Kind, Pattern, Relation, Slot};
+use upto_lang::{Ask, Callee, Collection, Expr, GameQuery, Kind, Pattern, Relation};
 
 /// The greatest value that is asked for on its own. Each costs as much as all below it.
 pub(crate) const HIGHEST_VALUE: u32 = 16;
@@ -17,38 +17,9 @@ pub fn narrow_queries(expr: &mut Expr, served: &dyn Fn(GameQuery) -> bool) {
     });
 }
 
-/// The slots that this node itself binds.
-pub(crate) fn bound_slots(expr: &Expr) -> Vec<Slot> {
-    let mut copy = expr.clone();
-    binders(&mut copy).into_iter().flat_map(|pattern| pattern.slots()).collect()
-}
-
-/// The patterns of this node itself, those in its collections included.
-pub(crate) fn binders(expr: &mut Expr) -> Vec<&mut Pattern> {
-    fn of_collection(collection: &mut Collection) -> Vec<&mut Pattern> {
-        match collection {
-            Collection::If(_, branches) => branches.iter_mut().flat_map(of_collection).collect(),
-            Collection::Let(pattern, _, body) => [pattern].into_iter().chain(of_collection(body)).collect(),
-            _ => Vec::new(),
-        }
-    }
-    fn of_clause(clause: &mut Clause) -> Vec<&mut Pattern> {
-        match clause {
-            Clause::For(pattern, collection) => [pattern].into_iter().chain(of_collection(collection)).collect(),
-            Clause::If(_) => Vec::new(),
-        }
-    }
-    match &mut expr.kind {
-        Kind::Let(pattern, _) => vec![pattern],
-        Kind::In(_, collection) => of_collection(collection),
-        Kind::Fold(fold) => fold.clauses.iter_mut().flat_map(of_clause).collect(),
-        _ => Vec::new(),
-    }
-}
-
 /// Whether copies of the expressions would share a slot between binders.
 fn binds_slots(exprs: &[Expr]) -> bool {
-    exprs.iter().any(|expr| expr.contains(&|inner| !bound_slots(inner).is_empty()))
+    exprs.iter().any(|expr| expr.contains(&|inner| !inner.bound_slots().is_empty()))
 }
 
 /// A test of a natural number: whether it is one of `values`, or with `negated` none of them.

@@ -1,10 +1,12 @@
 //! A spec after loading: names resolved, types checked, nothing evaluated.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use upto_number::{IBig, Number};
 
-use crate::{Ask, Callee, Clause, Collection, Expr, Kind, Pattern, Play, Reducer, Slot, Source, Span, Type, Value};
+use crate::{
+    Ask, Callee, Clause, Collection, DefId, Expr, Kind, Pattern, Play, Reducer, Slot, Source, Span, Type, Value,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
@@ -173,6 +175,20 @@ impl Program {
             },
             Kind::NoClause(id) => self.definitions[id.0].result.clone(),
         }
+    }
+
+    /// The definitions that `id` calls, directly or through those that `through` allows.
+    pub fn reached_from(&self, id: DefId, through: impl Fn(DefId) -> bool) -> BTreeSet<DefId> {
+        let (mut seen, mut pending) = (BTreeSet::new(), vec![id]);
+        while let Some(caller) = pending.pop() {
+            self.definitions[caller.0].body.walk(&mut |expr| match expr.kind {
+                Kind::Call(Callee::Definition(callee), _) if seen.insert(callee) && through(callee) => {
+                    pending.push(callee)
+                }
+                _ => {}
+            });
+        }
+        seen
     }
 
     pub fn result_of(&self, callee: Callee) -> Type {

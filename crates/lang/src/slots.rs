@@ -17,6 +17,11 @@ impl Expr {
         &used - &bound
     }
 
+    /// The slots that this node itself binds.
+    pub fn bound_slots(&self) -> Vec<Slot> {
+        self.clone().patterns_mut().into_iter().flat_map(|pattern| pattern.slots()).collect()
+    }
+
     /// Renumbers every use and every binder.
     pub fn map_slots(&mut self, map: &mut impl FnMut(Slot) -> Slot) {
         self.rewrite(&mut |expr| {

@@ -12,7 +12,7 @@ use crate::arithmetic::integer;
 use crate::cases::Case;
 use crate::establish::Subject;
 use crate::linear::Linear;
-use crate::survey::{has_graph, reached_from};
+use crate::survey::has_graph;
 use crate::translate::{Symbol, Translator};
 use crate::{Failure, Step};
 
@@ -46,7 +46,7 @@ impl Translator<'_> {
     pub fn call_definition(&mut self, id: DefId, args: Vec<Symbol>) -> Step<Symbol> {
         let program = self.program;
         if !has_graph(program, id) {
-            if reached_from(program, id, |other| !has_graph(program, other)).contains(&id) {
+            if program.reached_from(id, |other| !has_graph(program, other)).contains(&id) {
                 return self.outside("is a recursion in something other than one integer");
             }
             return self.inline(id, args);
@@ -87,8 +87,8 @@ impl Translator<'_> {
         }
         let program = self.program;
         let in_cycle =
-            |&other: &DefId| has_graph(program, other) && reached_from(program, other, |_| true).contains(&id);
-        let group: Vec<DefId> = reached_from(program, id, |_| true).into_iter().filter(in_cycle).collect();
+            |&other: &DefId| has_graph(program, other) && program.reached_from(other, |_| true).contains(&id);
+        let group: Vec<DefId> = program.reached_from(id, |_| true).into_iter().filter(in_cycle).collect();
         let subjects: Vec<_> = group.iter().copied().map(Subject::Graph).collect();
         self.establish(&subjects, &|this, graphs| this.check_group(&group, graphs))?;
         self.graph_of(id)

@@ -7,23 +7,11 @@ use upto_number::{Function, Number};
 
 use crate::arithmetic::is_supported;
 
-/// The definitions that `id` calls, directly or through those that `through` allows.
-pub fn reached_from(program: &Program, id: DefId, through: impl Fn(DefId) -> bool) -> BTreeSet<DefId> {
-    let (mut seen, mut pending) = (BTreeSet::new(), vec![id]);
-    while let Some(caller) = pending.pop() {
-        program.definitions[caller.0].body.walk(&mut |expr| match expr.kind {
-            Kind::Call(Callee::Definition(callee), _) if seen.insert(callee) && through(callee) => pending.push(callee),
-            _ => {}
-        });
-    }
-    seen
-}
-
 /// Whether it is a recurrence in one integer.
 pub fn has_graph(program: &Program, id: DefId) -> bool {
     let definition = &program.definitions[id.0];
     let is_sequence = definition.arity == 1 && definition.frame[0] == Type::Number && definition.result.width() == 1;
-    is_sequence && reached_from(program, id, |_| true).contains(&id)
+    is_sequence && program.reached_from(id, |_| true).contains(&id)
 }
 
 /// The expressions that the claim may evaluate at a variable argument, and the constants that they use.

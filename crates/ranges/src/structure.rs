@@ -5,30 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use upto_lang::{Callee, Claim, Collection, DefId, Expr, Kind, Pattern, Program, Slot, Type};
 use upto_number::Function;
 
-/// The definitions that evaluating these expressions may call.
-fn reached<'p>(program: &'p Program, mut pending: Vec<&'p Expr>, mut visit: impl FnMut(&Expr)) -> BTreeSet<DefId> {
-    let mut seen = BTreeSet::new();
-    while let Some(root) = pending.pop() {
-        root.walk(&mut |expr| {
-            visit(expr);
-            if let Kind::Call(Callee::Definition(id), _) = expr.kind
-                && seen.insert(id)
-            {
-                pending.push(&program.definitions[id.0].body);
-            }
-        });
-    }
-    seen
-}
-
 pub fn reached_game<'p>(program: &'p Program, claim: &'p Claim) -> Option<&'p str> {
     let listed =
         |collection: &Collection| if let Collection::Options(game, _) = collection { Some(*game) } else { None };
     let mut game = claim.collections().into_iter().find_map(listed);
-    reached(program, claim.expressions(), |expr| match expr.kind {
-        Kind::Call(Callee::Game(query), _) => game = Some(query.game),
-        _ => game = game.or(expr.collections().into_iter().find_map(listed)),
-    });
+    let (mut seen, mut pending) = (BTreeSet::new(), claim.expressions());
+    while let Some(root) = pending.pop() {
+        root.walk(&mut |expr| match expr.kind {
+            Kind::Call(Callee::Game(query), _) => game = Some(query.game),
+            Kind::Call(Callee::Definition(id), _) if seen.insert(id) => pending.push(&program.definitions[id.0].body),
+            _ => game = game.or(expr.collections().into_iter().find_map(listed)),
+        });
+    }
     game.map(|game| &program.games[game.0].name[..])
 }
 
@@ -46,7 +34,7 @@ impl Shape {
             is_number && Accumulator { id, slot, carriers: [(slot, 1)].into() }.weight(&definition.body) == Some(1)
         };
         Self {
-            recurs: reached(program, vec![&definition.body], |_| {}).contains(&id),
+            recurs: program.reached_from(id, |_| true).contains(&id),
             accumulator: (0..definition.arity).find(accumulates),
         }
     }

@@ -5,10 +5,9 @@
 //! after the mask's.
 
 use upto_lang::reference::Reference;
-use upto_lang::{Callee, DefId, Expr, Kind, Pattern, Program, Slot, Type};
+use upto_lang::{Callee, DefId, Expr, Kind, Pattern, Program, Type};
 
 use super::{MASK, bare_frame};
-use crate::narrow::binders;
 use crate::symbolic::planning_meter;
 
 const STEPS_FOR_CONSTANTS: u64 = 200_000;
@@ -28,21 +27,6 @@ fn is_plain(expr: &Expr) -> bool {
         Kind::Tuple(parts) => parts.iter().all(is_plain),
         _ => false,
     }
-}
-
-fn renumber(expr: &mut Expr, new_slot: &impl Fn(Slot) -> Slot) {
-    fn renumber_pattern(pattern: &mut Pattern, new_slot: &impl Fn(Slot) -> Slot) {
-        match pattern {
-            Pattern::Bind(slot) => *slot = new_slot(*slot),
-            Pattern::Tuple(parts) => parts.iter_mut().for_each(|part| renumber_pattern(part, new_slot)),
-        }
-    }
-    expr.rewrite(&mut |inner| {
-        if let Kind::Local(slot) = &mut inner.kind {
-            *slot = new_slot(*slot);
-        }
-        binders(inner).into_iter().for_each(|pattern| renumber_pattern(pattern, new_slot));
-    });
 }
 
 /// Puts a plain value in place of the names of a pattern.
@@ -80,7 +64,7 @@ impl<'a> Exposer<'a> {
 
     pub fn expose(&mut self, expr: &Expr) -> Expr {
         let mut expr = expr.clone();
-        renumber(&mut expr, &|slot| slot + usize::from(slot >= MASK));
+        expr.map_slots(&mut |slot| slot + usize::from(slot >= MASK));
         self.simplify(&mut expr);
         expr
     }
@@ -119,17 +103,11 @@ impl<'a> Exposer<'a> {
     }
 
     fn is_worth_writing_out(&self, id: DefId) -> bool {
-        let (mut reached, mut unvisited, mut queries_a_game) = (Vec::new(), vec![id], false);
-        while let Some(next) = unvisited.pop() {
-            self.program.definitions[next.0].body.walk(&mut |expr| match expr.kind {
-                Kind::Call(Callee::Game(_), _) => queries_a_game = true,
-                Kind::Call(Callee::Definition(callee), _) if !reached.contains(&callee) => {
-                    reached.push(callee);
-                    unvisited.push(callee);
-                }
-                _ => {}
-            });
-        }
+        let reached = self.program.reached_from(id, |_| true);
+        let asks = |id: &DefId| {
+            self.program.definitions[id.0].body.contains(&|expr| matches!(expr.kind, Kind::Call(Callee::Game(_), _)))
+        };
+        let queries_a_game = reached.iter().chain([&id]).any(asks);
         // The message for a missing clause reads the arguments from the definition's own frame.
         let is_partial = self.program.definitions[id.0].body.contains(&|expr| matches!(expr.kind, Kind::NoClause(_)));
         queries_a_game && !reached.contains(&id) && !is_partial && self.written_out < MAX_WRITTEN_OUT
@@ -140,7 +118,7 @@ impl<'a> Exposer<'a> {
         self.frame.extend_from_slice(&definition.frame);
         self.written_out += 1;
         let mut body = definition.body.clone();
-        renumber(&mut body, &|slot| slot + offset);
+        body.map_slots(&mut |slot| slot + offset);
         let (plain, computed): (Vec<_>, Vec<_>) =
             (offset..).map(Pattern::Bind).zip(args).partition(|(_, arg)| is_plain(arg));
         plain.iter().for_each(|(parameter, arg)| substitute(parameter, arg, &mut body));

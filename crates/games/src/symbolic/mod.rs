@@ -207,7 +207,7 @@ impl<'a> Evaluator<'a> {
     fn closed_value(&mut self, expr: &Expr, frame: &[Symbol]) -> Option<Symbol> {
         let is_unknown = |symbol: &Symbol| !matches!(symbol, Symbol::Undefined) && symbol.as_value().is_none();
         let mut bound_inside = Vec::new();
-        expr.walk(&mut |inner| bound_inside.extend(crate::narrow::bound_slots(inner)));
+        expr.walk(&mut |inner| bound_inside.extend(inner.bound_slots()));
         let is_open = |inner: &Expr| match inner.kind {
             Kind::Local(slot) if matches!(frame[slot], Symbol::Undefined) => !bound_inside.contains(&slot),
             Kind::Local(slot) => is_unknown(&frame[slot]),

@@ -7,23 +7,15 @@ mod stream;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use upto_lang::{Ask, GameId, GameQuery, Program};
-use upto_limits::{Halt, Lease, Memory, Meter};
+use upto_limits::{Halt, Memory, Meter};
 
 use crate::backend::{Backend, Memo, Offer, PointReader};
+use crate::choices::{Choices, Fixed, SAMPLE_PARAMETERS};
 use crate::recognise::{Heaps, convention};
 use rules::Rules;
 use stored::{Stored, View};
 pub use stream::{TablePlan, TableRow, TableStream, TableStrip, plan_table};
-
-/// The values at which a game with parameters is tried, to see whether any may be served.
-const SAMPLE_PARAMETERS: [i64; 4] = [1, 0, 2, 3];
-const BYTES_PER_CHOICE: u64 = 4096;
-const STEPS_TO_RECOGNISE: u64 = 10_000;
-
-/// The arguments of a query that are not its heaps.
-type Fixed = Vec<i64>;
 
 pub struct WholeTable {
     program: Arc<Program>,
@@ -63,15 +55,7 @@ impl Backend for WholeTable {
     }
 
     fn reader(self: Arc<Self>, query: GameQuery) -> Box<dyn PointReader> {
-        Box::new(Reader {
-            heaps: self.heaps(query.game).ok(),
-            query,
-            current: None,
-            fixed: None,
-            others: FxHashMap::default(),
-            lease: self.memory.empty_lease(),
-            shared: self,
-        })
+        Box::new(Reader { heaps: self.heaps(query.game).ok(), query, views: Choices::new(&self.memory), shared: self })
     }
 }
 
@@ -79,42 +63,20 @@ struct Reader {
     shared: Arc<WholeTable>,
     query: GameQuery,
     heaps: Option<Heaps>,
-    /// Absent where the game is not served.
-    current: Option<View>,
-    /// The arguments that `current` is for.
-    fixed: Option<Fixed>,
-    others: FxHashMap<Fixed, Option<View>>,
-    lease: Lease,
+    /// A view is absent where the game is not served.
+    views: Choices<Option<View>>,
 }
 
 impl PointReader for Reader {
     fn get(&mut self, args: &[i64], meter: &Meter) -> Result<Option<i64>, Halt> {
         let Some(heaps) = self.heaps else { return Ok(None) };
         let [Ok(x), Ok(y)] = heaps.0.map(|index| usize::try_from(args[index])) else { return Ok(None) };
-        if !self.fixed.as_ref().is_some_and(|fixed| fixed.is_empty() || heaps.others(args).eq(fixed)) {
-            self.turn_to(heaps.others(args).copied().collect(), meter)?;
-        }
-        let Some(view) = &mut self.current else { return Ok(None) };
+        let open =
+            |fixed: &[i64]| self.shared.table(GameQuery { ask: Ask::Grundy, ..self.query }, fixed).ok().map(View::new);
+        let Some(view) = self.views.view(heaps, args, meter, open)? else { return Ok(None) };
         Ok(view.get(x, y, meter)?.map(|value| match self.query.ask {
             Ask::Grundy => value.into(),
             Ask::Has(wanted) => (value == wanted).into(),
         }))
-    }
-}
-
-impl Reader {
-    #[cold]
-    fn turn_to(&mut self, fixed: Fixed, meter: &Meter) -> Result<(), Halt> {
-        let view = match self.others.remove(&fixed) {
-            Some(view) => view,
-            None => {
-                meter.spend(STEPS_TO_RECOGNISE)?;
-                self.lease.resize(self.lease.bytes() + BYTES_PER_CHOICE)?;
-                self.shared.table(GameQuery { ask: Ask::Grundy, ..self.query }, &fixed).ok().map(View::new)
-            }
-        };
-        let previous = std::mem::replace(&mut self.current, view);
-        self.others.extend(self.fixed.replace(fixed).map(|fixed| (fixed, previous)));
-        Ok(())
     }
 }

@@ -45,11 +45,6 @@ pub trait Shortcuts {
     /// The value of a call, if it is known some faster way.
     fn call(&mut self, callee: Callee, args: &[Value]) -> Result<Option<Value>, Halt>;
 
-    /// The value of a built-in function, likewise.
-    fn apply(&mut self, _function: Function, _args: &[Number]) -> Result<Option<Number>, Halt> {
-        Ok(None)
-    }
-
     /// Whether calls are worth remembering. Recursive ones must be.
     fn remembers(&self, _callee: Callee) -> bool {
         true
@@ -210,11 +205,6 @@ impl<'p> Reference<'p> {
     }
 
     fn apply(&mut self, function: Function, args: &[Number], span: Span) -> Step<Number> {
-        if let Some(shortcuts) = &mut self.shortcuts
-            && let Some(number) = shortcuts.apply(function, args)?
-        {
-            return Ok(number);
-        }
         let quick = self.speedups.as_mut().and_then(|speedups| speedups.nearby.apply(function, args));
         located(span, quick.unwrap_or_else(|| self.calculator.apply(function, args)))
     }
