@@ -94,6 +94,8 @@ impl Replay<'_> {
             let same =
                 claim.statement == said.statement && spec.mathematics(&said.name).as_ref() == Some(&said.mathematics);
             require(same, || "the spec, its data or its constants are not those that were checked".into())?;
+        } else if claim.statement != said.statement {
+            self.say(format!("not rechecked: the statement as worded; in the spec it reads `{}`", claim.statement));
         }
         let problem =
             match Problem::new(&spec.program, claim, said.bound.as_deref().and_then(number), self.meter.clone()) {
@@ -107,11 +109,17 @@ impl Replay<'_> {
                 }
             };
         self.check_verdict(claim, &problem)?;
-        if let Some(found) = said.counterexample.as_ref().filter(|found| found.confirmed || found.proof.is_none()) {
+        let first_listed = said.counterexamples.as_ref().map(|listed| listed.first());
+        require(
+            first_listed.is_none_or(|first| first == said.counterexample.as_ref().map(|found| &found.point)),
+            || "the list of counterexamples does not start with the first".into(),
+        )?;
+        let proof = said.counterexample.as_ref().map_or(&said.proof, |found| &found.proof);
+        let proof = proof.as_ref().filter(|_| !claim.is_finite());
+        if let Some(found) = said.counterexample.as_ref().filter(|found| found.confirmed || proof.is_none()) {
             self.check_counterexample(claim, &problem, found)?;
         }
-        let proof = said.counterexample.as_ref().map_or(&said.proof, |found| &found.proof);
-        if let Some(proof) = proof.as_ref().filter(|_| !claim.is_finite()) {
+        if let Some(proof) = proof {
             return self.check_proof(claim, &problem, proof);
         }
         for point in said.counterexamples.iter().flatten().skip(1) {

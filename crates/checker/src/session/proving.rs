@@ -41,6 +41,9 @@ impl Session<'_> {
         goal: &Goal,
         timing: &mut Timing,
     ) -> Result<Vec<String>, String> {
+        if self.options.shard.is_some() {
+            return Err("a proof cannot be shared among shards".into());
+        }
         let is_named = self.options.method.is_some();
         let mut reasons = Vec::new();
         let mut refuse = |method: Method, why: String| match is_named {
@@ -114,6 +117,10 @@ impl Session<'_> {
             self.report.proof = Some(proof);
             return Ok(Vec::new());
         };
+        // Only a sweep would find whether `where` admits a point within the bound.
+        if listed.is_empty() && !prefix.admits_a_point() {
+            return self.search(problem, None, goal, timing).map(|()| Vec::new());
+        }
         let last = up_to(problem, &first.size - 1).last.unwrap_or_default();
         let checked = vec![(Sizes { first: problem.first.clone(), last }, prefix.admits_a_point())];
         self.report.covered.extend(covered(method, &Findings { checked, ..Findings::default() }));

@@ -178,3 +178,20 @@ fn a_proper_automaton_of_other_rules_never_passes() {
         );
     }
 }
+
+#[test]
+fn a_certificate_excuses_nothing_else_in_a_report() {
+    let status = |report: &Report| replay(report, false, &Options::default()).unwrap().status;
+    let listed = decide(&spec("n >= 0", "n % 7 != 3"), Some(2));
+    assert_eq!(status(&listed), Status::AsExpected);
+    let mut forged = listed.clone();
+    forged.claims[0].searched_up_to = Some("1000".into());
+    assert_eq!(status(&forged), Status::Unexpected);
+
+    let mut forged = decide(&spec("n in 1..10", "n > 0"), None);
+    let mut found = listed.claims[0].counterexample.clone().unwrap();
+    (found.confirmed, found.first) = (false, false);
+    let claim = &mut forged.claims[0];
+    (claim.verdict, claim.proof, claim.counterexample) = (Verdict::Refuted, None, Some(found));
+    assert_eq!(status(&forged), Status::Unexpected);
+}

@@ -27,3 +27,19 @@ fn a_size_that_starts_again_lists_each_failure_once() {
         [claim.c]\nfor = 'n >= 1, j in 1..2, k in 0..0*f(j^17*n)'\nholds = 'j == 2'\nbound = 3";
     assert_eq!(check(text, None).counterexamples.unwrap().len(), 3);
 }
+
+#[test]
+fn a_rewritten_fold_keeps_its_errors() {
+    let define = "t(k, j) = if k == 1 and j == 1 then sqrt(2) else if k == 2 then (3 - 2*j)*sqrt(3) else 0";
+    for fold in ["sum(t(k, j) for k in 1..n for j in 1..2) > 0", "count(2^((k - 1)^40*n) < n for k in 1..n) > 0"] {
+        let text =
+            format!("define = '{define}'\n[claim.c]\nfor = 'n >= 0'\nholds = 'n != 7000 or {fold}'\nbound = 1e4");
+        assert_eq!(agree(&text), Verdict::Error);
+    }
+}
+
+#[test]
+fn a_prover_does_not_overlook_points_that_are_admitted_late() {
+    let text = "[claim.c]\nfor = 'n >= 0'\nwhere = 'n >= 5000'\nholds = 'n != 10^9'\nbound = 1e4";
+    assert_eq!(crate::agree_by(Some(upto_checker::Method::Automata), text), Verdict::Verified);
+}

@@ -53,7 +53,8 @@ impl Rewriter<'_, '_> {
                 )
             }
             None => {
-                identity?;
+                // Whether unrelated roots meet depends on the order in which terms are combined.
+                identity.filter(|_| !self.has_roots)?;
                 let inner = Expr::fold(over.reducer.clone(), over.rest.to_vec(), over.body.clone());
                 combined(before, Expr { span: over.span, ..inner })
             }

@@ -13,7 +13,8 @@ mod unused;
 use std::collections::{BTreeMap, HashMap};
 
 pub use index::Index;
-use upto_lang::{Callee, Claim, DefId, Definition, Expr, Kind, Pattern, Program, Slot, Span, Type};
+use upto_lang::{Callee, Claim, DefId, Definition, Expr, Kind, Pattern, Program, Slot, Span, Type, Value};
+use upto_number::{Function, Number};
 
 use crate::constants::Folder;
 
@@ -34,10 +35,18 @@ struct Rewriter<'r, 'p> {
     folder: &'r mut Folder<'p>,
     added: HashMap<(Vec<Type>, usize, Expr), DefId>,
     indexes: BTreeMap<DefId, Index>,
+    has_roots: bool,
     owner: Owner,
     frame: Vec<Type>,
     rewrites: usize,
     calls_opened: usize,
+}
+
+fn has_root(value: &Value) -> bool {
+    match value {
+        Value::Tuple(parts) => parts.iter().any(has_root),
+        value => matches!(value, Value::Number(Number::Surd(_))),
+    }
 }
 
 /// Rewrites the claim and the definitions that it reaches. Gives the added definitions that need an index.
@@ -47,7 +56,15 @@ pub(crate) fn rewrite(
     reached: &[Callee],
     folder: &mut Folder,
 ) -> BTreeMap<DefId, Index> {
+    let is_root = |expr: &Expr| match &expr.kind {
+        Kind::Constant(value) => has_root(value),
+        kind => matches!(kind, Kind::Apply(Function::Sqrt, _)),
+    };
+    let mut bodies = program.definitions.iter().map(|definition| &definition.body).chain(claim.expressions());
+    let has_roots = bodies.any(|body| body.contains(&is_root));
+    drop(bodies);
     let mut rewriter = Rewriter {
+        has_roots,
         written: program.definitions.clone(),
         program,
         folder,

@@ -93,7 +93,9 @@ impl Prover<'_> {
                 self.terms(&fold.clauses, &fold.body, known)?;
                 match fold.reducer {
                     Reducer::Count | Reducer::Mex => Some(NATURAL),
-                    Reducer::Combine(function) => Reducer::identity(function).map(|_| ANY),
+                    Reducer::Combine(function) => {
+                        matches!(function, Function::Add | Function::Xor | Function::Gcd).then_some(ANY)
+                    }
                     Reducer::Any | Reducer::All => Some(ANY),
                     Reducer::Nth(_) => None,
                 }
@@ -144,15 +146,18 @@ fn apply(function: Function, args: &[Defined], written: &[Expr]) -> Option<Defin
         F::Min => Defined(first.0.min(last.0)),
         F::Max => Defined(first.0.max(last.0)),
         F::Floor | F::Ceil => first,
-        F::Abs | F::Gcd | F::Lcm | F::PrimePi => NATURAL,
+        F::Abs | F::Gcd | F::Lcm => NATURAL,
         F::NextPrime => Defined(Some(2)),
-        F::Multiply | F::Negate | F::Sign | F::Xor | F::BitAnd | F::BitOr | F::Binomial | F::Fib | F::Lucas => ANY,
+        F::Multiply | F::Negate | F::Sign | F::Xor | F::BitAnd | F::BitOr => ANY,
         _ if function.is_test() => ANY,
         F::FloorDivide if last.reaches(1) => natural_if(first.reaches(0)),
         F::Remainder if last.reaches(1) => NATURAL,
-        F::Power if last.reaches(0) => natural_if(first.reaches(0)),
-        F::Isqrt | F::Popcount | F::FibIndex | F::Factorial if first.reaches(0) => NATURAL,
-        F::Prime | F::Totient | F::Sigma | F::Tau if first.reaches(1) => Defined(Some(1)),
+        // Any other power, and any function that grows like one, could pass the limit on numbers.
+        F::Power if written[1].as_small().is_some_and(|exponent| (0..=64).contains(&exponent)) => {
+            natural_if(first.reaches(0))
+        }
+        F::Isqrt | F::Popcount | F::FibIndex if first.reaches(0) => NATURAL,
+        F::Totient | F::Sigma | F::Tau if first.reaches(1) => Defined(Some(1)),
         F::Mobius | F::Omega | F::BigOmega if first.reaches(1) => Defined(Some(-1)),
         _ => return None,
     })
