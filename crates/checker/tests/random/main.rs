@@ -3,6 +3,7 @@
 mod big;
 mod folds;
 mod games;
+mod guards;
 mod proofs;
 mod ranges;
 mod regressions;
