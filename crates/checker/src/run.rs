@@ -57,6 +57,8 @@ impl Progress {
         let total: Option<f64> = todo.iter().map(|(first, last)| Some(length(first, last.as_ref()?))).sum();
         let elapsed = began.elapsed().as_secs_f64();
         let by_time = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        // Ranges go through the digits at an even pace, and not through the sizes.
+        let total = total.filter(|_| method != Method::Ranges);
         let by_work = total.and_then(|total| Duration::try_from_secs_f64(elapsed * (total - done) / done).ok());
         let remaining = by_time.into_iter().chain(by_work).min();
         Self {

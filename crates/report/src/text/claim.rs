@@ -4,6 +4,7 @@ use super::notation::{abridged, bound, duration, point, visible};
 use super::tally::counted;
 use crate::{ClaimReport, Counterexample, Point, Status, Verdict};
 
+const PROSE_WIDTH: usize = 104;
 /// A longer entry overflows its column, so that it does not push all the others aside.
 const WIDEST_COLUMN: usize = 40;
 const LIST_WIDTH: usize = 100;
@@ -116,7 +117,7 @@ pub(crate) fn remarks(claim: &ClaimReport) -> Vec<String> {
     // A finite claim's proof is only that each point was tried.
     let of_failure = claim.counterexample.as_ref().and_then(|found| found.proof.as_ref());
     if let Some(proof) = claim.proof.as_ref().or(of_failure).filter(|proof| proof.method != "exhaustion") {
-        lines.push(one_line(&proof.summary));
+        lines.extend(textwrap::wrap(&one_line(&proof.summary), PROSE_WIDTH).into_iter().map(String::from));
         lines.extend(proof.lemmas.iter().map(|lemma| format!("relies on: {}", one_line(lemma))));
     }
     lines.extend(claim.assumptions.iter().map(|assumption| format!("assumes: {}", one_line(assumption))));
