@@ -26,10 +26,11 @@ test *arguments:
 schemas:
     UPTO_WRITE_SCHEMAS=1 cargo test --locked --package upto-report --lib schema
 
-# Check formatting, and lint the Rust, shell and C.
+# Check formatting, and lint the Rust, its documentation, the shell and the C.
 lint:
     cargo fmt --all --check
     cargo clippy --workspace --all-targets --locked -- -D warnings
+    RUSTDOCFLAGS="-D warnings" cargo doc --workspace --no-deps --locked
     shellcheck .ci/run .ci/test-slurm .ci/with-slurm crates/cli/src/commands/slurm/task.sh
     gcc -Wall -Wextra -Werror -fsyntax-only bench/yardsticks/*.c
 

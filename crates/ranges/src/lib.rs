@@ -1,6 +1,6 @@
 //! Evaluates a claim on a whole range of integers at once.
 //!
-//! Each call has one integer variable `x` in an [`Interval`], and each number is bounded by a band around a
+//! Each call has one integer variable `x` in an `Interval`, and each number is bounded by a band around a
 //! line in `x`. Where a test changes its answer inside the interval, the call is run on each side and the
 //! results are joined. The answer is either that the claim is defined and true throughout, or nothing but a
 //! hint of where to cut: failures and errors are left to exact evaluation at a point.
