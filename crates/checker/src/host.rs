@@ -15,6 +15,20 @@ pub(crate) fn processor() -> String {
     brand.unwrap_or(std::env::consts::ARCH).to_owned()
 }
 
+/// As `ulimit -v` sets it.
+fn address_space_limit() -> Option<u64> {
+    let limits = std::fs::read_to_string("/proc/self/limits").ok()?;
+    let line = limits.lines().find_map(|line| line.strip_prefix("Max address space"))?;
+    line.split_whitespace().next()?.parse().ok()
+}
+
+/// One for each core, if the address space has room for their stacks and heaps.
+fn threads_on_offer() -> usize {
+    const ADDRESS_SPACE_PER_THREAD: u64 = 256 << 20;
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    address_space_limit().map_or(cores, |bytes| (bytes / ADDRESS_SPACE_PER_THREAD).min(cores as u64) as usize)
+}
+
 /// The least of what the machine has free, what this process's cgroup allows, and its limit on address space.
 fn memory_on_offer() -> u64 {
     let mut system = System::new();
@@ -25,16 +39,13 @@ fn memory_on_offer() -> u64 {
     });
     let groups = own_group.into_iter().chain(system.cgroup_limits()).map(|limits| limits.total_memory);
     // Threads and the allocator reserve much address space that they never use.
-    let address_space = std::fs::read_to_string("/proc/self/limits").ok().and_then(|limits| {
-        let line = limits.lines().find_map(|line| line.strip_prefix("Max address space"))?;
-        Some(line.split_whitespace().next()?.parse::<u64>().ok()? / 2)
-    });
+    let address_space = address_space_limit().map(|bytes| bytes / 2);
     groups.chain(address_space).chain([system.available_memory()]).filter(|&bytes| bytes > 0).min().unwrap_or(4 << 30)
 }
 
 impl Options {
     pub(crate) fn threads(&self) -> usize {
-        self.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)).clamp(1, 4096)
+        self.jobs.unwrap_or_else(threads_on_offer).clamp(1, 4096)
     }
 
     pub(crate) fn memory_limit(&self) -> u64 {

@@ -14,8 +14,13 @@ pub struct Console {
 }
 
 impl Console {
-    /// Prints a result and a line break.
+    /// Prints text for people, and a line break.
     pub fn print(&mut self, result: impl Display) {
+        self.print_verbatim(without_ci_commands(&result.to_string()));
+    }
+
+    /// Prints a document or a script, in which every character counts, and a line break.
+    pub fn print_verbatim(&mut self, result: impl Display) {
         if self.is_closed() {
             return;
         }
@@ -43,5 +48,18 @@ impl Console {
 /// Prints to standard error. Messages quote specs, so their control characters are made visible.
 pub fn diagnose(message: impl Display) {
     // There is nowhere left to report a failure of standard error itself.
-    let _ = writeln!(io::stderr(), "{}", text::visible_lines(&message.to_string()));
+    let _ = writeln!(io::stderr(), "{}", without_ci_commands(&text::visible_lines(&message.to_string())));
+}
+
+/// CI runners obey commands in a job's log: `::name::` at the start of a line, and `##[name]`, `##vso[name]` or
+/// `##teamcity[name]` anywhere. A backslash disarms those that come from a spec or a report.
+fn without_ci_commands(text: &str) -> String {
+    let disarm = |line: &str| match line.trim_start().starts_with("::") {
+        true => line.replacen("::", "\\::", 1),
+        false => line.to_owned(),
+    };
+    let text: String = text.split_inclusive('\n').map(disarm).collect();
+    ["[", "vso[", "teamcity["]
+        .iter()
+        .fold(text, |text, name| text.replace(&format!("##{name}"), &format!("##\\{name}")))
 }

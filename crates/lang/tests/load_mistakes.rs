@@ -52,6 +52,28 @@ fn slips_in_expressions_get_their_mends() {
         ("n in k", "not a collection"),
         ("(n, k) < (1, 2)", "`<` needs a number"),
         ("n % 2", "`holds` needs a truth value"),
+        ("(n)(k) > 0", "a product needs its sign"),
+        ("sqrt n > 0", "`sqrt(n)`"),
+        ("Mod[n, 2] == 0", "a term or a call"),
+        ("n == k mod 2", "`(a - b) % m == 0`"),
+        ("n!==6", "factorial(n) =="),
+        ("!odd(n)", "`not`"),
+        ("True", "lower case"),
+        ("n in range(1, k)", "`a..b - 1`"),
+        ("sum(j = 1, n, j) > 0", "sum(e for k in a..b)"),
+        ("sumdiv(n, d, d) > 0", "divisors(n)"),
+        ("ithprime(n) > 0", "`prime`"),
+        (r"n\2 > 0", "`a // b`"),
+        ("0x10 > n", "base 10"),
+        ("2ⁿ > 0", "`^`"),
+        ("nᵏ > 0", "`^`"),
+        ("aₙ > 0", "`a(n)`"),
+        ("a_{n - 1} > 0", "`a(n - 1)`"),
+        ("limit_n > 0", "`limit(n)`"),
+        ("𝑛 > 0", "plain ones"),
+        ("n\u{200b} > 0", "invisible"),
+        ("√n > 0", "sqrt(x)"),
+        ("⌊n/2⌋ > 0", "floor(x)"),
         ("binomial(n) > 0", "takes 2 arguments and was given 1"),
     ] {
         check(&claim("n >= 1, k >= 1", holds), &[mend]);
@@ -86,6 +108,8 @@ fn slips_in_definitions_get_their_mends() {
         ("s = t  t = if true then {1} else s", "in terms of itself"),
         ("a = 1 +\nb = 2", "unfinished"),
         ("a(n + 1) = a(n)", "a name or an integer"),
+        ("f(n) := 1", "write `=`"),
+        ("f(n) = 2*#divisors(n)\n - 1", "count(true for x in C)"),
         ("f(n, n) = 1", "twice"),
         ("f(n) = 1  f(n, k) = 2", "2 parameters"),
         ("f(n) = 1  f(m) = true", "needs a number"),
@@ -107,6 +131,9 @@ fn slips_in_tables_get_their_mends() {
         ("[claim.c]\nhold = 'true'", &["`hold`", "`holds`"]),
         ("[claim.c]\nholds = 'true'\ndefine = ''", &["[claim.c]", "before the first table"]),
         ("[claim.c]\nholds = “true”", &["“", "\""]),
+        ("title =\u{a0}'a'", &["no-break", "plain space"]),
+        ("title = 'a'\rformat = 1", &["CRLF"]),
+        ("```toml\ntitle = 'a'\n```", &["Markdown fence"]),
         ("[claim.c]\nbound = 10^6", &["bound = \"10^6\""]),
         ("claim.c = { holds = 'true', bound = 1.5 }", &["`bound`", "1.5 is not a whole number"]),
         ("claim.c = { holds = 'true', bound = -1 }", &["negative"]),
@@ -179,6 +206,20 @@ error: `2n` is neither a number nor a name
   |        ^^
   = help: a product needs its sign: `2*n`";
     assert_eq!(shown, wanted);
+}
+
+#[test]
+fn mistakes_of_different_stages_come_together_without_their_consequences() {
+    let marked = |spec: &str| {
+        let found = mistakes(spec);
+        found.list().iter().map(|mistake| found.text().snippet(mistake.span)).collect::<Vec<_>>()
+    };
+    let claims =
+        "claim.a = { for = 'n >= 2k', holds = 'n > 0' }\nclaim.b.holds = 'isprime(2)'\nclaim.c.holds = '1 + 1'";
+    assert_eq!(marked(claims), ["2k", "isprime", "1 + 1"]);
+    let define = "define = '''\nf(0) = 1!\nf(n) = f(n - 1)\ns = [1]\nt = s\n'''\n";
+    let claims = "claim.a.holds = '1 in s'\nclaim.b.holds = '1 in t'\nclaim.c.holds = 'isprime(f(2))'";
+    assert_eq!(marked(&format!("{define}{claims}")), ["!", "[", "isprime"]);
 }
 
 #[test]

@@ -75,6 +75,7 @@ pub(crate) fn compile(machine: &Machine, layouts: &[Layout]) -> Result<Code, Str
     if !cfg!(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_endian = "little")) {
         return Err("native code is made for x86-64 and AArch64 only".into());
     }
+    crate::bulk::check(&machine.plan)?;
     let verify = if cfg!(debug_assertions) { "true" } else { "false" };
     let flags = [
         ("opt_level", "speed"),

@@ -3,6 +3,7 @@
 //! Internal to `upto`: nothing here is a stable interface.
 #![allow(unsafe_code)]
 
+mod bulk;
 mod compile;
 mod context;
 mod dense;

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use dashu_base::{Abs, BitTest, DivRem, Gcd, Sign, SquareRoot, UnsignedAbs};
-use dashu_int::fast_div::ConstDivisor;
 use dashu_int::{IBig, UBig};
 use upto_limits::Meter;
 
@@ -11,7 +10,7 @@ use crate::combinatorics::{binomial, factorial, fib_index, fib_pair, zeckendorf}
 use crate::factor::{divisors, factorise};
 use crate::prime_counts::PrimeCounts;
 use crate::surd::exact_root;
-use crate::{Function, Listing, Number, Result, Surd, primality, undefined};
+use crate::{Function, Listing, Number, Result, Surd, modular, primality, undefined};
 
 /// Exact arithmetic under a [`Meter`], with the little state that it needs.
 pub struct Calculator {
@@ -212,8 +211,8 @@ impl Calculator {
         if modulus.is_one() {
             return Ok(Number::ZERO);
         }
+        let ring = modular::ring_for_powers(&modulus)?;
         self.meter.spend((exponent.bit_len() as u64).saturating_mul(product_cost(modulus.bit_len() as u64)))?;
-        let ring = ConstDivisor::new(modulus);
         let mut base = ring.reduce(base);
         if exponent.sign() == Sign::Negative {
             let Some(inverse) = base.inv() else {
@@ -221,7 +220,7 @@ impl Calculator {
             };
             base = inverse;
         }
-        Ok(base.pow(&exponent.unsigned_abs()).residue().into())
+        Ok(modular::power(&base, &exponent.unsigned_abs(), &self.meter)?.residue().into())
     }
 
     fn digits(&self, mut value: UBig, base: &UBig) -> Result<Vec<Number>> {

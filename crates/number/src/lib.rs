@@ -7,6 +7,7 @@ mod calculator;
 mod combinatorics;
 mod factor;
 mod function;
+mod modular;
 mod number;
 mod primality;
 mod prime_counts;

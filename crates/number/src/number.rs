@@ -9,6 +9,8 @@ use dashu_ratio::RBig;
 
 use crate::{Result, Surd, check_size, undefined};
 
+const MAX_LITERAL_EXPONENT: i32 = 10_000;
+
 /// An exact number, always in the simplest variant that holds it, so that equal numbers compare
 /// and hash alike.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +41,10 @@ impl Number {
         else {
             return undefined(format!("`{text}` is not a number"));
         };
+        // Literals are worked out on loading, where nothing can interrupt them.
+        if exponent > MAX_LITERAL_EXPONENT.into() || exponent < (-MAX_LITERAL_EXPONENT).into() {
+            return undefined(format!("the exponent after `e` may be {MAX_LITERAL_EXPONENT} at most; write `10^k`"));
+        }
         let shift = i32::try_from(exponent - fraction.len()).unwrap_or(i32::MAX);
         check_size(u64::from(shift.unsigned_abs()) * 10 / 3)?;
         let scale = UBig::from(10u8).pow(shift.unsigned_abs() as usize);

@@ -8,6 +8,7 @@ use upto_limits::Meter;
 
 use crate::Result;
 use crate::calculator::product_cost;
+use crate::modular::{power, ring_for_powers};
 use crate::surd::exact_root;
 
 const SMALL_PRIMES: [u8; 15] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47];
@@ -20,10 +21,10 @@ pub(crate) fn is_prime(n: &UBig, meter: &Meter) -> Result<bool> {
     if *n < UBig::from(53u16 * 53) {
         return Ok(!n.is_one());
     }
-    let ring = ConstDivisor::new(n.clone());
+    let ring = ring_for_powers(n)?;
     let bits = n.bit_len() as u64;
     meter.spend(bits.saturating_mul(product_cost(bits)))?;
-    Ok(passes_base_two(n, &ring) && exact_root(n).is_none() && passes_lucas(n, &ring, meter)?)
+    Ok(passes_base_two(n, &ring, meter)? && exact_root(n).is_none() && passes_lucas(n, &ring, meter)?)
 }
 
 /// `value` as `odd*2^twos`.
@@ -32,11 +33,21 @@ fn odd_part(value: UBig) -> (UBig, usize) {
     (value >> twos, twos)
 }
 
-fn passes_base_two(n: &UBig, ring: &ConstDivisor) -> bool {
+fn passes_base_two(n: &UBig, ring: &ConstDivisor, meter: &Meter) -> Result<bool> {
     let (odd, twos) = odd_part(n - 1u8);
     let (one, minus_one) = (ring.reduce(1u8), ring.reduce(-1i8));
-    let first = ring.reduce(2u8).pow(&odd);
-    first == one || std::iter::successors(Some(first), |x| Some(x.sqr())).take(twos).any(|x| x == minus_one)
+    let mut x = power(&ring.reduce(2u8), &odd, meter)?;
+    if x == one {
+        return Ok(true);
+    }
+    for _ in 0..twos {
+        if x == minus_one {
+            return Ok(true);
+        }
+        meter.spend(0)?;
+        x = x.sqr();
+    }
+    Ok(false)
 }
 
 fn jacobi(top: i64, bottom: &UBig) -> i8 {

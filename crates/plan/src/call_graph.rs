@@ -95,6 +95,35 @@ impl CallGraph {
         written.chain(&self.from_claim).filter_map(query).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
+    /// What is left after peeling off, again and again, whatever calls nothing or is called by nothing.
+    /// Every cycle lies within it.
+    pub(crate) fn core(&self) -> BTreeSet<Callee> {
+        let mut callers: BTreeMap<Callee, BTreeSet<Callee>> =
+            self.calls.keys().map(|&callee| (callee, BTreeSet::new())).collect();
+        let mut callees = callers.clone();
+        for (&caller, sites) in &self.calls {
+            for site in sites {
+                callees.entry(caller).or_default().insert(site.callee);
+                callers.entry(site.callee).or_default().insert(caller);
+            }
+        }
+        let mut core: BTreeSet<Callee> = self.calls.keys().copied().collect();
+        let mut queue = self.callees();
+        while let Some(next) = queue.pop() {
+            if (callers[&next].is_empty() || callees[&next].is_empty()) && core.remove(&next) {
+                for &callee in &callees[&next] {
+                    callers.entry(callee).or_default().remove(&next);
+                    queue.push(callee);
+                }
+                for &caller in &callers[&next] {
+                    callees.entry(caller).or_default().remove(&next);
+                    queue.push(caller);
+                }
+            }
+        }
+        core
+    }
+
     /// Whether `start` can come to call itself, passing only through callees that `through` allows.
     pub(crate) fn returns_to(&self, start: Callee, through: impl Fn(Callee) -> bool) -> bool {
         self.below(&self.calls[&start], |callee| callee != start && through(callee)).contains(&start)

@@ -84,10 +84,11 @@ pub(crate) fn choose(program: &Program, claim: &Claim, indexes: BTreeMap<DefId, 
         let definition = &program.definitions[id.0];
         (self_calls(definition, id).is_empty(), definition.arity)
     });
+    let core = graph.core();
     for &id in &definitions {
         let callee = Callee::Definition(id);
         let kept = |other| matches!(chooser.storage.get(&other), Some(Storage::Table(_)));
-        if graph.returns_to(callee, |other| !kept(other)) {
+        if core.contains(&callee) && graph.returns_to(callee, |other| !kept(other)) {
             let others: Vec<_> = graph.calls[&callee].iter().filter(|site| site.callee != callee).copied().collect();
             let alone = !graph.below(&others, |_| true).contains(&callee);
             chooser.storage.insert(callee, for_recursion(&program.definitions[id.0], id, alone));
@@ -164,9 +165,9 @@ impl Chooser<'_> {
         // An index keeps its own keys.
         let is_indexed = |storage: &Storage| matches!(storage, Storage::Index(index) if index.key == id);
         let searches =
-            matches!(self.storage.get(&callee), Some(Storage::Index(_))) || self.storage.values().any(is_indexed);
+            || matches!(self.storage.get(&callee), Some(Storage::Index(_))) || self.storage.values().any(is_indexed);
         let worth_keeping =
-            definition.arity == 0 || (loops && !searches && definition.arity == 1 && self.repeated.contains(&callee));
+            definition.arity == 0 || (loops && !searches() && definition.arity == 1 && self.repeated.contains(&callee));
         if size > INLINE_LIMIT || worth_keeping {
             self.storage.insert(callee, Storage::Table(Table { chain: None, cache: true }));
             return 1;

@@ -46,7 +46,9 @@ impl Translator<'_> {
     pub fn call_definition(&mut self, id: DefId, args: Vec<Symbol>) -> Step<Symbol> {
         let program = self.program;
         if !has_graph(program, id) {
-            if program.reached_from(id, |other| !has_graph(program, other)).contains(&id) {
+            // The first test is much the quicker, and settles most definitions.
+            let recurs = program.reached_from(id, |_| true).contains(&id);
+            if recurs && program.reached_from(id, |other| !has_graph(program, other)).contains(&id) {
                 return self.outside("is a recursion in something other than one integer");
             }
             return self.inline(id, args);

@@ -11,6 +11,8 @@ use super::{companion, folder_of, replace_durably};
 use crate::{Error, Spec};
 
 const MAX_REPORT_BYTES: u64 = 512 << 20;
+/// Lower, since only reading that much shows that a stream is too long.
+const MAX_STREAM_BYTES: u64 = 64 << 20;
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Report, String> {
     let text = upto_lang::decode(bytes)?;
@@ -24,11 +26,20 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Report, String> {
 
 fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
-    if file.metadata()?.len() > MAX_REPORT_BYTES {
-        return Err(io::Error::other(format!("a report may hold {} MiB at most", MAX_REPORT_BYTES >> 20)));
+    let metadata = file.metadata()?;
+    let (limit, kind) = match metadata.is_file() {
+        true => (MAX_REPORT_BYTES, "a report"),
+        false => (MAX_STREAM_BYTES, "a report from a pipe or a device"),
+    };
+    let too_large = || io::Error::other(format!("{kind} may hold {} MiB at most", limit >> 20));
+    if metadata.len() > limit {
+        return Err(too_large());
     }
     let mut bytes = Vec::new();
-    file.take(MAX_REPORT_BYTES).read_to_end(&mut bytes)?;
+    bytes.try_reserve_exact(metadata.len() as usize + 1)?;
+    if file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(too_large());
+    }
     Ok(bytes)
 }
 

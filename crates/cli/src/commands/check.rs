@@ -175,7 +175,7 @@ impl Observer for Run<'_> {
         match self.format {
             Format::TEXT => {}
             Format::Json => match serde_json::to_string(&checked.report) {
-                Ok(line) => self.console.print(line),
+                Ok(line) => self.console.print_verbatim(line),
                 Err(error) => self.skip_spec(Failure::new(error)),
             },
             Format::Rendered(_) => self.reports.push(checked.report.clone()),

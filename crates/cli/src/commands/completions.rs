@@ -18,7 +18,7 @@ impl Completions {
         // The generator panics on a failed write, so it is kept away from standard output.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Upto::command(), "upto", &mut script);
-        console.print(String::from_utf8_lossy(&script).trim_end());
+        console.print_verbatim(String::from_utf8_lossy(&script).trim_end());
         Status::AsExpected
     }
 }

@@ -11,7 +11,7 @@ use crate::console::Console;
 use crate::failure::Failure;
 
 pub fn run(console: &mut Console) -> Result<Status, Failure> {
-    console.print(page().map_err(Failure::new)?.trim_end());
+    console.print_verbatim(page().map_err(Failure::new)?.trim_end());
     Ok(Status::AsExpected)
 }
 

@@ -53,11 +53,11 @@ impl Rendering {
     pub fn print(self, document: Document, console: &mut Console) -> Result<(), Failure> {
         match self {
             Self::Text => console.print(document.text()),
-            Self::Markdown => console.print(document.markdown()),
-            Self::Html => console.print(document.html(illustrate)),
-            Self::Junit => console.print(document.junit().map_err(Failure::new)?.trim_end()),
+            Self::Markdown => console.print_verbatim(document.markdown()),
+            Self::Html => console.print_verbatim(document.html(illustrate)),
+            Self::Junit => console.print_verbatim(document.junit().map_err(Failure::new)?.trim_end()),
             Self::Github => {
-                console.print(document.annotations());
+                console.print_verbatim(document.annotations());
                 if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) {
                     append_summary(path.as_ref(), &document.markdown())?;
                 }

@@ -87,7 +87,7 @@ impl Slurm {
         };
         let array = Job::array(&sweep, &user)?;
         if self.dry_run {
-            console.print(format_args!("{array}\n{}", Job::merge(&sweep, &user, "ARRAY_JOB_ID")?));
+            console.print_verbatim(format_args!("{array}\n{}", Job::merge(&sweep, &user, "ARRAY_JOB_ID")?));
             return Ok(Status::AsExpected);
         }
         ensure_writable(&reports)?;

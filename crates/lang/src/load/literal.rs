@@ -1,12 +1,13 @@
 //! Values that are spelt out, with no names in them: bounds and recorded counterexamples.
 
 use upto_limits::Meter;
-use upto_number::{Calculator, Function, Number};
+use upto_number::{Calculator, Failure, Function, IBig, Number};
 
 use super::excerpt::{printable, quoted};
+use super::limits::{LITERAL_STEPS, MAX_BOUND_POWER_OF_TEN, MAX_CODE_BYTES};
 use super::mistake::{Mistake, Outcome};
 use super::syntax::{Form, Syntax};
-use super::{MAX_TEXT_BYTES, on_large_stack, parse};
+use super::{on_large_stack, parse};
 use crate::{Bound, Source, Value};
 
 /// Reads a bound such as `1000`, `1e9`, `3*10^8` or `all`, exactly.
@@ -16,18 +17,22 @@ pub fn parse_bound(text: &str) -> Result<Bound, String> {
         return Ok(Bound::All);
     }
     let unreadable = || format!("{} is not a bound such as 1000, 1_000_000, 1e9, 10^100 or all", quoted(text));
-    if text.len() > MAX_TEXT_BYTES || text.contains('#') {
+    if text.len() > MAX_CODE_BYTES || text.contains('#') {
         return Err(unreadable());
     }
     let number = on_large_stack(|| {
         let mut source = Source::new("");
         let span = source.add_argument("the bound", text);
         let syntax = parse::expression(&source, span).map_err(|_| unreadable())?;
-        number(&syntax).map_err(|mistake| if mistake.help.is_some() { unreadable() } else { mistake.message })
+        number(&syntax, &mut calculator())
+            .map_err(|mistake| if mistake.help.is_some() { unreadable() } else { mistake.message })
     })?;
     match number.integer() {
         None => Err(format!("{} is not a whole number", printable(text))),
         Some(_) if number.signum() < 0 => Err(format!("{} is negative, and a bound is 0 or more", printable(text))),
+        Some(bound) if bound > IBig::from(u64::MAX) && bound > IBig::from(10).pow(MAX_BOUND_POWER_OF_TEN) => {
+            Err(format!("a bound may be 10^{MAX_BOUND_POWER_OF_TEN} at most; `all` asks for a proof"))
+        }
         Some(bound) => Ok(Bound::UpTo(bound)),
     }
 }
@@ -36,11 +41,15 @@ pub(super) fn value(syntax: &Syntax) -> Outcome<Value> {
     match &syntax.form {
         Form::Truth(truth) => Ok((*truth).into()),
         Form::Tuple(parts) => Ok(Value::tuple(parts.iter().map(value).collect::<Outcome<_>>()?)),
-        _ => number(syntax).map(Value::from),
+        _ => number(syntax, &mut calculator()).map(Value::from),
     }
 }
 
-fn number(syntax: &Syntax) -> Outcome<Number> {
+fn calculator() -> Calculator {
+    Calculator::new(Meter::unlimited().with_steps(LITERAL_STEPS).into())
+}
+
+fn number(syntax: &Syntax, calculator: &mut Calculator) -> Outcome<Number> {
     let (function, operands) = match &syntax.form {
         Form::Number(number) => return Ok(number.clone()),
         Form::Name(name) if name.text == "phi" => return Ok(Number::phi()),
@@ -51,7 +60,9 @@ fn number(syntax: &Syntax) -> Outcome<Number> {
             return Err(mistake.help("use numbers and operators alone, as in `2^64 + 1`"));
         }
     };
-    let operands = operands.iter().map(number).collect::<Outcome<Vec<_>>>()?;
-    let result = Calculator::new(Meter::unlimited().into()).apply(function, &operands);
-    result.map_err(|failure| Mistake::new(syntax.span, failure.to_string()))
+    let operands = operands.iter().map(|operand| number(operand, calculator)).collect::<Outcome<Vec<_>>>()?;
+    calculator.apply(function, &operands).map_err(|failure| match failure {
+        Failure::Halted(_) => Mistake::new(syntax.span, "this number is too large to be written out"),
+        _ => Mistake::new(syntax.span, failure.to_string()),
+    })
 }

@@ -4,10 +4,10 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 
-use super::excerpt::{excerpt, printable};
+use super::excerpt::{excerpt, printable, quoted};
 use crate::{Source, Span};
 
-const MOST_SHOWN: usize = 20;
+pub(super) const MOST_SHOWN: usize = 20;
 
 pub(super) type Outcome<T> = Result<T, Mistake>;
 
@@ -90,6 +90,10 @@ impl fmt::Display for Mistakes {
 }
 
 impl std::error::Error for Mistakes {}
+
+pub(super) fn not_defined(name: &str) -> String {
+    format!("{} is not defined", quoted(name))
+}
 
 /// Such as `1 argument` or `2 arguments`.
 pub(super) fn counted(count: usize, noun: &str) -> String {

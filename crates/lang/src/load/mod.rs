@@ -1,11 +1,12 @@
 //! From the text of a spec to a typed [`Program`].
 //!
 //! `read` takes the TOML apart and has `parse` turn its strings into `syntax`; `lower` resolves names
-//! and infers types. A stage runs only if those before it found nothing wrong, so that one slip does
-//! not bring on a train of false reports.
+//! and infers types. After a mistake in reading, lowering reports only what cannot be a consequence
+//! of it, so that one slip does not bring on a train of false reports.
 
 mod encoding;
 mod excerpt;
+mod limits;
 mod literal;
 mod lower;
 mod mistake;
@@ -20,12 +21,10 @@ pub use encoding::decode;
 pub(crate) use excerpt::{excerpt, printable, quoted};
 pub use literal::parse_bound;
 pub use mistake::{Mistake, Mistakes};
+use rustc_hash::FxHashSet;
 
 use crate::oeis::Sequence;
-use crate::{Program, Source, Span};
-
-/// Keeps every offset within a [`Span`].
-const MAX_TEXT_BYTES: usize = 256 << 20;
+use crate::{Program, Source};
 
 /// Ample for the deepest expression that is accepted, also in an unoptimised build.
 const STACK_BYTES: usize = 32 << 20;
@@ -56,18 +55,31 @@ pub struct Question {
 
 /// Reads a spec, resolves its names and checks its types. Nothing is evaluated.
 pub fn load(text: &str, options: &LoadOptions) -> Result<Program, Mistakes> {
-    if text.len() > MAX_TEXT_BYTES {
-        let mistake = Mistake::new(Span::default(), format!("a spec may hold {} MiB at most", MAX_TEXT_BYTES >> 20));
-        return Err(Mistakes::new(vec![mistake], Source::default()));
-    }
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    limits::check_text(text).map_err(|mistake| Mistakes::new(vec![mistake], Source::default()))?;
     on_large_stack(|| {
         let mut source = Source::new(text);
-        match read::spec(text, options, &mut source).and_then(|spec| lower::program(spec, &source)) {
+        match read::spec(text, options, &mut source).and_then(|reading| lower_reading(reading, &source)) {
             Ok(program) => Ok(Program { text: source, ..program }),
             Err(list) => Err(Mistakes::new(list, source)),
         }
     })
+}
+
+fn lower_reading(reading: read::Reading, source: &Source) -> Result<Program, Vec<Mistake>> {
+    let read::Reading { spec, mut mistakes, broken_define } = reading;
+    let lowered = lower::program(spec, source);
+    if mistakes.is_empty() {
+        return lowered;
+    }
+    // Any word of a `define` that did not parse may have been meant to get a definition there.
+    let words: Option<FxHashSet<&str>> = broken_define.map(|define| parse::words(source, define).collect());
+    let is_independent = |mistake: &Mistake| {
+        let name = source.written(mistake.span);
+        words.as_ref().is_none_or(|words| mistake.message == mistake::not_defined(name) && !words.contains(name))
+    };
+    mistakes.extend(lowered.err().into_iter().flatten().filter(is_independent));
+    Err(mistakes)
 }
 
 /// Makes the depth that is accepted independent of the caller's stack.

@@ -5,8 +5,7 @@ use rustc_hash::FxHashSet;
 use super::names::Global;
 use super::types::Ty;
 use super::{Lowerer, builtins};
-use crate::load::excerpt::quoted;
-use crate::load::mistake::{Mistake, Outcome};
+use crate::load::mistake::{MOST_SHOWN, Mistake, Outcome, not_defined};
 use crate::load::syntax::{Binder, MAX_DEPTH, Name, too_deep};
 use crate::{Pattern, Slot, Span};
 
@@ -121,10 +120,26 @@ impl Lowerer<'_> {
 
     fn undefined(&self, name: &Name, is_called: bool) -> Mistake {
         let text = name.text.as_str();
-        let mistake = Mistake::new(name.span, format!("{} is not defined", quoted(text)));
+        let mistake = Mistake::new(name.span, not_defined(text));
+        // Comparing thousands of names with thousands of others takes long, for mends that nobody sees.
+        if self.mistakes.len() > 5 * MOST_SHOWN {
+            return mistake;
+        }
         let locals = || self.scope.visible.iter().map(|(local, _)| local.as_str());
         if let Some(mend) = builtins::mend_for(text, is_called) {
             return mistake.help(mend);
+        }
+        if let Some((sequence, index)) = text.rsplit_once('_')
+            && matches!(
+                self.names.find(&Name { text: sequence.to_owned(), span: name.span }),
+                Some(Global::Definition(_) | Global::Data(_))
+            )
+            && (index.parse::<u64>().is_ok() || locals().any(|local| local == index))
+        {
+            return mistake.help(format!("a term is written `{sequence}({index})`"));
+        }
+        if text.contains(|character| matches!(character, 'ℎ' | '\u{1d400}'..='\u{1d7ff}')) {
+            return mistake.help("these are the italic or bold letters of a typeset formula; type plain ones");
         }
         for left in locals() {
             if let Some(right) = text.strip_prefix(left).filter(|right| locals().any(|local| local == *right)) {

@@ -127,7 +127,11 @@ impl<'a> Parser<'a> {
             (_, Some(help)) => mistake.help(help),
             (Token::Name(_) | Token::Number(_) | Token::Symbol("("), _) => {
                 let before = self.source.written(self.previous());
-                mistake.help(format!("a product needs its sign: {}", quoted(&format!("{before}*{written}"))))
+                let product = format!("a product needs its sign: {}", quoted(&format!("{before}*{written}")));
+                mistake.help(match super::is_name(before) {
+                    true => format!("{product}; a call needs brackets: {}", quoted(&format!("{before}({written})"))),
+                    false => product,
+                })
             }
             (Token::Symbol(")" | "}"), _) => mistake.help("no bracket of this kind is open here"),
             _ => mistake,

@@ -33,7 +33,13 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("⩽", "<="),
     ("≥", ">="),
     ("⩾", ">="),
+    ("≦", "<="),
+    ("≧", ">="),
     ("≠", "!="),
+    ("‐", "-"),
+    ("‑", "-"),
+    ("∕", "/"),
+    ("∙", "*"),
     ("−", "-"),
     ("–", "-"),
     ("·", "*"),
@@ -43,10 +49,10 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("∈", "in"),
 ];
 
-const PHI: [char; 2] = ['φ', 'ϕ'];
+const PHI: [char; 4] = ['φ', 'ϕ', '𝜑', '𝜙'];
 
 fn starts_name(character: char) -> bool {
-    character == '_' || character.is_alphabetic() && !PHI.contains(&character)
+    character == '_' || character.is_alphabetic() && !PHI.contains(&character) && slips::script(character).is_none()
 }
 
 fn word(text: &str) -> &str {
@@ -63,7 +69,7 @@ pub fn tokens(source: &Source, whole: Span) -> Vec<(Token<'_>, Span)> {
     let mut tokens: Vec<(Token, Span)> = Vec::new();
     let mut rest = source.written(whole).trim_start();
     while let Some(first) = rest.chars().next() {
-        let length = if first == '#' {
+        let length = if first == '#' && !is_length_sign(rest, tokens.last(), source, whole.end) {
             rest.find('\n').unwrap_or(rest.len())
         } else {
             let start = whole.end as usize - rest.len();
@@ -77,6 +83,16 @@ pub fn tokens(source: &Source, whole: Span) -> Vec<(Token<'_>, Span)> {
     let end = tokens.last().map_or(whole.start, |last| last.1.end);
     tokens.push((Token::End, Span { start: end, end }));
     tokens
+}
+
+/// Whether `rest` starts with `#` as in PARI's `2*#divisors(n)`. As a comment, it would make the next line the operand.
+fn is_length_sign(rest: &str, before: Option<&(Token, Span)>, source: &Source, end: u32) -> bool {
+    let Some((Token::Symbol(sign), span)) = before else { return false };
+    let gap = source.written(Span { start: span.end, end: end - rest.len() as u32 });
+    let operand = &rest[1..];
+    matches!(*sign, "=" | "==" | "!=" | "<" | "<=" | ">" | ">=" | "+" | "-" | "*" | "/" | "//" | "%" | "^")
+        && !gap.contains('\n')
+        && operand[word(operand).len()..].starts_with(['(', '[', '{'])
 }
 
 /// The token at the start of `text`, and its length.
@@ -99,7 +115,7 @@ fn token(text: &str, first: char) -> (Result<Token<'_>, Mistake>, usize) {
     match (foreign, known) {
         (Some((sign, help)), _) => (Err(refuse(sign).help(help)), sign.len()),
         (None, Some((written, sign))) => (Ok(Token::Symbol(sign)), written.len()),
-        (None, None) => (Err(refuse(&text[..first.len_utf8()])), first.len_utf8()),
+        (None, None) => (Err(refuse(&text[..first.len_utf8()]).help(slips::stray(first))), first.len_utf8()),
     }
 }
 
@@ -124,6 +140,13 @@ fn number(text: &str) -> (Result<Token<'_>, Mistake>, usize) {
     }
     let (literal, suffix) = (&text[..end], word(&text[end..]));
     let refuse = |message: String| Mistake::new(Span::default(), message);
+    let in_other_base = |(prefix, radix): (char, u32)| {
+        suffix.strip_prefix(prefix).is_some_and(|digits| u128::from_str_radix(digits, radix).is_ok())
+    };
+    if literal == "0" && [('x', 16), ('o', 8), ('b', 2)].into_iter().any(in_other_base) {
+        let written = &text[..end + suffix.len()];
+        return (Err(refuse(format!("{} is not decimal", quoted(written))).help("write it in base 10")), written.len());
+    }
     if is_name(suffix) {
         let written = &text[..end + suffix.len()];
         let mistake = refuse(format!("{} is neither a number nor a name", quoted(written)));

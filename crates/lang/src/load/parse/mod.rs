@@ -84,6 +84,12 @@ pub fn equations(source: &Source, span: Span, mistakes: &mut Vec<Mistake>) -> Ve
     equations
 }
 
+/// The names that occur in a text, whether or not it parses.
+pub fn words(source: &Source, span: Span) -> impl Iterator<Item = &str> {
+    let name = |(token, _)| if let Token::Name(name) = token { Some(name) } else { None };
+    lexer::tokens(source, span).into_iter().filter_map(name)
+}
+
 /// How far the next token is indented, if it is the first of its line.
 fn indent_of_next(parser: &Parser) -> Option<usize> {
     let start = if parser.next == 0 { 0 } else { parser.previous().end };

@@ -9,8 +9,10 @@ const FOREIGN_SIGNS: &[(&[&str], &str)] = &[
         "write `abs(x)` for an absolute value, `n % d == 0` for \"d divides n\", or `or` for conditions",
     ),
     (&["!"], "write `factorial(n)` for a factorial, or `not` to negate a condition"),
+    (&["#"], "the size of a collection is `count(true for x in C)`; for a comment here, put a space after `#`"),
     (&["¬", "~"], "write the word `not`"),
-    (&["<>", "/=", "~=", "=/=", "!=="], "write `!=`"),
+    (&["<>", "/=", "~=", "=/="], "write `!=`"),
+    (&["!=="], "write `!=` for \"is not\", or `factorial(n) ==` for a factorial"),
     (&["==="], "write `==`"),
     (&["=<"], "write `<=`"),
     (&["=>"], "write `implies`, or `>=` for \"at least\""),
@@ -19,13 +21,22 @@ const FOREIGN_SIGNS: &[(&[&str], &str)] = &[
     (&["<<", ">>"], "to shift, write `a*2^k` or `a // 2^k`"),
     (&[":="], "write `=`"),
     (&["?", ":"], "a choice is written `if c then a else b`, and a range `a..b`"),
-    (&["[", "]"], "write `a(n)` for a term, `floor(x)` to round down, `{a, b}` for a list, or `a..b` for a range"),
+    (
+        &["[", "]"],
+        "write `a(n)` for a term or a call, `floor(x)` to round down, `{a, b}` for a list, or `a..b` for a range",
+    ),
     (&["...", "…"], "a range is written `a..b`"),
     (&["⌊", "⌋"], "write `floor(x)`"),
     (&["⌈", "⌉"], "write `ceil(x)`"),
     (&["√"], "write `sqrt(x)`"),
     (&["÷"], "write `/`, or `//` to round down"),
     (&["≡"], "a congruence is written `(a - b) % m == 0`"),
+    (&["≢"], "write `(a - b) % m != 0`"),
+    (&["±", "∓"], "write each sign as a case of its own, or use `abs(x)`"),
+    (&["≈", "∼"], "numbers are exact, so bound the difference: `abs(a - b) < 1/1000`"),
+    (&["⁄", "½", "⅓", "⅔", "¼", "¾"], "a fraction is written `a/b`"),
+    (&["—"], "a minus is written `-`"),
+    (&["/*", "(*"], "a comment begins with `#`, and a product has a number on each side of `*`"),
     (&["∉"], "write `not in`"),
     (&["⊕"], "write `xor(a, b)`"),
     (&["∑"], "write `sum(e for k in a..b)`"),
@@ -33,8 +44,8 @@ const FOREIGN_SIGNS: &[(&[&str], &str)] = &[
     (&["∀"], "write `all(c for k in a..b)`"),
     (&["∃"], "write `any(c for k in a..b)`"),
     (&["∞"], "an endless range is written `a..`, and a claim's variable `n >= a`"),
-    (&["⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"], "a power is written with `^`, as in `n^2`"),
-    (&["\\", "$"], "a spec is plain text, not LaTeX: write `a/b`, `a*b` and `a <= b`"),
+    (&["\\"], "write `a // b` to divide and round down; for LaTeX, write `a/b`, `a*b` and `a <= b`"),
+    (&["$"], "a spec is plain text, not LaTeX: write `a/b`, `a*b` and `a <= b`"),
     (&["\"", "'", "“", "”", "‘", "’"], "an expression holds no quotes or primes; check where the string ends"),
 ];
 
@@ -44,15 +55,38 @@ pub fn foreign_sign(text: &str) -> Option<(&'static str, &'static str)> {
     signs.filter(|(sign, _)| text.starts_with(sign)).max_by_key(|(sign, _)| sign.len())
 }
 
+/// The mend for a raised or lowered character. Unicode counts some of them as letters, but no name has them.
+pub fn script(character: char) -> Option<&'static str> {
+    match character {
+        '₀'..='ₜ' | 'ᵢ'..='ᵪ' | 'ⱼ' => Some("a term is written `a(n)`"),
+        '¹' | '²' | '³' | '⁰'..='ⁿ' | 'ʰ'..='ˤ' | 'ᴬ'..='ᵡ' | 'ᶜ' => {
+            Some("a power is written with `^`, as in `n^2`")
+        }
+        _ => None,
+    }
+}
+
+/// The mend for a character that is neither known nor a foreign sign.
+pub fn stray(character: char) -> &'static str {
+    script(character).unwrap_or(match character {
+        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{feff}' => {
+            "this character is invisible, and comes with pasted text; delete it or retype the line"
+        }
+        _ => "retype it with letters, digits and signs such as + - * / // % ^ == < <=",
+    })
+}
+
 /// The mend for a word or sign that stands where an operator should.
 pub fn in_place_of_operator(written: &str) -> Option<&'static str> {
     Some(match written.to_lowercase().as_str() {
-        "mod" | "modulo" | "rem" => "write the operator `%`, as in `n % 4`",
+        "mod" | "modulo" | "rem" => "write the operator `%`, as in `(n + 1) % 4`; a congruence is `(a - b) % m == 0`",
         "div" => "write the operator `//`, as in `n // 4`",
         "xor" => "write `xor(a, b)` for numbers, or `a != b` for conditions",
         "divides" => "write `n % d == 0`",
         "choose" => "write `binomial(n, k)`",
         "is" | "equals" => "write `==`, or a test such as `even(n)` or `is_prime(n)`",
+        "fi" | "end" | "endif" => "a choice is written `if c then a else b`, with no closing word",
+        "{" => "a term is written `a(n - 1)`, and brackets that group are ( )",
         "to" => "a range is written `a..b`",
         "elif" | "elseif" | "elsif" => "write `else if`",
         "where" | "when" | "such" => "a filter is `if` in a comprehension or a move, and the key `where` in a claim",

@@ -91,6 +91,9 @@ impl Reader<'_> {
             }
             DeValue::String(text) => {
                 let span = self.source.add_string(text, item.span());
+                if !self.admits(span) {
+                    return Err(Mistake::new(span, "this value is past the limit on the length of expressions"));
+                }
                 literal::value(&parse::expression(self.source, span)?)
             }
             _ => exact_number(item).map(Value::from).ok_or_else(|| wrong_kind(key, "an exact number", item)),

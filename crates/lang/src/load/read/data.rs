@@ -5,6 +5,7 @@ use upto_number::{IBig, Number};
 
 use super::table::{Item, Reader, exact_number, span_of, wrong_kind};
 use crate::load::excerpt::{printable, quoted};
+use crate::load::limits::MAX_TERM_DIGITS;
 use crate::load::mistake::{Mistake, Outcome, listed};
 use crate::load::syntax::Name;
 use crate::oeis::{MAX_OFFSET, is_plain_integer};
@@ -120,6 +121,9 @@ fn not_a_term(text: &str, span: Span) -> Mistake {
 
 fn term(text: &str, span: Span) -> Outcome<Number> {
     let digits = text.strip_prefix(['-', '−']).unwrap_or(text);
+    if digits.len() > MAX_TERM_DIGITS {
+        return Err(Mistake::new(span, format!("the term {} has more than {MAX_TERM_DIGITS} digits", quoted(text))));
+    }
     let size: IBig = digits.parse().ok().filter(|_| is_plain_integer(text)).ok_or_else(|| not_a_term(text, span))?;
     Ok(if digits.len() < text.len() { -size } else { size }.into())
 }

@@ -4,6 +4,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::table::{Item, Reader, span_of, wrong_kind};
 use crate::load::excerpt::quoted;
+use crate::load::limits::MAX_OCTAL_DIGITS;
 use crate::load::mistake::{Mistake, Outcome};
 use crate::load::parse;
 use crate::load::syntax::{Comprehension, GameSyntax, Name};
@@ -66,6 +67,9 @@ fn octal(source: &Source, span: Span) -> Outcome<(Vec<u8>, Span)> {
     };
     if !whole.chars().chain(fraction.chars()).all(|digit| digit.is_digit(8)) {
         return refuse("octal digits run from 0 to 7");
+    }
+    if fraction.len() > MAX_OCTAL_DIGITS {
+        return Err(Mistake::new(span, format!("an octal code may have {MAX_OCTAL_DIGITS} digits at most")));
     }
     let first = match whole {
         "" | "0" => 0,

@@ -24,6 +24,18 @@ pub fn explain(text: &str, error: &toml::de::Error) -> Mistake {
         let mistake = Mistake::new(span, format!("the curly quote {quote} cannot begin or end a string"));
         return mistake.help("write the straight quote \"");
     }
+    if message.contains("carriage return") {
+        return mistake.help("save the file with LF or CRLF line ends");
+    }
+    if line.trim_start().starts_with("```") {
+        return mistake.help("this line is a Markdown fence that was copied with the spec; delete it");
+    }
+    let outside_strings = line.split(['"', '\'', '#']).next().unwrap_or("");
+    if let Some((offset, space)) = outside_strings.match_indices(|c: char| c.is_whitespace() && !c.is_ascii()).next() {
+        let span = Span::of(line_start + offset..line_start + offset + space.len());
+        let message = format!("this is a no-break or other special space, {}", space.escape_unicode());
+        return Mistake::new(span, message).help("outside a string, type a plain space");
+    }
     let Some((key, value)) = line.split_once('=').filter(|_| line.len() <= 200) else { return mistake };
     let (key, value) = (key.trim(), value.split('#').next().unwrap_or("").trim());
     if key.ends_with(')') {

@@ -13,10 +13,19 @@ use upto_number::Number;
 use super::excerpt::quoted;
 use super::mistake::{Mistake, listed};
 use super::syntax::{Equation, Spec};
-use super::{LoadOptions, parse};
-use crate::Source;
+use super::{LoadOptions, limits, parse};
+use crate::{Source, Span};
 
-pub fn spec(text: &str, options: &LoadOptions, source: &mut Source) -> Result<Spec, Vec<Mistake>> {
+/// A spec without the claims and definitions that have mistakes.
+pub struct Reading {
+    pub spec: Spec,
+    pub mistakes: Vec<Mistake>,
+    /// The text of `define`, if some of it is left out.
+    pub broken_define: Option<Span>,
+}
+
+/// Fails if a mistake leaves it unclear which names the spec has.
+pub fn spec(text: &str, options: &LoadOptions, source: &mut Source) -> Result<Reading, Vec<Mistake>> {
     let top = DeTable::parse(text).map_err(|error| vec![invalid_toml::explain(text, &error)])?.into_inner();
     if let Some(format) = top.get("format")
         && exact_number(format) != Some(Number::ONE)
@@ -24,7 +33,7 @@ pub fn spec(text: &str, options: &LoadOptions, source: &mut Source) -> Result<Sp
         let message = format!("`format` is {}, and only format 1 is known", quoted(source.written(span_of(format))));
         return Err(vec![Mistake::new(span_of(format), message).help("write `format = 1`, or use a newer upto")]);
     }
-    let mut reader = Reader { source, mistakes: Vec::new() };
+    let mut reader = Reader { source, mistakes: Vec::new(), code_bytes: 0 };
     reader.check_keys(&top, "", TOP_KEYS);
     let mut spec = Spec {
         title: reader.text_at(&top, "title"),
@@ -32,11 +41,15 @@ pub fn spec(text: &str, options: &LoadOptions, source: &mut Source) -> Result<Sp
         description: reader.text_at(&top, "description"),
         ..Spec::default()
     };
-    if let Some(define) = reader.string_at(&top, "define") {
-        spec.equations = parse::equations(reader.source, define, &mut reader.mistakes);
+    let define = reader.string_at(&top, "define").filter(|&define| reader.admits(define));
+    let mut in_define = Vec::new();
+    if let Some(define) = define {
+        spec.equations = parse::equations(reader.source, define, &mut in_define);
+        reader.keep(limits::check_count("definitions", spec.equations.iter().map(|equation| equation.name.span)));
     }
+    let broken_define = define.filter(|_| !in_define.is_empty());
     // A definition that did not parse would be reported a second time, as missing.
-    if reader.mistakes.is_empty() {
+    if reader.mistakes.is_empty() && in_define.is_empty() {
         for (name, value) in &options.set {
             reader.replace_constant(&mut spec.equations, name.trim(), value);
         }
@@ -47,21 +60,30 @@ pub fn spec(text: &str, options: &LoadOptions, source: &mut Source) -> Result<Sp
     for (name, table) in reader.named_tables(&top, "data") {
         spec.data.extend(reader.data(&name, table, options.files.as_deref()).map(|data| (name, data)));
     }
+    let mut names_are_known = reader.mistakes.is_empty();
+    reader.mistakes.append(&mut in_define);
     let (mut line, mut counted_to) = (1, 0);
     for (name, table) in reader.named_tables(&top, "claim") {
         line += text[counted_to..name.span.start as usize].matches('\n').count();
         counted_to = name.span.start as usize;
-        spec.claims.extend(reader.claim(name, line, table));
+        names_are_known &= !table.contains_key("define");
+        spec.claims.extend(reader.if_flawless(|reader| reader.claim(name, line, table)));
     }
-    spec.question = options.question.as_ref().and_then(|question| reader.question(question));
-    if reader.mistakes.is_empty() { Ok(spec) } else { Err(reader.mistakes) }
+    spec.question = reader.if_flawless(|reader| reader.question(options.question.as_ref()?));
+    let mistakes = reader.mistakes;
+    if names_are_known { Ok(Reading { spec, mistakes, broken_define }) } else { Err(mistakes) }
 }
 
 impl Reader<'_> {
+    fn if_flawless<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let before = self.mistakes.len();
+        read(self).filter(|_| self.mistakes.len() == before)
+    }
+
     fn replace_constant(&mut self, equations: &mut [Equation], name: &str, value: &str) {
         let whole = self.source.add_argument("--set", &format!("{name}={value}"));
-        let name_span = crate::Span { end: whole.start + name.len() as u32, ..whole };
-        let value_span = crate::Span { start: name_span.end + 1, ..whole };
+        let name_span = Span { end: whole.start + name.len() as u32, ..whole };
+        let value_span = Span { start: name_span.end + 1, ..whole };
         let problem = match equations.iter_mut().find(|equation| equation.name.text == name) {
             Some(equation) if equation.parameters.is_empty() => {
                 if let Some(body) = self.parsed(Some(value_span), parse::expression) {

@@ -5,6 +5,7 @@ use toml::de::{DeTable, DeValue};
 use upto_number::{IBig, Number};
 
 use crate::load::excerpt::quoted;
+use crate::load::limits::{MAX_CODE_BYTES, check_count};
 use crate::load::mistake::{Mistake, Outcome, listed};
 use crate::load::parse;
 use crate::load::syntax::Name;
@@ -31,6 +32,8 @@ const OTHER_WORDS: &[(&str, &[&str])] = &[
 pub struct Reader<'a> {
     pub source: &'a mut Source,
     pub mistakes: Vec<Mistake>,
+    /// The length of the expressions so far.
+    pub code_bytes: usize,
 }
 
 pub fn span_of<T>(item: &Spanned<T>) -> Span {
@@ -97,6 +100,9 @@ impl Reader<'_> {
             self.mistakes.push(wrong_kind(kind, "a table of named tables", item).help(help));
             return Vec::new();
         };
+        if self.keep(check_count(&format!("tables [{kind}.NAME]"), tables.keys().map(span_of))).is_none() {
+            return Vec::new();
+        }
         let mut named = Vec::new();
         for (key, item) in tables {
             let name = Name { text: key.get_ref().to_string(), span: span_of(key) };
@@ -139,8 +145,20 @@ impl Reader<'_> {
         self.string_at(table, key).map(|span| self.source.written(span).to_owned())
     }
 
+    /// Counts an expression towards the limit for all together, and tells whether it may be parsed.
+    pub fn admits(&mut self, span: Span) -> bool {
+        let was_within = self.code_bytes <= MAX_CODE_BYTES;
+        self.code_bytes += span.range().len();
+        if was_within && self.code_bytes > MAX_CODE_BYTES {
+            let message = format!("the expressions of a spec may hold {} MiB in all", MAX_CODE_BYTES >> 20);
+            self.mistakes.push(Mistake::new(span, message).help("put a long list of values into [data.NAME]"));
+        }
+        self.code_bytes <= MAX_CODE_BYTES
+    }
+
     pub fn parsed<T>(&mut self, span: Option<Span>, rule: fn(&Source, Span) -> Outcome<T>) -> Option<T> {
-        self.keep(rule(self.source, span?))
+        let span = span.filter(|&span| self.admits(span))?;
+        self.keep(rule(self.source, span))
     }
 
     pub fn parsed_at<T>(&mut self, table: &DeTable, key: &str, rule: fn(&Source, Span) -> Outcome<T>) -> Option<T> {
