@@ -22,6 +22,10 @@ overnight time="8h" *arguments:
 test *arguments:
     cargo test --workspace --locked "$@"
 
+# Fuzz the readers and the methods, all at once or only the targets named. Needs cargo-fuzz.
+fuzz seconds="600" *targets:
+    fuzz/run "$@"
+
 # Rewrite schemas/ from the Rust types.
 schemas:
     UPTO_WRITE_SCHEMAS=1 cargo test --locked --package upto-report --lib schema
@@ -31,7 +35,10 @@ lint:
     cargo fmt --all --check
     cargo clippy --workspace --all-targets --locked -- -D warnings
     RUSTDOCFLAGS="-D warnings" cargo doc --workspace --no-deps --locked
-    shellcheck .ci/run .ci/test-slurm .ci/with-slurm crates/cli/src/commands/slurm/task.sh
+    cargo fmt --manifest-path fuzz/Cargo.toml --check
+    @# Clippy links nothing, so naming a library spares the build of libFuzzer's C++.
+    CUSTOM_LIBFUZZER_PATH=none/libfuzzer.a cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --locked -- -D warnings
+    shellcheck .ci/run .ci/test-slurm .ci/with-slurm crates/cli/src/commands/slurm/task.sh fuzz/run fuzz/rustc-wrapper
     gcc -Wall -Wextra -Werror -fsyntax-only bench/yardsticks/*.c
 
 # Time workloads beside their C yardsticks; `just bench --help` lists them.
