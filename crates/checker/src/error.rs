@@ -2,18 +2,32 @@
 
 use std::fmt;
 
+use upto_report::text::visible_lines;
+
 /// Why nothing could be checked, read or written: a complete message, perhaps of several lines.
+/// Control characters that it quotes from a file are escaped, so it is safe to print.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Error(String);
 
 impl Error {
     pub(crate) fn new(message: impl fmt::Display) -> Self {
-        Self(format!("error: {message}"))
+        Self::rendered(format!("error: {message}"))
     }
 
     /// For text that already has its heading.
     pub(crate) fn rendered(text: String) -> Self {
-        Self(text)
+        Self(visible_lines(&text))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn text_quoted_from_a_report_cannot_steer_a_terminal() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, r#"{"claims": [{"verdict": "\u001b[2Jproved"}]}"#).unwrap();
+        let message = crate::read_report(file.path()).unwrap_err().to_string();
+        assert!(message.contains(r"`\u{1b}[2Jproved`"), "{message:?}");
     }
 }
