@@ -199,9 +199,11 @@ pub(crate) fn spot_check(problem: &Problem, strategy: &dyn Strategy, meter: &Met
     let (mut random, mut steps_left) = (fastrand::Rng::with_seed(SEED), SAMPLE_STEPS / 4 + steps / 24);
     let mut reference = Reference::new(&problem.program, Rc::new(meter.with_steps(0)));
     let farthest = ranges.pop();
+    // The nearest go first, since a run that is out of time has only a moment left.
+    let nearest: Vec<_> = ranges.drain(..ranges.len().min(SPOT_CHECKED_RANGES / 8)).collect();
     random.shuffle(&mut ranges);
     let (mut points, mut touched) = (0, 0);
-    for range in farthest.into_iter().chain(ranges).take(SPOT_CHECKED_RANGES) {
+    for range in nearest.into_iter().chain(farthest).chain(ranges).take(SPOT_CHECKED_RANGES) {
         let (allowed, before) = (steps_left / 2, points);
         reference.meter().set_steps(allowed);
         for turn in 0..3 {

@@ -94,10 +94,14 @@ fn a_signal_ends_an_endless_point_with_a_report() {
 fn bare_time_is_shared_and_a_missed_bound_is_incomplete() {
     let spec = format!("{TRUE_SPEC}[claim.other]\nfor = 'n >= 1'\nholds = 'n % 3 < 3'\n[claim.fact]\nholds = '1 < 2'");
     let scratch = Scratch::with(&[("a.toml", &spec)]);
-    scratch.upto(&["check", "a.toml", "--time", "3s"]).exits(0);
+    scratch.upto(&["check", "a.toml", "--time", "3s", "--method", "sweep"]).exits(0);
     let claims = scratch.report("a")["claims"].clone();
     assert!(reached(&claims[0]) > 1000 && reached(&claims[1]) > 1000 && claims[2]["verdict"] == "proved", "{claims}");
-    scratch.upto(&["check", "a.toml", "--time", "300ms", "--bound", "1e18"]).exits(3).prints("time limit");
+    scratch
+        .upto(&["check", "a.toml", "--time", "300ms", "--bound", "1e18", "--method", "sweep"])
+        .exits(3)
+        .prints("time limit");
+    scratch.upto(&["check", "a.toml", "--time", "1h", "--claim", "other"]).exits(0).prints("up to 10^10000");
 }
 
 #[test]

@@ -24,6 +24,8 @@ use crate::{Options, Spec, confirm, proofs, shard};
 
 /// How long a claim with `bound = "all"` gets when no `--time` is given.
 const PROOF_TIME: Duration = Duration::from_secs(60);
+/// A run with only a time limit ends at this power of ten, which ranges can reach in a moment.
+const FARTHEST_DIGITS: usize = 10_000;
 pub(crate) const OUT_OF_TIME: &str = "stopped at the time limit";
 
 /// What a session tells the run.
@@ -58,8 +60,11 @@ impl Session<'_> {
         let mut goal = Goal { first: IBig::ZERO, last: None, time_was_the_bound: false };
         self.report.reason = None;
         match Problem::new(&self.spec.program, self.claim, last_size(bound.as_ref()), meter) {
-            Ok(problem) => {
+            Ok(mut problem) => {
                 (goal.first, goal.last) = (problem.first.clone(), problem.last.clone());
+                if bound.is_none() && problem.last.is_none() {
+                    problem.last = Some(IBig::from(10).pow(FARTHEST_DIGITS));
+                }
                 self.report.first_size = (!self.claim.is_finite()).then(|| problem.first.to_string());
                 if let Err(message) = self.solve(&problem, &goal, &mut timing) {
                     self.report.error = Some(ClaimError { message, ..ClaimError::default() });
@@ -68,7 +73,7 @@ impl Session<'_> {
             Err(stumble) => self.note_fault(None, &stumble.point, stumble.fault),
         }
         let out_of_time = self.report.reason.as_deref() == Some(OUT_OF_TIME);
-        goal.time_was_the_bound = out_of_time && bound.is_none();
+        goal.time_was_the_bound = (out_of_time || self.report.reason.is_none()) && bound.is_none();
         let listing_on = self.options.counterexamples.is_some() && self.report.counterexample.is_some();
         if let Some(stop) = self.report.reason.as_mut().filter(|_| !interrupt.load(Relaxed)) {
             let was_swept = wants_proof && !self.report.covered.is_empty();
