@@ -1,5 +1,6 @@
 //! The `upto` program: arguments in, text and an exit status out. The mathematics is in `upto-checker`.
 
+mod allocator;
 mod arguments;
 mod batch;
 mod commands;
@@ -32,9 +33,8 @@ struct Upto {
     command: Command,
 }
 
-/// Big integers allocate at every operation, and this allocator is several times quicker at it.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: allocator::BySize = allocator::BySize;
 
 fn main() -> ExitCode {
     let command = Upto::parse().command;

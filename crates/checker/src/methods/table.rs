@@ -136,7 +136,9 @@ impl StripTester<'_> {
                     match runner.test_rows(rows, next) {
                         Ok(None) => break,
                         Ok(Some((index, _))) => {
-                            result.suspects.push(rows[index]);
+                            let [x, y, value] = rows[index];
+                            result.suspects.push([x, y, value]);
+                            result.suspects.extend((self.shared.plan.is_halved && x != y).then_some([y, x, value]));
                             next = index + 1;
                         }
                         Err(_) => result.end = sizes.start,

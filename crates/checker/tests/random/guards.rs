@@ -38,3 +38,14 @@ fn a_period_starts_after_the_last_crossing() {
         assert_eq!(found.counterexample.unwrap().point["n"], "2500", "{holds}");
     }
 }
+
+#[test]
+fn half_a_table_stands_for_both_only_in_a_symmetric_claim() {
+    let game = "[game.g]\nposition = '(x, y)'\n\
+        moves = ['(x - k, y) for k in 1..x', '(x, y - k) for k in 1..y', '(x - k, y - k) for k in 1..min(x, y)']";
+    for holds in ["!= x + y - 3", "!= abs(x - y) + 17", "!= x - y + 17", "< 1 + 900 // (x*y - 91)^2 + x + y"] {
+        let verdict =
+            agree(&format!("{game}\n[claim.c]\nfor = 'x >= 0, y >= 0'\nholds = 'g.grundy(x, y) {holds}'\nbound = 30"));
+        assert_ne!(verdict, Verdict::Verified, "{holds}");
+    }
+}

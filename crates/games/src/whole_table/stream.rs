@@ -1,8 +1,10 @@
 //! Claims that read one game only at the current cell or its mirror, so that no value need be kept.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::Arc;
 
+use rustc_hash::FxBuildHasher;
 use upto_lang::{Ask, Callee, Claim, Expr, GameQuery, Kind, Program, Relation};
 use upto_limits::{Halt, Memory, Meter};
 use upto_number::Function;
@@ -26,6 +28,8 @@ pub struct TablePlan {
     /// Its domain is empty, and `filter` rejects cells outside the original's.
     pub claim: Claim,
     pub description: String,
+    /// Whether the game and the claim are both symmetric. Then only rows with `x <= y` are streamed.
+    pub is_halved: bool,
     program: Arc<Program>,
     rules: Rules,
     convention: Convention,
@@ -103,6 +107,7 @@ pub fn plan_table(program: &Arc<Program>, claim: &Claim) -> Result<TablePlan, St
     let filter = ends.conditions().chain(filter).reduce(Expr::and);
     let variables = claim.variables.iter().cloned().chain(["value".into()]).collect();
     Ok(TablePlan {
+        is_halved: rules.moves.is_symmetric() && filter.iter().chain([&holds]).all(is_symmetric),
         claim: Claim { variables, frame, domain: Vec::new(), filter, holds, counterexample: None, ..claim.clone() },
         description: format!("the whole table of `{}`, streamed ({})", game.name, rules.describe()),
         program: program.clone(),
@@ -110,6 +115,30 @@ pub fn plan_table(program: &Arc<Program>, claim: &Claim) -> Result<TablePlan, St
         convention: convention(first.query.play),
         with_mirror,
     })
+}
+
+/// Whether swapping the two variables changes only the order of operands that commute.
+fn is_symmetric(expr: &Expr) -> bool {
+    let in_order = |mut expr: Expr| {
+        expr.rewrite(&mut |expr| {
+            let operands = match &mut expr.kind {
+                Kind::Apply(
+                    Function::Add | Function::Multiply | Function::Min | Function::Max | Function::Xor,
+                    args,
+                ) => args,
+                Kind::Apply(Function::Abs, args) => match &mut args[0].kind {
+                    Kind::Apply(Function::Subtract, args) => args,
+                    _ => return,
+                },
+                _ => return,
+            };
+            operands.sort_by_cached_key(|operand| FxBuildHasher.hash_one(operand));
+        });
+        expr
+    };
+    let mut swapped = expr.clone();
+    swapped.map_slots(&mut |slot| if slot < 2 { 1 - slot } else { slot });
+    in_order(swapped) == in_order(expr.clone())
 }
 
 /// Whether each point is a cell whose larger heap is its size, and they are not just a few rows.
@@ -173,7 +202,7 @@ impl TableStrip<'_> {
         self.strip.sizes()
     }
 
-    /// Shows each cell to `visit` once, in no useful order. `None` means that all must be discarded,
+    /// Shows each cell, or each of one half, to `visit` once, in no useful order. `None` means that all must be discarded,
     /// because the terminal condition could not be evaluated.
     pub fn compute(self, visit: &mut dyn FnMut(&[TableRow])) -> Option<()> {
         let (TableStream { plan, last, .. }, mut rows) = (self.stream, Vec::with_capacity(2 * STRIP));
@@ -184,10 +213,10 @@ impl TableStrip<'_> {
             let cells = hook.arms[0][..count].iter().zip(hook.arms[1]).enumerate();
             let cells = cells.map(|(index, (&wide, &tall))| (first + index as i64, i64::from(wide), i64::from(tall)));
             rows.clear();
-            rows.extend(cells.clone().map(|(size, wide, tall)| [size, depth, wide + tall * mirror_weight]));
-            rows.extend(cells.map(|(size, wide, tall)| [depth, size, tall + wide * mirror_weight]));
-            if first == depth && count > 0 {
-                rows.swap_remove(count);
+            rows.extend(cells.clone().map(|(size, wide, tall)| [depth, size, tall + wide * mirror_weight]));
+            if !plan.is_halved {
+                let off_diagonal = cells.skip(usize::from(first == depth));
+                rows.extend(off_diagonal.map(|(size, wide, tall)| [size, depth, wide + tall * mirror_weight]));
             }
             visit(&rows);
         })

@@ -74,7 +74,7 @@ fn threads_stream_each_cell_once_with_its_mex() {
         }
         let steps: Vec<_> = steps.iter().map(|(a, b)| format!("(x - {a}, y - {b})")).collect();
         let moves: Vec<_> = WYTHOFF.iter().copied().chain(steps.iter().map(String::as_str)).collect();
-        let claim = "[claim.c]\nfor = 'x >= 0, y >= 0'\nholds = 'g.grundy(x, y) <= x + y'\nbound = 9\n";
+        let claim = "[claim.c]\nfor = 'x >= 0, y >= 0'\nholds = 'g.grundy(x, y) <= x + 2*y'\nbound = 9\n";
         let program = load(&(game("g", &moves, "false") + claim));
         let stream = plan_table(&program, &program.claims[0]).unwrap().stream(Some(SIDE - 1), &Memory::new(u64::MAX));
         let found = Mutex::new(Vec::new());

@@ -1,0 +1,49 @@
+//! Small blocks come from mimalloc, since big integers allocate at every operation. Large ones come from
+//! the system, which leaves their untouched pages unused and takes them back at once, as `--memory` assumes.
+
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+
+use mimalloc::MiMalloc;
+
+const LARGE: usize = 128 << 10;
+
+pub struct BySize;
+
+// SAFETY: a block's size alone picks its allocator, and the caller gives that size with each call. So every
+// call goes, with the caller's guarantees, to the allocator that owns the block.
+unsafe impl GlobalAlloc for BySize {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as above.
+        unsafe { if layout.size() < LARGE { MiMalloc.alloc(layout) } else { System.alloc(layout) } }
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as above.
+        unsafe { if layout.size() < LARGE { MiMalloc.alloc_zeroed(layout) } else { System.alloc_zeroed(layout) } }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: as above.
+        unsafe { if layout.size() < LARGE { MiMalloc.dealloc(block, layout) } else { System.dealloc(block, layout) } }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: as above; the caller vouches for the new size, and the copy fits both blocks.
+        unsafe {
+            match (layout.size() < LARGE, size < LARGE) {
+                (true, true) => MiMalloc.realloc(block, layout, size),
+                (false, false) => System.realloc(block, layout, size),
+                _ => {
+                    let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+                    if !moved.is_null() {
+                        moved.copy_from_nonoverlapping(block, size.min(layout.size()));
+                        self.dealloc(block, layout);
+                    }
+                    moved
+                }
+            }
+        }
+    }
+}
