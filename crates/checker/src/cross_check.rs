@@ -196,7 +196,7 @@ pub(crate) fn sample_points(problem: &Problem, spans: &[Sizes], meter: &Meter) -
 /// Tests the ends and a seeded inner point of ranges that were decided at once, and says how many.
 pub(crate) fn spot_check(problem: &Problem, strategy: &dyn Strategy, meter: &Meter) -> Result<Option<String>, String> {
     let (mut ranges, steps) = strategy.decided_at_once();
-    let (mut random, mut steps_left) = (fastrand::Rng::with_seed(SEED), SAMPLE_STEPS / 4 + steps / 24);
+    let (mut random, mut steps_left) = (fastrand::Rng::with_seed(SEED), SAMPLE_STEPS / 4 + steps / 32);
     let mut reference = Reference::new(&problem.program, Rc::new(meter.with_steps(0)));
     let farthest = ranges.pop();
     // The nearest go first, since a run that is out of time has only a moment left.

@@ -15,8 +15,14 @@ pub struct BySize;
 // call goes, with the caller's guarantees, to the allocator that owns the block.
 unsafe impl GlobalAlloc for BySize {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: as above.
-        unsafe { if layout.size() < LARGE { MiMalloc.alloc(layout) } else { System.alloc(layout) } }
+        // SAFETY: as above. `mi_malloc` is quicker than the general call, and aligns every block to a word.
+        unsafe {
+            match (layout.size() < LARGE, layout.align() <= size_of::<usize>()) {
+                (true, true) => libmimalloc_sys::mi_malloc(layout.size()).cast(),
+                (true, false) => MiMalloc.alloc(layout),
+                (false, _) => System.alloc(layout),
+            }
+        }
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {

@@ -40,6 +40,10 @@ impl Evaluator<'_> {
         self.within(left.plus(&right))
     }
 
+    pub fn subtract(&self, left: &Abstract, right: &Abstract) -> Step<Abstract> {
+        self.add(left, &self.negate(right)?)
+    }
+
     pub fn multiply(&self, left: &Abstract, right: &Abstract) -> Step<Abstract> {
         let [left, right] = self.operands(left, right)?;
         self.within(if left.slope.is_zero() { right.times(&left) } else { left.times(&right) })
@@ -83,7 +87,7 @@ impl Evaluator<'_> {
             }
         }
         if let quotient @ Abstract::Known(_) = self.floor(&self.divide(value, modulus)?)? {
-            return self.add(value, &self.negate(&self.multiply(&quotient, modulus)?)?);
+            return self.subtract(value, &self.multiply(&quotient, modulus)?);
         }
         match classes {
             Some(classes) if classes <= LARGEST_MODULUS && classes * self.scope.stride <= LARGEST_STRIDE => {

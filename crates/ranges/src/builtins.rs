@@ -58,7 +58,7 @@ impl Evaluator<'_> {
         let (first, last) = (&args[0], &args[args.len() - 1]);
         match function {
             F::Add => self.add(first, last),
-            F::Subtract => self.add(first, &self.negate(last)?),
+            F::Subtract => self.subtract(first, last),
             F::Negate => self.negate(first),
             F::Multiply => self.multiply(first, last),
             F::Divide => self.divide(first, last),

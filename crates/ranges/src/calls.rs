@@ -48,7 +48,7 @@ impl Evaluator<'_> {
     }
 
     fn call_over(&mut self, id: DefId, args: Vec<Abstract>) -> Step<Abstract> {
-        let (call, pivot) = or_undecided(with_own_variable(id, &args))?;
+        let (call, pivot) = or_undecided(with_own_variable(id, args))?;
         let summary = match self.memo.open(&call)? {
             Recalled::Found(summary) => summary,
             Recalled::UnderWay => return Err(Stop::Undecided),
@@ -99,9 +99,15 @@ impl Evaluator<'_> {
         let over = &self.scope.over;
         let narrowed = |arg: &Abstract| match is_whole {
             true => Some(arg.clone()),
-            false => arg.map(&mut |band| Abstract::within(Band::clone(band), over)),
+            false => arg.map(&mut |band| match band.is_shift() && band.low.is_zero() {
+                true => Some(Abstract::variable(over)),
+                false => Abstract::within(Band::clone(band), over),
+            }),
         };
-        let mut slots: Vec<_> = or_undecided(args.iter().map(narrowed).collect())?;
+        let mut slots = Vec::with_capacity(args.len());
+        for arg in args {
+            slots.push(or_undecided(narrowed(arg))?);
+        }
         match task {
             Task::Definition(id) => {
                 let definition = &self.program.definitions[id.0];
@@ -152,9 +158,9 @@ impl Evaluator<'_> {
 
 /// The call in terms of its first varying integer, which is given too.
 #[inline(never)]
-fn with_own_variable(id: DefId, args: &[Abstract]) -> Option<(Rc<Call>, Option<Rc<Band>>)> {
+fn with_own_variable(id: DefId, mut args: Vec<Abstract>) -> Option<(Rc<Call>, Option<Rc<Band>>)> {
     let mut bands = Vec::new();
-    for arg in args {
+    for arg in &args {
         arg.map(&mut |band| {
             bands.push(band.clone());
             Some(UNSET)
@@ -169,8 +175,10 @@ fn with_own_variable(id: DefId, args: &[Abstract]) -> Option<(Rc<Call>, Option<R
         Some(inverse) => Abstract::within(band.after(inverse), &over),
         None => Abstract::within(band.flattened(), &over),
     };
-    let args = args.iter().map(|arg| arg.map(&mut renamed)).collect::<Option<_>>()?;
-    Some((Rc::new(Call { id, over, args }), pivot))
+    for arg in &mut args {
+        *arg = arg.map(&mut renamed)?;
+    }
+    Some((Rc::new(Call::new(id, over, args)), pivot))
 }
 
 /// The hint is an end of the widest piece, or that piece's own if it is nearly everything.

@@ -158,7 +158,11 @@ impl<'p> Evaluator<'p> {
     }
 
     pub fn eval_all(&mut self, exprs: &[Expr], slots: &mut [Abstract]) -> Step<Vec<Abstract>> {
-        exprs.iter().map(|expr| self.eval(expr, slots)).collect()
+        let mut values = Vec::with_capacity(exprs.len());
+        for expr in exprs {
+            values.push(self.eval(expr, slots)?);
+        }
+        Ok(values)
     }
 
     /// Succeeds only if the answer to the question is yes at every point of the current sizes.

@@ -1,8 +1,9 @@
 //! The results of calls over intervals. Most are never asked for again, and only those are forgotten.
 
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use upto_lang::DefId;
 use upto_limits::{Halt, Lease, Memory};
 
@@ -10,16 +11,33 @@ use crate::band::Interval;
 use crate::int::Int;
 use crate::value::Abstract;
 
-const FIRST_ALLOWANCE: usize = 3 << 20;
+/// New results get this much room, for each bit of the interval, before the unused ones are dropped. A small
+/// memo stays in the processor's cache.
+const ROOM_PER_BIT: usize = 2 << 10;
+const LEAST_ROOM: usize = 256 << 10;
 /// One result in this many is kept anyway, so that a long chain of calls is never redone in full.
 const MILESTONE: usize = 251;
 const ENTRY_BYTES: usize = 400;
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Call {
+    /// Kept, since it is needed three times and the ends of the interval are long.
+    hash: u64,
     pub id: DefId,
     pub over: Interval,
     pub args: Vec<Abstract>,
+}
+
+impl Call {
+    pub fn new(id: DefId, over: Interval, args: Vec<Abstract>) -> Self {
+        Self { hash: FxBuildHasher.hash_one((id, &over, &args)), id, over, args }
+    }
+}
+
+impl Hash for Call {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash);
+    }
 }
 
 #[derive(Clone)]
@@ -49,13 +67,20 @@ pub struct Memo {
     bytes: usize,
     closed: usize,
     allowance: usize,
+    room: usize,
     lease: Lease,
 }
 
 impl Memo {
     pub fn new(memory: &Memory) -> Self {
-        let allowance = FIRST_ALLOWANCE.min((memory.limit() / 4) as usize);
-        Self { entries: FxHashMap::default(), bytes: 0, closed: 0, allowance, lease: memory.empty_lease() }
+        Self {
+            entries: FxHashMap::default(),
+            bytes: 0,
+            closed: 0,
+            allowance: 0,
+            room: LEAST_ROOM,
+            lease: memory.empty_lease(),
+        }
     }
 
     pub fn open(&mut self, call: &Rc<Call>) -> Result<Recalled, Halt> {
@@ -68,7 +93,8 @@ impl Memo {
                 entry.is_kept || entry.summary.is_none() || !std::mem::replace(&mut entry.is_old, true)
             });
             self.bytes = self.entries.values().map(|entry| entry.bytes).sum();
-            self.allowance = self.bytes + FIRST_ALLOWANCE.min(self.allowance).max(self.bytes / 4);
+            self.room = self.room.max(ROOM_PER_BIT * call.over.bits());
+            self.allowance = self.bytes + self.room.max(self.bytes / 8);
         }
         let args = call.args.iter().map(Abstract::heap_bytes).sum::<usize>();
         let bytes = ENTRY_BYTES + args + call.over.first.heap_bytes() + call.over.last.heap_bytes();

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use upto_lang::{Pattern, Value};
 use upto_number::Number;
 
-use crate::band::{Band, Interval};
+use crate::band::{Band, Field, Interval};
 use crate::int::Int;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -46,7 +46,16 @@ impl Abstract {
         if over.first == over.last {
             return over.first.clone().into();
         }
-        Self::Varying(Rc::new(Band::line(Int::ONE, Int::ZERO, Int::ONE, over)))
+        let (min, max, field) = (over.first.clone(), over.last.clone(), Field::Integer);
+        Self::Varying(Rc::new(Band {
+            slope: Int::ONE,
+            low: Int::ZERO,
+            high: Int::ZERO,
+            min,
+            max,
+            scale: Int::ONE,
+            field,
+        }))
     }
 
     /// `None` if no number fits the band, which happens only on a path that no point takes.
