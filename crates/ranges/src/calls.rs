@@ -9,7 +9,7 @@ use crate::band::{Band, Field, Interval};
 use crate::evaluate::{Evaluator, Scope, Step, Stop, Task, or_undecided};
 use crate::int::Int;
 use crate::join::join;
-use crate::memo::{Call, Recalled, Summary};
+use crate::memo::{Call, Recalled, Site, Summary};
 use crate::structure::Shape;
 use crate::value::{Abstract, UNSET};
 
@@ -21,10 +21,10 @@ const STEPS_PER_RUN: u64 = 60;
 type Piece = (Interval, Summary);
 
 impl Evaluator<'_> {
-    pub fn call(&mut self, id: DefId, mut args: Vec<Abstract>) -> Step<Abstract> {
+    pub fn call(&mut self, site: Site, id: DefId, mut args: Vec<Abstract>) -> Step<Abstract> {
         if stacker::remaining_stack().is_some_and(|left| left < STACK_MARGIN) {
             self.stack.resize(self.stack.bytes() + STACK_SEGMENT as u64)?;
-            let result = stacker::grow(STACK_SEGMENT, || self.call(id, args));
+            let result = stacker::grow(STACK_SEGMENT, || self.call(site, id, args));
             self.stack.resize(self.stack.bytes() - STACK_SEGMENT as u64)?;
             return result;
         }
@@ -40,16 +40,16 @@ impl Evaluator<'_> {
         match accumulator.filter(|&slot| is_rational(&args[slot])) {
             Some(slot) => {
                 let total = std::mem::replace(&mut args[slot], 0.into());
-                let rest = self.call_over(id, args)?;
+                let rest = self.call_over(site, id, args)?;
                 self.apply(Function::Add, &[total, rest])
             }
-            None => self.call_over(id, args),
+            None => self.call_over(site, id, args),
         }
     }
 
-    fn call_over(&mut self, id: DefId, args: Vec<Abstract>) -> Step<Abstract> {
+    fn call_over(&mut self, site: Site, id: DefId, args: Vec<Abstract>) -> Step<Abstract> {
         let (call, pivot) = or_undecided(with_own_variable(id, args))?;
-        let summary = match self.memo.open(&call)? {
+        let summary = match self.memo.open(&call, site)? {
             Recalled::Found(summary) => summary,
             Recalled::UnderWay => return Err(Stop::Undecided),
             Recalled::Opened => {

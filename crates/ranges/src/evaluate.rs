@@ -12,7 +12,7 @@ use crate::Question;
 use crate::band::{Band, Interval};
 use crate::int::Int;
 use crate::join::join;
-use crate::memo::Memo;
+use crate::memo::{Memo, Site};
 use crate::structure::Shape;
 use crate::value::{Abstract, UNSET};
 
@@ -134,7 +134,7 @@ impl<'p> Evaluator<'p> {
             }
             Kind::Call(Callee::Definition(id), args) => {
                 let args = self.eval_all(args, slots)?;
-                self.call(*id, args)
+                self.call(Site::of(expr), *id, args)
             }
             _ => self.eval_rarer(expr, slots),
         }

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use upto_lang::DefId;
+use upto_lang::{DefId, Expr};
 use upto_limits::{Halt, Lease, Memory};
 
 use crate::band::Interval;
@@ -17,6 +17,9 @@ const ROOM_PER_BIT: usize = 2 << 10;
 const LEAST_ROOM: usize = 256 << 10;
 /// One result in this many is kept anyway, so that a long chain of calls is never redone in full.
 const MILESTONE: usize = 251;
+/// A site may store this many results on trust, and `EARNED` more for each one that is asked for again.
+const TRUSTED: usize = 4096;
+const EARNED: usize = 64;
 const ENTRY_BYTES: usize = 400;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -47,10 +50,22 @@ pub struct Summary {
     pub hint: Option<Int>,
 }
 
+/// A place in the program that makes calls.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Site(*const Expr);
+
+impl Site {
+    pub fn of(call: &Expr) -> Self {
+        Self(call)
+    }
+}
+
 struct Entry {
+    site: Site,
     /// `None` while the call is under way.
     summary: Option<Summary>,
     bytes: usize,
+    was_reused: bool,
     is_kept: bool,
     is_old: bool,
 }
@@ -66,6 +81,8 @@ pub struct Memo {
     entries: FxHashMap<Rc<Call>, Entry>,
     bytes: usize,
     closed: usize,
+    /// How many more results each site may store.
+    quotas: FxHashMap<Site, usize>,
     allowance: usize,
     room: usize,
     lease: Lease,
@@ -77,14 +94,18 @@ impl Memo {
             entries: FxHashMap::default(),
             bytes: 0,
             closed: 0,
+            quotas: FxHashMap::default(),
             allowance: 0,
             room: LEAST_ROOM,
             lease: memory.empty_lease(),
         }
     }
 
-    pub fn open(&mut self, call: &Rc<Call>) -> Result<Recalled, Halt> {
+    pub fn open(&mut self, call: &Rc<Call>, site: Site) -> Result<Recalled, Halt> {
         if let Some(entry) = self.entries.get_mut(call) {
+            if !std::mem::replace(&mut entry.was_reused, true) {
+                *self.quotas.entry(entry.site).or_insert(TRUSTED) += EARNED;
+            }
             entry.is_kept = true;
             return Ok(entry.summary.clone().map_or(Recalled::UnderWay, Recalled::Found));
         }
@@ -100,22 +121,27 @@ impl Memo {
         let bytes = ENTRY_BYTES + args + call.over.first.heap_bytes() + call.over.last.heap_bytes();
         self.lease.cover((self.bytes + bytes) as u64)?;
         self.bytes += bytes;
-        self.entries.insert(call.clone(), Entry { summary: None, bytes, is_kept: false, is_old: false });
+        self.entries.insert(
+            call.clone(),
+            Entry { site, was_reused: false, summary: None, bytes, is_kept: false, is_old: false },
+        );
         Ok(Recalled::Opened)
     }
 
     /// A call that gave no result leaves no trace.
     pub fn close(&mut self, call: &Rc<Call>, summary: Option<&Summary>) {
-        match (summary, self.entries.get_mut(call)) {
-            (Some(summary), Some(entry)) => {
-                self.closed += 1;
-                entry.is_kept |= self.closed.is_multiple_of(MILESTONE);
-                let bytes = summary.value.heap_bytes() + summary.hint.as_ref().map_or(0, Int::heap_bytes);
-                (entry.summary, entry.bytes, self.bytes) =
-                    (Some(summary.clone()), entry.bytes + bytes, self.bytes + bytes);
-            }
-            _ => self.bytes -= self.entries.remove(call).map_or(0, |entry| entry.bytes),
-        }
+        let Some(mut entry) = self.entries.remove(call) else { return };
+        self.closed += 1;
+        entry.is_kept = self.closed.is_multiple_of(MILESTONE);
+        let quota = self.quotas.entry(entry.site).or_insert(TRUSTED);
+        let Some(summary) = summary.filter(|_| entry.is_kept || *quota > 0) else {
+            self.bytes -= entry.bytes;
+            return;
+        };
+        *quota = quota.saturating_sub(1);
+        let bytes = summary.value.heap_bytes() + summary.hint.as_ref().map_or(0, Int::heap_bytes);
+        (entry.summary, entry.bytes, self.bytes) = (Some(summary.clone()), entry.bytes + bytes, self.bytes + bytes);
+        self.entries.insert(call.clone(), entry);
     }
 
     /// Gives whether it held anything.
