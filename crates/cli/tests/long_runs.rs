@@ -176,7 +176,7 @@ fn results_are_superseded_once_and_never_destroyed() {
 #[test]
 fn two_runs_cannot_write_one_report() {
     let scratch = Scratch::with(&[("a.toml", TRUE_SPEC)]);
-    let mut child = start(&scratch, &["check", "a.toml", "--time", "10m", "--jobs", "1"]);
+    let mut child = start(&scratch, &["check", "a.toml", "--time", "10m", "--jobs", "1", "--method", "sweep"]);
     while !scratch.has_report("a") {
         sleep(Duration::from_millis(20));
     }
