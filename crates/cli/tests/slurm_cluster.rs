@@ -79,7 +79,8 @@ fn four_shards_with_one_requeued_merge_to_the_unsharded_result() {
 fn a_task_outlasts_its_time_limit_but_not_scancel() {
     let scratch = scratch();
     fs::write(scratch.path(&format!("{NAME}.toml")), common::TRUE_SPEC).unwrap();
-    scratch.upto(&["slurm", &format!("{NAME}.toml"), "--bound=1e18", "--shards=1", "--", "--time=1"]).exits(0);
+    let spec = format!("{NAME}.toml");
+    scratch.upto(&["slurm", &spec, "--bound=1e18", "--method=sweep", "--shards=1", "--", "--time=1"]).exits(0);
     wait_until("the task restarts", || log(&scratch, "0-of-1").contains("restarts 1"));
     assert!(log(&scratch, "0-of-1").contains("requeues itself"));
 
