@@ -115,13 +115,8 @@ pub(crate) trait Strategy: Send + Sync {
     -> Result<usize, String>;
 
     /// The same for points far out, where only some methods can afford it.
-    fn audit_far(
-        &self,
-        reference: &mut Reference,
-        points: &[(Place, Outcome)],
-        meter: &Rc<Meter>,
-    ) -> Result<usize, String> {
-        self.audit(reference, points, meter)
+    fn audit_far(&self, _: &mut Reference, _: &[(Place, Outcome)], _: &Rc<Meter>) -> Result<usize, String> {
+        Ok(0)
     }
 
     /// Takes some of the ranges that were decided without a look at their points, and the steps spent on all.

@@ -112,7 +112,7 @@ impl Evaluator<'_> {
             (Abstract::Varying(band), Abstract::Known(number)) if number.is_integer() => {
                 let level = or_undecided(Int::of(number))?;
                 match by_ends(relation, band, &(&level * &band.scale)) {
-                    None if band.is_shift() && band.low.is_zero() => return self.by_root(relation, level, Int::cmp),
+                    None if band.is_variable() => return self.by_root(relation, level, Int::cmp),
                     None => band.shifted(&-&level),
                     decided => return Ok(decided),
                 }

@@ -101,6 +101,11 @@ impl Band {
         self.slope.is_one() && self.scale.is_one() && self.is_exact()
     }
 
+    /// Whether it is `x` itself.
+    pub fn is_variable(&self) -> bool {
+        self.is_shift() && self.low.is_zero()
+    }
+
     /// Without its dependence on `x`.
     pub fn flattened(&self) -> Self {
         Self::flat(self.min.clone(), self.max.clone(), self.scale.clone(), self.field)

@@ -99,7 +99,7 @@ impl Evaluator<'_> {
         let over = &self.scope.over;
         let narrowed = |arg: &Abstract| match is_whole {
             true => Some(arg.clone()),
-            false => arg.map(&mut |band| match band.is_shift() && band.low.is_zero() {
+            false => arg.map(&mut |band| match band.is_variable() {
                 true => Some(Abstract::variable(over)),
                 false => Abstract::within(Band::clone(band), over),
             }),

@@ -71,10 +71,10 @@ impl<'p> Ranges<'p> {
         }
     }
 
-    /// Frees what it remembers. Gives whether that was anything.
-    pub fn forget(&mut self) -> bool {
+    /// Frees what it remembers.
+    pub fn forget(&mut self) {
         self.0.exact.forget();
-        self.0.memo.clear()
+        self.0.memo.clear();
     }
 
     pub fn relied_on_probable_primes(&self) -> bool {

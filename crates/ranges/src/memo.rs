@@ -144,10 +144,9 @@ impl Memo {
         self.entries.insert(call.clone(), entry);
     }
 
-    /// Gives whether it held anything.
-    pub fn clear(&mut self) -> bool {
+    pub fn clear(&mut self) {
         self.lease.clear();
         self.bytes = 0;
-        !std::mem::take(&mut self.entries).is_empty()
+        self.entries = FxHashMap::default();
     }
 }

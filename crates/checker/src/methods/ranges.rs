@@ -116,10 +116,6 @@ impl Strategy for ByRanges {
         Ok(compared)
     }
 
-    fn audit_far(&self, _: &mut Reference, _: &[(Place, Outcome)], _: &Rc<Meter>) -> Result<usize, String> {
-        Ok(0)
-    }
-
     fn decided_at_once(&self) -> (Vec<Sizes>, u64) {
         let work = std::mem::take(&mut *lock(&self.work));
         (work.decided, work.steps)

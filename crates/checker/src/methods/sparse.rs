@@ -150,10 +150,6 @@ impl Strategy for Sparse {
         Ok(points.len() * atoms.len() + self.at_cells.twin().audit(reference, &rows, meter)?)
     }
 
-    fn audit_far(&self, _: &mut Reference, _: &[(Place, Outcome)], _: &Rc<Meter>) -> Result<usize, String> {
-        Ok(0)
-    }
-
     fn engine(&self) -> Option<&Engine> {
         Some(self.at_points())
     }

@@ -54,13 +54,10 @@ impl Session<'_> {
             }
         };
         for prover in std::mem::take(&mut provers) {
-            prover.applies(problem).map_or_else(
-                |why| refuse(prover.method(), why),
-                |()| {
-                    provers.push(prover);
-                    Ok(())
-                },
-            )?;
+            match prover.applies(problem) {
+                Ok(()) => provers.push(prover),
+                Err(why) => refuse(prover.method(), why)?,
+            }
         }
         let prefix = Prefix::new(problem, &timing.search.meter(&problem.memory));
         if prefix.summary().1.is_some() && !is_named {

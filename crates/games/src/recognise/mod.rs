@@ -58,32 +58,42 @@ impl Heaps {
 }
 
 /// A game with all but its heaps fixed, and unknowns for those.
-struct Board<'a> {
-    program: &'a Program,
-    game: &'a Game,
-    heaps: Heaps,
+pub struct Board<'a> {
+    pub program: &'a Program,
+    pub game: &'a Game,
+    pub heaps: Heaps,
     fixed: &'a [i64],
-    logic: &'a Logic,
-    position: [Linear; 2],
+    pub logic: &'a Logic,
+    pub position: [Linear; 2],
 }
 
-impl Board<'_> {
-    fn arguments(&self, position: &[Linear; 2]) -> Vec<Linear> {
+impl<'a> Board<'a> {
+    pub fn new(
+        program: &'a Program,
+        game: &'a Game,
+        heaps: Heaps,
+        fixed: &'a [i64],
+        logic: &'a Logic,
+    ) -> Result<Self, String> {
+        if fixed.iter().any(|&value| value < 0) {
+            return Err(format!("`{}` is given a negative argument", game.name));
+        }
+        Ok(Self { program, game, heaps, fixed, logic, position: [(); 2].map(|()| logic.variable(64).into()) })
+    }
+
+    pub fn arguments(&self, position: &[Linear; 2]) -> Vec<Linear> {
         self.heaps.arguments(position.clone(), self.fixed.iter().map(|&value| Linear::constant(value)))
     }
 
-    fn contains(&self, args: &[Linear]) -> crate::logic::Formula {
+    pub fn contains(&self, args: &[Linear]) -> crate::logic::Formula {
         self.logic.all(args.iter().map(|arg| self.logic.non_negative(arg)))
     }
 }
 
 /// The rules of `game` when its other arguments are `fixed`.
 pub fn recognise(program: &Program, game: &Game, heaps: Heaps, fixed: &[i64]) -> Result<SlidingGame, String> {
-    if fixed.iter().any(|&value| value < 0) {
-        return Err(format!("`{}` is given a negative argument", game.name));
-    }
     let logic = &Logic::new();
-    let board = Board { program, game, heaps, fixed, logic, position: [(); 2].map(|()| logic.variable(64).into()) };
+    let board = Board::new(program, game, heaps, fixed, logic)?;
     let moves = two_heaps::find(&board)?;
     Ok(SlidingGame::new(moves.has_diagonal, terminals::list(&board)?).with_moves(&moves.steps, &moves.rays))
 }

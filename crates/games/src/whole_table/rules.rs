@@ -9,8 +9,8 @@ use upto_number::IBig;
 use upto_solver::table::{LONGEST_TAKE, TableGame, Take, TerminalRegion};
 
 use crate::logic::{Formula, Linear, Logic};
-use crate::recognise::Heaps;
 use crate::recognise::families::{Family, expand};
+use crate::recognise::{Board, Heaps};
 use crate::symbolic::{Evaluator, frame_of, planning_meter};
 
 const STEPS_PER_TERMINAL_TEST: u64 = 1_000_000;
@@ -27,14 +27,10 @@ pub struct Rules {
 
 impl Rules {
     pub fn of(program: &Program, game: &Game, heaps: Heaps, fixed: &[i64]) -> Result<Self, String> {
-        if fixed.iter().any(|&value| value < 0) {
-            return Err(format!("`{}` is given a negative argument", game.name));
-        }
         let logic = &Logic::new();
-        let position = [(); 2].map(|()| logic.variable(64).into());
-        let prover = Prover { program, game, heaps, fixed, logic, position };
-        let (slides, steps) = prover.moves()?;
-        let (region, mirrors) = prover.terminals();
+        let board = Board::new(program, game, heaps, fixed, logic)?;
+        let (slides, steps) = board.slides_and_steps()?;
+        let (region, mirrors) = board.terminal_region();
         let moves = TableGame::new(slides, steps, region, mirrors);
         let moves = moves.ok_or_else(|| format!("a move of `{}` is too long for the whole table", game.name))?;
         Ok(Self { moves, game: game.clone(), heaps, fixed: fixed.to_vec() })
@@ -60,31 +56,14 @@ impl Rules {
     }
 }
 
-struct Prover<'a> {
-    program: &'a Program,
-    game: &'a Game,
-    heaps: Heaps,
-    fixed: &'a [i64],
-    logic: &'a Logic,
-    position: [Linear; 2],
-}
-
 fn as_take(parts: [IBig; 2]) -> Option<Take> {
     let take = [usize::try_from(&parts[0]).ok()?, usize::try_from(&parts[1]).ok()?];
     (1..=LONGEST_TAKE).contains(&take[0].max(take[1])).then_some(take)
 }
 
-impl Prover<'_> {
-    fn arguments(&self, position: [Linear; 2]) -> Vec<Linear> {
-        self.heaps.arguments(position, self.fixed.iter().map(|&value| Linear::constant(value)))
-    }
-
-    fn on_board(&self, args: &[Linear]) -> Formula {
-        self.logic.all(args.iter().map(|arg| self.logic.non_negative(arg)))
-    }
-
+impl Board<'_> {
     fn after(&self, take: Take, times: &Linear) -> Vec<Linear> {
-        self.arguments([0, 1].map(|heap| &self.position[heap] - &times.times(&take[heap].into())))
+        self.arguments(&[0, 1].map(|heap| &self.position[heap] - &times.times(&take[heap].into())))
     }
 
     fn coincide(&self, left: &[Linear], right: &[Linear]) -> Formula {
@@ -102,14 +81,13 @@ impl Prover<'_> {
         rates.filter_map(|rate| as_take(rate.clone()).or_else(|| as_take(rate.map(|part| -part)))).collect()
     }
 
-    /// The slides and the steps.
-    fn moves(&self) -> Result<(Vec<Take>, Vec<Take>), String> {
+    fn slides_and_steps(&self) -> Result<(Vec<Take>, Vec<Take>), String> {
         let (logic, name) = (self.logic, &self.game.name);
         // Older than the loop variables, so that they may be solved in terms of it.
         let distance = Linear::from(logic.variable(64));
         let mut evaluator = Evaluator::new(self.program, logic);
-        let families = expand(self.game, &self.arguments(self.position.clone()), &mut evaluator, logic)?;
-        if !evaluator.was_defined(self.on_board(&self.position)) {
+        let families = expand(self.game, &self.arguments(&self.position), &mut evaluator, logic)?;
+        if !evaluator.was_defined(self.contains(&self.position)) {
             return Err(format!("the moves of `{name}` are not shown to be defined at every position"));
         }
         let mut slides: Vec<_> = families.iter().flat_map(|family| self.strides(family)).collect();
@@ -126,7 +104,7 @@ impl Prover<'_> {
             let is_explained = |steps: &[Take]| {
                 let stepped = steps.iter().map(|&step| self.coincide(&family.option, &self.after(step, &once)));
                 let known = logic.any(slides.iter().map(|&stride| self.lies_on(family, stride)).chain(stepped));
-                logic.refutes(&[self.on_board(&self.position), family.guard, self.on_board(&family.option), !known])
+                logic.refutes(&[self.contains(&self.position), family.guard, self.contains(&family.option), !known])
             };
             if is_explained(&steps) {
                 continue;
@@ -156,7 +134,7 @@ impl Prover<'_> {
     /// Whether taking `take` a positive number of `times` is an option wherever it stays on the board.
     fn is_given(&self, families: &[Family], take: Take, times: &Linear) -> bool {
         let (logic, target) = (self.logic, self.after(take, times));
-        let is_legal = logic.and(logic.non_negative(&times.plus(-1)), self.on_board(&target));
+        let is_legal = logic.and(logic.non_negative(&times.plus(-1)), self.contains(&target));
         let mut misses = Vec::new();
         for family in families {
             let (aimed, hits) = (self.aim(family, &target), self.coincide(&family.option, &target));
@@ -184,13 +162,13 @@ impl Prover<'_> {
     }
 
     /// A region that holds the terminals, and whether they are shown to be symmetric.
-    fn terminals(&self) -> (TerminalRegion, bool) {
+    fn terminal_region(&self) -> (TerminalRegion, bool) {
         let Some(condition) = &self.game.terminal else { return (TerminalRegion { smaller: 0, larger: 0 }, true) };
         let (logic, [x, y]) = (self.logic, &self.position);
-        let (mut evaluator, on_board) = (Evaluator::new(self.program, logic), self.on_board(&self.position));
+        let (mut evaluator, on_board) = (Evaluator::new(self.program, logic), self.contains(&self.position));
         let [here, mirrored] = [[x, y], [y, x]].map(|position| {
             evaluator
-                .truth(condition, &mut frame_of(&self.arguments(position.map(Linear::clone)), self.game.frame.len()))
+                .truth(condition, &mut frame_of(&self.arguments(&position.map(Linear::clone)), self.game.frame.len()))
         });
         if !evaluator.was_defined(on_board) {
             return (TerminalRegion { smaller: usize::MAX, larger: usize::MAX }, false);
