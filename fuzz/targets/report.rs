@@ -7,7 +7,8 @@ use std::time::Duration;
 use fastrand::Rng;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use upto_checker::{Options, Report, illustrate, read_report, replay};
+use upto_checker::internal::{StoredReport, illustrate, read_report, replay};
+use upto_checker::{Options, Report};
 use upto_fuzz::assert_printable;
 use upto_report::Document;
 
@@ -15,7 +16,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     match read_report(file.path()) {
-        Ok(report) => {
+        Ok(StoredReport { report, .. }) => {
             render(&report);
             recheck(report, bytes.len().is_multiple_of(4));
         }
@@ -33,14 +34,11 @@ fn render(report: &Report) {
 }
 
 fn recheck(mut report: Report, full: bool) {
-    // A replay stops at once at a changed spec, unless the hash fits and another version wrote the report.
-    let hash = Sha256::digest(&report.spec.text).iter().map(|byte| format!("{byte:02x}")).collect();
-    if report.spec.sha256 != hash {
-        (report.spec.sha256, report.tool.version) = (hash, "0.0.0".into());
-    }
+    // A replay stops at once at a changed spec, unless the hash fits.
+    report.spec.sha256 = Sha256::digest(&report.spec.text).iter().map(|byte| format!("{byte:02x}")).collect();
     let mut options = Options::default();
     (options.time, options.memory, options.jobs) = (Some(Duration::from_millis(50)), Some(64 << 20), Some(1));
-    match replay(&report, full, &options) {
+    match replay(&report.into(), full, &options) {
         Ok(replayed) => assert_printable(&replayed.lines.concat()),
         Err(error) => assert_printable(&error.to_string()),
     }

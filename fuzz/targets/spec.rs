@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(text) = upto_lang::decode(bytes) else { return };
     let mut options = Options::default();
     (options.time, options.memory) = (Some(Duration::from_millis(30)), Some(64 << 20));
-    if let Err(error) = Spec::parse(&text).and_then(|spec| spec.explain(&options)) {
+    if let Err(error) = Spec::parse(&text).and_then(|spec| upto_checker::internal::explain(&spec, &options)) {
         upto_fuzz::assert_printable(&error.to_string());
     }
 });

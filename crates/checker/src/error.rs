@@ -1,4 +1,4 @@
-//! The one error type.
+//! The library's error type, and the sign of a bug in a fast method.
 
 use std::fmt;
 
@@ -21,13 +21,24 @@ impl Error {
     }
 }
 
+/// A fast method's result that a check by other means contradicts. It is a bug in `upto`, and never in the spec.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Disagreement(pub String);
+
+impl From<upto_games::MexBroken> for Disagreement {
+    fn from(broken: upto_games::MexBroken) -> Self {
+        Self(broken.to_string())
+    }
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
     fn text_quoted_from_a_report_cannot_steer_a_terminal() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, r#"{"claims": [{"verdict": "\u001b[2Jproved"}]}"#).unwrap();
-        let message = crate::read_report(file.path()).unwrap_err().to_string();
+        let message = crate::internal::read_report(file.path()).unwrap_err().to_string();
         assert!(message.contains(r"`\u{1b}[2Jproved`"), "{message:?}");
     }
 }

@@ -29,68 +29,53 @@
 //! assert_eq!(spec.eval("kayles.grundy(27)", &options)?, "8");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
-//!
-//! Items that this page does not list serve the `upto` program, and may change in any release.
 
-mod alarm;
-mod claim_start;
-mod confirm;
-mod cross_check;
-mod data_files;
+mod audit;
+mod commands;
+mod engine;
 mod error;
-mod eval;
-mod explain;
+mod evidence;
 mod files;
-mod fingerprint;
-mod host;
-mod illustration;
-mod merge;
 mod methods;
 mod options;
-mod period;
+mod points;
 mod problem;
-mod proofs;
+mod provers;
 mod replay;
-mod run;
-mod schedule;
+mod resources;
 mod search;
 mod session;
-mod shard;
 mod spec;
-mod tabulate;
-mod timing;
-mod verdict;
 
-#[doc(hidden)]
-pub use data_files::read_sequence;
 pub use error::Error;
-#[doc(hidden)]
-pub use files::{read_report, write_report};
-#[doc(hidden)]
-pub use illustration::illustrate;
-#[doc(hidden)]
-pub use merge::merge;
 pub use options::{Bound, Options};
-#[doc(hidden)]
-pub use period::{Pattern, PeriodFinding};
-#[doc(hidden)]
-pub use replay::{Replayed, replay};
-#[doc(hidden)]
-pub use run::{Checked, Observer, Progress, check_all};
 pub use spec::Spec;
-#[doc(hidden)]
-pub use tabulate::{Cut, Samples, Table};
-#[doc(hidden)]
-pub use upto_lang::oeis::Sequence;
-#[doc(hidden)]
-pub use upto_lang::{Question, Value};
 pub use upto_report::{Method, Report, Verdict};
+
+/// What only the `upto` program needs. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use upto_lang::oeis::Sequence;
+    pub use upto_lang::{Question, Value};
+
+    pub use crate::commands::check::{Checked, Observer, check_all};
+    pub use crate::commands::explain::{explain, shard_warnings};
+    pub use crate::commands::illustration::illustrate;
+    pub use crate::commands::merge::merge;
+    pub use crate::commands::period::{Pattern, PeriodFinding, period};
+    pub use crate::commands::tabulate::{Cut, Samples, Table, table};
+    pub use crate::files::{Integrity, StoredReport, read_report, seal, write_report};
+    pub use crate::options::RunOptions;
+    pub use crate::replay::{Replayed, replay};
+    pub use crate::session::Progress;
+    pub use crate::spec::{MAX_SPEC_BYTES, has_constant, read_sequence};
+}
 
 /// The parts of a [`Report`]. They are for reading: a later release may add fields.
 pub mod report {
     pub use upto_report::{
-        ClaimError, ClaimReport, Counterexample, Covered, DataFile, FORMAT, Method, Point, Proof, Report, Run, Shard,
-        SpecRecord, Status, Tool, UnknownMethod, Verdict,
+        Audit, AuditKind, ClaimError, ClaimReport, Counterexample, Covered, DataFile, FORMAT, Method, Point, Proof,
+        Report, Run, Shard, SpecRecord, Status, Tool, UnknownMethod, Verdict,
     };
 }
 

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use upto_lang::Claim;
 use upto_report::{Method, Shard};
 
 /// How far to check: a size such as `1e9` or `10^100`, or `all` for a proof. Made by parsing.
@@ -47,20 +48,48 @@ pub struct Options {
     pub memory: Option<u64>,
     /// Raising this flag ends the run, with a report.
     pub interrupt: Arc<AtomicBool>,
-    /// The file that gets the report, and checkpoints on the way.
+    /// What only the `upto` program sets.
     #[doc(hidden)]
+    pub run: RunOptions,
+}
+
+/// The options about files and lists, which the public library does not offer.
+#[derive(Clone, Debug, Default)]
+pub struct RunOptions {
+    /// The file that gets the report, and checkpoints on the way.
     pub report: Option<PathBuf>,
     /// The folder for reports that are replaced; by default `superseded` beside the report.
-    #[doc(hidden)]
     pub superseded: Option<PathBuf>,
-    #[doc(hidden)]
+    /// Whether to go on from the report's file and the state files beside it.
     pub resume: bool,
-    #[doc(hidden)]
+    /// The share of the sizes to check.
     pub shard: Option<Shard>,
     /// The commit that the program was built from, for its reports.
-    #[doc(hidden)]
     pub commit: Option<&'static str>,
     /// How many counterexamples to list.
-    #[doc(hidden)]
     pub counterexamples: Option<usize>,
+    /// Whether to save tables even after work that is quicker to redo, so that short runs can test resuming.
+    pub always_save_state: bool,
+}
+
+impl Options {
+    /// The bound that applies to a claim; `None` for as far as time allows.
+    pub(crate) fn bound_of(&self, claim: &Claim) -> Option<upto_lang::Bound> {
+        let is_timed = self.time.is_some() && self.run.shard.is_none();
+        let wants_proof = claim.bound == upto_lang::Bound::All && self.method.is_none_or(Method::proves);
+        match &self.bound {
+            Some(bound) => Some(bound.0.clone()),
+            None if is_timed && !wants_proof => None,
+            None => Some(claim.bound.clone()),
+        }
+    }
+
+    /// How many failures end a search.
+    pub(crate) fn failures_wanted(&self) -> usize {
+        self.run.counterexamples.unwrap_or(1)
+    }
+
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.interrupt.load(Ordering::Relaxed)
+    }
 }

@@ -1,13 +1,17 @@
 //! A claim as a search through sizes.
 
+use std::ops::ControlFlow::Break;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use upto_lang::reference::{Reference, Stumble, frame_with};
-use upto_lang::{Binding, Claim, Collection, Pattern, Program, Value};
-use upto_limits::{Memory, Meter};
-use upto_number::IBig;
-use upto_report::Point;
+use upto_lang::reference::{Fault, Reference, Stumble, frame_with};
+use upto_lang::{Binding, Claim, Collection, Expr, Pattern, Program, Value};
+use upto_limits::{Halt, Memory, Meter};
+use upto_number::{Assumptions, IBig, Number};
+
+/// For the ends of a finite claim's first range. It decides what that claim's sizes mean in a report, so it is fixed.
+const STEPS_FOR_ENDS: u64 = 1_000_000;
+const STEPS_TO_FIND_A_POINT: u64 = 200_000;
 
 #[derive(Clone)]
 pub(crate) struct Problem {
@@ -18,51 +22,69 @@ pub(crate) struct Problem {
     pub first: IBig,
     /// `None` for as far as time allows.
     pub last: Option<IBig>,
+    /// What `first` and `last` rest on.
+    pub assumptions: Assumptions,
     pub memory: Memory,
 }
 
 impl Problem {
-    pub fn new(program: &Arc<Program>, claim: &Claim, bound: Option<IBig>, meter: Rc<Meter>) -> Result<Self, Stumble> {
-        let memory = meter.memory().clone();
-        let mut reference = Reference::new(program, meter);
-        let mut problem =
-            Self { program: program.clone(), claim: claim.clone(), first: IBig::ZERO, last: bound, memory };
-        if !claim.is_finite() {
-            match reference.first_size(claim)? {
-                Some(first) => problem.first = first,
-                None => problem.last = Some(IBig::NEG_ONE),
+    pub fn new(program: &Arc<Program>, claim: &Claim, bound: Option<IBig>, meter: &Meter) -> Result<Self, Stumble> {
+        let steps = if claim.is_finite() { STEPS_FOR_ENDS } else { meter.steps_left() };
+        let mut reference = Reference::new(program, Rc::new(meter.with_steps(steps)));
+        let mut claim = claim.clone();
+        let (first, last) = if claim.is_finite() {
+            let ends = sweep_first_range(&mut claim, &mut reference);
+            let (first, last) = ends.map_err(|halt| Stumble { point: Vec::new(), fault: halt.into() })?;
+            (first, Some(last))
+        } else {
+            reference.first_size(&claim)?.map_or((IBig::ZERO, Some(IBig::NEG_ONE)), |first| (first, bound))
+        };
+        let assumptions = reference.assumptions();
+        Ok(Self { program: program.clone(), claim, first, last, assumptions, memory: meter.memory().clone() })
+    }
+
+    /// The same problem, ending at `last` if that comes sooner.
+    pub fn up_to(&self, last: IBig) -> Self {
+        Self { last: Some(self.last.iter().cloned().fold(last, IBig::min)), ..self.clone() }
+    }
+
+    /// A reference evaluator with the limits of `meter`, and so many steps.
+    pub fn reference(&self, meter: &Meter, steps: u64) -> Reference<'_> {
+        Reference::new(&self.program, Rc::new(meter.with_steps(steps)))
+    }
+
+    /// The first point of at least this size, if it is quick to find.
+    pub fn first_point_from(&self, mut size: IBig) -> Option<Vec<Value>> {
+        let mut reference = self.reference(&Meter::unlimited(), STEPS_TO_FIND_A_POINT);
+        while self.last.as_ref().is_none_or(|last| size <= *last) {
+            reference.meter().spend(20).ok()?;
+            let walk = reference.each_point(&self.claim, &size, &mut |_, point| Ok(Break(point.to_vec())));
+            if let Break(point) = walk.ok()? {
+                return Some(point);
             }
-            return Ok(problem);
+            size += 1;
         }
-        problem.last = Some(IBig::ZERO);
-        if let Some(Binding::Finite { pattern: Pattern::Bind(slot), collection: Collection::Range(low, Some(high)) }) =
-            claim.domain.first()
-        {
-            let frame = &mut frame_with(&[], claim.frame.len());
-            // Any trouble with the ends comes again when the claim is run as it stands.
-            reference.meter().set_steps(1_000_000);
-            let mut end = |expr| reference.evaluate(expr, frame).ok()?.number().integer();
-            if let Some((first, last)) = end(low).zip(end(high)) {
-                let least = upto_lang::Expr::constant(upto_number::Number::from(first.clone()));
-                problem.claim.domain[0] = Binding::Swept { slot: *slot, least };
-                (problem.first, problem.last) = (first, Some(last));
-            }
-        }
-        Ok(problem)
+        None
     }
 }
 
-/// The largest swept variable of a whole point; 0 if there is none.
-pub(crate) fn size_of(claim: &Claim, point: &[Value]) -> IBig {
-    claim.swept().iter().filter_map(|&slot| point[slot].number().integer()).max().unwrap_or_default()
-}
-
-/// The point as reports have it.
-pub(crate) fn named(claim: &Claim, point: &[Value]) -> Point {
-    claim.variables.iter().cloned().zip(point.iter().map(Value::to_string)).collect()
-}
-
-/// Such as `x = 4, y = 7`.
-pub(crate) fn shown(claim: &Claim, point: &[Value]) -> String {
-    if point.is_empty() { "its one point".into() } else { upto_report::text::point(&named(claim, point)) }
+/// Makes a finite claim sweep its first variable, if that runs through a range. Gives the first and last size.
+fn sweep_first_range(claim: &mut Claim, reference: &mut Reference) -> Result<(IBig, IBig), Halt> {
+    let one_size = (IBig::ZERO, IBig::ZERO);
+    let Some(Binding::Finite { pattern: Pattern::Bind(slot), collection: Collection::Range(low, Some(high)) }) =
+        claim.domain.first()
+    else {
+        return Ok(one_size);
+    };
+    let frame = &mut frame_with(&[], claim.frame.len());
+    let mut end = |expr| match reference.evaluate(expr, frame) {
+        Ok(value) => Ok(value.number().integer()),
+        // The same trouble comes again when the claim is run as it stands.
+        Err(Fault::Undefined { .. } | Fault::Halted(Halt::OutOfSteps)) => Ok(None),
+        // These differ from run to run, and must not change what a size means.
+        Err(Fault::Halted(halt)) => Err(halt),
+    };
+    let Some((first, last)) = end(low)?.zip(end(high)?) else { return Ok(one_size) };
+    claim.domain[0] = Binding::Swept { slot: *slot, least: Expr::constant(Number::from(first.clone())) };
+    Ok((first, last))
 }

@@ -37,7 +37,7 @@ impl Scope {
         options.claims = self.claims;
         options.bound = self.bound;
         options.method = self.method.0;
-        options.commit = option_env!("UPTO_COMMIT");
+        options.run.commit = option_env!("UPTO_COMMIT");
         options
     }
 }

@@ -70,15 +70,16 @@ impl Loader<'_> {
         let mut set = self.set.to_vec();
         if !self.is_lone_spec && !set.is_empty() {
             let as_written = Spec::load(&file.path, &[])?;
-            set.retain(|(name, _)| as_written.has_constant(name));
+            set.retain(|(name, _)| upto_checker::internal::has_constant(&as_written, name));
             self.known_constants.extend(set.iter().map(|(name, _)| name.clone()));
         }
         let spec = Spec::load(&file.path, &set)?;
 
         let mut options = self.options.clone();
         let ending =
-            options.shard.map_or("json".into(), |shard| format!("shard-{}-of-{}.json", shard.index, shard.count));
-        (options.report, options.superseded) = (Some(file.report.with_extension(ending)), Some(file.superseded));
+            options.run.shard.map_or("json".into(), |shard| format!("shard-{}-of-{}.json", shard.index, shard.count));
+        (options.run.report, options.run.superseded) =
+            (Some(file.report.with_extension(ending)), Some(file.superseded));
         if !self.is_lone_spec && !options.claims.is_empty() {
             let claims = spec.claim_names();
             options.claims.retain(|name| claims.contains(name));

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use upto_checker::Progress;
+use upto_checker::internal::Progress;
 use upto_report::text;
 
 const LOG_SPACING: Duration = Duration::from_secs(30);

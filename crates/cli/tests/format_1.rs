@@ -116,3 +116,40 @@ fn the_sparse_solver_resumes() {
     resumes_from_its_state_file("sparse", json!({ "x": "210344", "y": "340344" }));
     resumes_from_its_state_file("sparse-with-steps", json!({ "x": "1941", "y": "3142" }));
 }
+
+/// `order/` has the window of each of two recurrences, which the first release saved by their place in the spec.
+fn resume_in_another_order(claim_name: &str, change_report: bool) -> (common::Outcome, Value) {
+    let scratch = fixtures();
+    let text = fs::read_to_string(scratch.path("order/order.toml")).unwrap();
+    let (head, rest) = text.split_once("define = \"\"\"\n").unwrap();
+    let (definitions, claims) = rest.split_once("\"\"\"").unwrap();
+    let groups: Vec<_> = definitions.split_inclusive("\n\n").collect();
+    let reversed: String = groups.into_iter().rev().map(|group| format!("{group}\n")).collect();
+    fs::write(scratch.path("order/order.toml"), format!("{head}define = \"\"\"\n{reversed}\"\"\"{claims}")).unwrap();
+    let resume =
+        ["check", "order/order.toml", "--reports", "order/reports", "--resume", "--claim", claim_name, "--bound"];
+    if change_report {
+        // There is nothing to check, so the report gets the new spec and the state file stays as it was.
+        scratch.upto(&[&resume[..], &["5"]].concat()).exits(0);
+    }
+    let outcome = scratch.upto(&[&resume[..], &["9000"]].concat()).exits(1);
+    let report = serde_json::from_slice(&fs::read(scratch.path("order/reports/order.json")).unwrap()).unwrap();
+    (outcome, claim(&report, claim_name)["counterexample"]["point"].clone())
+}
+
+#[test]
+fn tables_follow_their_definitions_into_another_order() {
+    let (outcome, point) = resume_in_another_order("other-steps", false);
+    assert_eq!((outcome.stderr.as_str(), point), ("", json!({ "n": "7000" })));
+}
+
+#[test]
+fn tables_that_are_older_than_their_report_are_rebuilt() {
+    for (name, why) in
+        [("other-steps", "does not obey the rules"), ("other-starts", "does not say whose each table is")]
+    {
+        let (outcome, point) = resume_in_another_order(name, true);
+        outcome.complains_of(why);
+        assert_eq!(point, json!({ "n": "7000" }));
+    }
+}

@@ -4,7 +4,7 @@
 mod common;
 
 use std::fs;
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -14,16 +14,6 @@ use serde_json::Value;
 const WYTHOFF: &str = "[game.g]\nposition = '(x, y)'\n\
     moves = ['(x - k, y) for k in 1..x', '(x, y - k) for k in 1..y', '(x - k, y - k) for k in 1..min(x, y)']\n";
 const HOFSTADTER: &str = "define = 'h(0) = 0 h(n) = n - h(h(n - 1))'\n";
-
-fn start(scratch: &Scratch, arguments: &[&str]) -> Child {
-    Command::new(UPTO)
-        .args(arguments)
-        .current_dir(scratch.root())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap()
-}
 
 fn reached(claim: &Value) -> u128 {
     claim["verified_up_to"].as_str().map_or(0, |bound| bound.parse().unwrap())
@@ -38,7 +28,7 @@ fn survives_kills(spec: &str, size: u128, point: Value) {
     let (scratch, mut random) = (Scratch::with(&[("a.toml", spec)]), fastrand::Rng::with_seed(3));
     let mut bound = 0;
     for turn in 0..12 {
-        let mut child = start(&scratch, &["check", "a.toml", "--resume", "--bound", "1e12"]);
+        let mut child = scratch.start(&["check", "a.toml", "--resume", "--bound", "1e12"]);
         sleep(Duration::from_millis(random.u64(20..350 + 40 * turn)));
         child.kill().unwrap();
         child.wait().unwrap();
@@ -79,7 +69,7 @@ fn a_signal_ends_an_endless_point_with_a_report() {
     for signal in ["-INT", "-TERM"] {
         let spec = "[claim.c]\nfor = 'n >= 0'\nholds = 'n < 500 or any(k % 7 == n for k in 1..)'";
         let scratch = Scratch::with(&[("a.toml", spec)]);
-        let mut child = start(&scratch, &["check", "a.toml"]);
+        let mut child = scratch.start(&["check", "a.toml"]);
         while !scratch.has_report("a") {
             sleep(Duration::from_millis(20));
         }
@@ -176,7 +166,7 @@ fn results_are_superseded_once_and_never_destroyed() {
 #[test]
 fn two_runs_cannot_write_one_report() {
     let scratch = Scratch::with(&[("a.toml", TRUE_SPEC)]);
-    let mut child = start(&scratch, &["check", "a.toml", "--time", "10m", "--jobs", "1", "--method", "sweep"]);
+    let mut child = scratch.start(&["check", "a.toml", "--time", "10m", "--jobs", "1", "--method", "sweep"]);
     while !scratch.has_report("a") {
         sleep(Duration::from_millis(20));
     }

@@ -31,7 +31,7 @@ holds = '1/(n - 9) < 2'
 ";
 
 fn replay(report: &Value, options: &[&str]) -> common::Outcome {
-    let scratch = Scratch::with(&[("r.json", &report.to_string())]);
+    let scratch = Scratch::with(&[("r.json", &common::unsealed(report.clone()).to_string())]);
     let outcome = scratch.upto(&[&["replay", "r.json"], options].concat());
     assert_eq!(std::fs::read_dir(scratch.root()).unwrap().count(), 1, "a replay writes nothing");
     outcome

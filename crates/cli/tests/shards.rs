@@ -47,7 +47,9 @@ fn merge(scratch: &Scratch, reports: &[&String], status: i32) -> Value {
 
 fn results(mut claims: Value) -> Value {
     for claim in claims.as_array_mut().unwrap() {
-        (claim["seconds"], claim["cross_checks"]) = (Value::Null, Value::Null);
+        for field in ["seconds", "cross_checks", "audits"] {
+            claim[field].take();
+        }
     }
     claims
 }

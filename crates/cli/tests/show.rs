@@ -59,8 +59,8 @@ fn a_shell_runs_the_command_to_the_same_result() {
 fn the_board_has_wythoffs_pairs() {
     let scratch = Scratch::with(&[("w.toml", &conjecture("wythoff-variant.toml"))]);
     scratch.upto(&["check", "w.toml", "--claim", "eight-is-sharp", "--bound", "20"]).exits(0);
-    let report = upto_checker::read_report(&scratch.path("reports/w.json")).unwrap();
-    let [Some(upto_report::Picture::Board(board))] = &upto_checker::illustrate(&report)[..] else { panic!() };
+    let report = upto_checker::internal::read_report(&scratch.path("reports/w.json")).unwrap().report;
+    let [Some(upto_report::Picture::Board(board))] = &upto_checker::internal::illustrate(&report)[..] else { panic!() };
     // OEIS A000201 and A001950.
     let lower = [0, 1, 3, 4, 6, 8, 9, 11, 12, 14, 16, 17, 19];
     let upper = [0, 2, 5, 7, 10, 13, 15, 18, 20, 23, 26, 28, 31];
@@ -72,8 +72,10 @@ fn the_board_has_wythoffs_pairs() {
 fn a_comparison_is_drawn_only_where_the_spec_bears_it_out() {
     let scratch = Scratch::with(&[("a.toml", "[claim.c]\nfor = 'n >= 1'\nholds = '0 < n*n < 10*n'\n")]);
     scratch.upto(&["check", "a.toml", "--format", "html"]).exits(1).prints("<svg");
-    let mut report = upto_checker::read_report(&scratch.path("reports/a.json")).unwrap();
-    let [Some(upto_report::Picture::Comparison(sides))] = &upto_checker::illustrate(&report)[..] else { panic!() };
+    let mut report = upto_checker::internal::read_report(&scratch.path("reports/a.json")).unwrap().report;
+    let [Some(upto_report::Picture::Comparison(sides))] = &upto_checker::internal::illustrate(&report)[..] else {
+        panic!()
+    };
     let drawn = sides.samples.iter().map(|sample| (sample.heights, sample.fails));
     assert!(drawn.eq((1..=30).map(|n| ([n * n, 10 * n].map(f64::from), n >= 10))));
 
@@ -81,6 +83,6 @@ fn a_comparison_is_drawn_only_where_the_spec_bears_it_out() {
     let endless = format!("define = 'f(n) = f(n + 1) + 1'\n{}", claim("f(n) < 0"));
     for text in [endless, claim("n > 0"), "not a spec".into()] {
         report.spec.text = text;
-        assert_eq!(upto_checker::illustrate(&report), [None]);
+        assert_eq!(upto_checker::internal::illustrate(&report), [None]);
     }
 }

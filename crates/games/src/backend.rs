@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
-use upto_lang::{GameQuery, Program};
+use upto_lang::{GameId, GameQuery, Program};
 use upto_limits::{Halt, Memory, Meter};
 
 use crate::history::lock;
@@ -31,8 +31,15 @@ pub trait Backend: Send + Sync {
         Ok(())
     }
 
-    fn restore(&self, _input: &mut dyn Read) -> io::Result<()> {
+    /// Takes over what [`Backend::save`] wrote. `games` says which game of this program each of the writer's is.
+    fn restore(&self, _input: &mut dyn Read, _games: &[Option<GameId>]) -> io::Result<()> {
         Ok(())
+    }
+
+    /// Positions whose answers are in the tables that it saves, for an audit: the least ones, and some of each
+    /// order of magnitude.
+    fn sample_of_saved(&self) -> Vec<(GameQuery, Vec<i64>)> {
+        Vec::new()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 use std::sync::Arc;
 
-use upto_lang::{Ask, GameQuery, Program};
+use upto_lang::{Ask, GameId, GameQuery, Program};
 use upto_limits::{Halt, Memory, Meter};
 
 use crate::backend::{self, Backend, Memo, Offer, PointReader, Run};
@@ -69,8 +69,14 @@ impl Games {
         self.backends.iter().try_for_each(|backend| backend.save(out))
     }
 
-    pub fn restore(&self, input: &mut dyn Read) -> io::Result<()> {
-        self.backends.iter().try_for_each(|backend| backend.restore(input))
+    /// Takes over what [`Games::save`] wrote. `games` says which game of this program each of the writer's is.
+    pub fn restore(&self, input: &mut dyn Read, games: &[Option<GameId>]) -> io::Result<()> {
+        self.backends.iter().try_for_each(|backend| backend.restore(input, games))
+    }
+
+    /// Some of the positions whose answers [`Games::save`] would write, with what is asked of each.
+    pub fn sample_of_saved(&self) -> Vec<(GameQuery, Vec<i64>)> {
+        self.backends.iter().flat_map(|backend| backend.sample_of_saved()).collect()
     }
 }
 

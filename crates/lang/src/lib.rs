@@ -3,6 +3,7 @@
 //! Internal to `upto`: nothing here is a stable interface.
 
 mod expr;
+mod inapplicable;
 mod load;
 pub mod oeis;
 mod program;
@@ -13,6 +14,7 @@ mod tree;
 mod value;
 
 pub use expr::*;
+pub use inapplicable::Inapplicable;
 pub use load::{DataFiles, LoadOptions, Mistake, Mistakes, Question, decode, load, parse_bound};
 pub use program::*;
 pub use source::{Source, Span};

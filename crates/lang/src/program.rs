@@ -108,6 +108,16 @@ pub enum Bound {
     All,
 }
 
+impl Bound {
+    /// The last size to check, unless a proof is asked for.
+    pub fn last_size(&self) -> Option<IBig> {
+        match self {
+            Self::UpTo(last) => Some(last.clone()),
+            Self::All => None,
+        }
+    }
+}
+
 impl Game {
     pub fn arity(&self) -> usize {
         self.parameters + self.coordinates

@@ -29,6 +29,8 @@ pub enum Halt {
 #[derive(Debug)]
 pub struct Meter {
     stop: Arc<AtomicBool>,
+    /// Raised at the start of each point, so that a watcher can tell one long point from many short ones.
+    new_point: Arc<AtomicBool>,
     steps: Cell<u64>,
     memory: Memory,
 }
@@ -36,7 +38,7 @@ pub struct Meter {
 impl Meter {
     /// A meter with no budget of steps.
     pub fn new(stop: Arc<AtomicBool>, memory: Memory) -> Self {
-        Self { stop, steps: Cell::new(u64::MAX), memory }
+        Self { stop, new_point: Arc::default(), steps: Cell::new(u64::MAX), memory }
     }
 
     /// A meter that never halts.
@@ -46,7 +48,12 @@ impl Meter {
 
     /// A meter with the same stop flag and memory, and its own budget of steps.
     pub fn with_steps(&self, steps: u64) -> Self {
-        Self { stop: self.stop.clone(), steps: Cell::new(steps), memory: self.memory.clone() }
+        Self {
+            stop: self.stop.clone(),
+            new_point: self.new_point.clone(),
+            steps: Cell::new(steps),
+            memory: self.memory.clone(),
+        }
     }
 
     /// Pays for work that is about to be done. A step is some nanoseconds.
@@ -73,6 +80,11 @@ impl Meter {
     #[doc(hidden)]
     pub fn stop_flag(&self) -> &Arc<AtomicBool> {
         &self.stop
+    }
+
+    #[doc(hidden)]
+    pub fn new_point_flag(&self) -> &Arc<AtomicBool> {
+        &self.new_point
     }
 
     /// The memory budget, which threads share.

@@ -11,7 +11,7 @@ use upto_plan::Storage;
 use upto_primes::{Entry, Primes, Table};
 
 use crate::first_places::FirstPlaces;
-use crate::machine::{Change, Generation, Machine, Precision};
+use crate::machine::{Change, Generation, Machine};
 use crate::solver_seat::SolverSeat;
 use crate::store::{Store, StoreHeader};
 
@@ -71,6 +71,7 @@ pub(crate) struct Context {
     pub resuming: i128,
     pub rows: *const i64,
     pub stop: *const AtomicBool,
+    pub new_point: *const AtomicBool,
     pub headers: *mut StoreHeader,
     pub seats: *mut SolverSeat,
     pub prime_directories: [*const Entry; Table::COUNT],
@@ -119,6 +120,7 @@ impl Context {
             resuming: 0,
             rows: std::ptr::null(),
             stop: Arc::as_ptr(meter.stop_flag()),
+            new_point: Arc::as_ptr(meter.new_point_flag()),
             headers: header_array.as_mut_ptr(),
             seats: seat_array.as_mut_ptr(),
             prime_directories: primes.directories(),
@@ -147,7 +149,7 @@ impl Context {
 
     /// A word as compiled code wrote it.
     pub fn read(&self, word: i128) -> i128 {
-        if self.machine.precision == Precision::Wide { word } else { (word as i64).into() }
+        self.machine.precision.read(word)
     }
 
     pub fn read_all(&self, words: &[i128]) -> Words {

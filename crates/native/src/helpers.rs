@@ -44,6 +44,7 @@ impl Context {
     #[cold]
     fn calculate(&mut self, function: Function, args: [i128; 3]) -> Result<i128, Status> {
         let result = self.calculator.apply(function, &args.map(Number::from)[..function.arity()]);
+        self.machine.assume(self.calculator.assumptions());
         let word = result.map_err(|failure| self.refuse(failure))?.integer().and_then(|big| i128::try_from(big).ok());
         word.filter(|&word| self.holds(word)).ok_or(Status::Bail)
     }
@@ -151,7 +152,9 @@ pub(crate) extern "C" fn open_listing(context: &mut Context, listing: usize) -> 
             return context.halted(halt);
         }
     } else if words::list(listing, args, &mut items).is_none() {
-        match context.calculator.list(listing, &args.map(Number::from)[..listing.arity()]) {
+        let listed = context.calculator.list(listing, &args.map(Number::from)[..listing.arity()]);
+        context.machine.assume(context.calculator.assumptions());
+        match listed {
             Ok(numbers) => match numbers.iter().map(Number::small).collect() {
                 Some(small) => items = small,
                 None => return Status::Bail,

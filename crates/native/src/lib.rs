@@ -10,6 +10,7 @@ mod dense;
 mod emit;
 mod first_places;
 mod helpers;
+mod kept;
 mod machine;
 mod memo;
 mod primes;

@@ -3,14 +3,15 @@
 //! The code has each table's shape built in. When a table must change shape, a new generation is
 //! compiled, and each thread moves to it at its next chance; the old one stays right meanwhile.
 
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicU8, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cranelift_codegen::isa::CallConv;
 use upto_games::Games;
 use upto_lang::{Callee, Program, Type};
 use upto_limits::{Halt, Memory};
+use upto_number::Assumptions;
 use upto_plan::{Plan, Storage};
 
 use crate::compile::{Code, compile};
@@ -27,6 +28,16 @@ pub enum Precision {
     Narrow,
     /// 128-bit integers.
     Wide,
+}
+
+impl Precision {
+    /// A word as code of this precision wrote it: narrow code writes only the low half.
+    pub(crate) fn read(self, word: i128) -> i128 {
+        match self {
+            Self::Narrow => (word as i64).into(),
+            Self::Wide => word,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -71,6 +82,8 @@ pub struct Machine {
     pub(crate) point_words: usize,
     pub(crate) windows: Mutex<Vec<Vec<Window>>>,
     computed: Vec<AtomicU64>,
+    /// What the values in the shared tables rest on.
+    assumptions: AtomicU8,
     current: Mutex<Option<Arc<Generation>>>,
     current_number: AtomicU64,
 }
@@ -135,6 +148,7 @@ impl Machine {
             sizes: (sizes.0.max(-top), sizes.1.min(top)),
             windows: Mutex::new(vec![Vec::new(); stores.len()]),
             computed: stores.iter().map(|_| AtomicU64::new(0)).collect(),
+            assumptions: AtomicU8::new(0),
             current: Mutex::new(None),
             current_number: AtomicU64::new(0),
             plan,
@@ -187,6 +201,18 @@ impl Machine {
         };
         // It has compiled once, so only memory for the code can be lacking.
         self.install(&mut current, layouts).map_err(|_| Halt::OutOfMemory { needed: self.memory.limit() })
+    }
+
+    /// What the values in the shared tables rest on.
+    pub fn assumptions(&self) -> Assumptions {
+        Assumptions::from_bits(self.assumptions.load(SeqCst))
+    }
+
+    /// To be called before a value that rests on these can reach a table, where any thread may read it.
+    pub fn assume(&self, assumptions: Assumptions) {
+        if !self.stores.is_empty() && !assumptions.without(self.assumptions()).is_empty() {
+            self.assumptions.fetch_or(assumptions.to_bits(), SeqCst);
+        }
     }
 
     /// Adds to the count of a store's values, and gives the total.

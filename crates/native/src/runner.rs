@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use upto_lang::reference::Outcome;
 use upto_lang::{Callee, Type, Value};
 use upto_limits::{Halt, Meter};
-use upto_number::Number;
+use upto_number::{Assumptions, Number};
 
 use crate::compile::{Code, Entry};
 use crate::context::{Context, IN_DOMAIN, MAX_WORDS, Status};
@@ -35,7 +35,7 @@ pub struct Runner {
     context: Box<Context>,
 }
 
-fn flatten(value: &Value, words: &mut Vec<i128>) -> Option<()> {
+pub(crate) fn flatten(value: &Value, words: &mut Vec<i128>) -> Option<()> {
     match value {
         Value::Tuple(parts) => parts.iter().try_for_each(|part| flatten(part, words))?,
         Value::Truth(truth) => words.push((*truth).into()),
@@ -46,7 +46,7 @@ fn flatten(value: &Value, words: &mut Vec<i128>) -> Option<()> {
     Some(())
 }
 
-fn assemble(ty: &Type, words: &mut impl Iterator<Item = i128>) -> Value {
+pub(crate) fn assemble(ty: &Type, words: &mut impl Iterator<Item = i128>) -> Value {
     match ty {
         Type::Tuple(parts) => Value::tuple(parts.iter().map(|part| assemble(part, words)).collect()),
         Type::Truth => (words.next() != Some(0)).into(),
@@ -64,8 +64,9 @@ impl Runner {
         &self.context.machine
     }
 
-    pub fn relied_on_probable_primes(&self) -> bool {
-        self.context.calculator.relied_on_probable_primes()
+    /// What the results so far rest on, with the values that other threads have left in shared tables.
+    pub fn assumptions(&self) -> Assumptions {
+        self.context.calculator.assumptions() | self.context.machine.assumptions()
     }
 
     /// Whether `where` has admitted a point since this was last asked.

@@ -4,6 +4,8 @@ use std::io::{self, Read, Write};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use upto_lang::Callee;
+
 use crate::dense::Dense;
 use crate::machine::{Layout, Machine, lock};
 use crate::store::{WINDOW_LENGTH, Window};
@@ -55,13 +57,15 @@ impl Machine {
         Ok(())
     }
 
-    /// Takes over the tables that [`Machine::save`] wrote for the same plan. On an error nothing changes.
-    pub fn restore(&self, input: &mut dyn Read) -> io::Result<()> {
-        if take(input, 1)? != [self.stores.len() as u64] {
+    /// Takes over the tables that [`Machine::save`] wrote. The saved tables belong to `owners`, in that order.
+    pub fn restore(&self, input: &mut dyn Read, owners: &[Callee]) -> io::Result<()> {
+        if take(input, 1)? != [owners.len() as u64] {
             return Err(unsuitable());
         }
         let (mut layouts, mut windows) = (self.current().layouts.clone(), Vec::new());
-        for (store, (layout, spec)) in layouts.iter_mut().zip(&self.stores).enumerate() {
+        for &owner in owners {
+            let store = self.stores.iter().position(|spec| spec.callee == owner).ok_or_else(unsuitable)?;
+            let (layout, spec) = (&mut layouts[store], &self.stores[store]);
             match (take(input, 1)?[0], &*layout) {
                 (NOTHING, _) => {}
                 (WINDOWS, Layout::Window { .. }) => {

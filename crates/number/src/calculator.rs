@@ -10,13 +10,13 @@ use crate::combinatorics::{binomial, factorial, fib_index, fib_pair, zeckendorf}
 use crate::factor::{divisors, factorise};
 use crate::prime_counts::PrimeCounts;
 use crate::surd::exact_root;
-use crate::{Function, Listing, Number, Result, Surd, modular, primality, undefined};
+use crate::{Assumptions, Function, Listing, Number, Result, Surd, modular, primality, undefined};
 
 /// Exact arithmetic under a [`Meter`], with the little state that it needs.
 pub struct Calculator {
     meter: Rc<Meter>,
     counts: PrimeCounts,
-    probable_primes: bool,
+    assumptions: Assumptions,
 }
 
 /// The arguments of one call, with checks whose messages name the function.
@@ -65,12 +65,12 @@ pub(crate) fn product_cost(bits: u64) -> u64 {
 
 impl Calculator {
     pub fn new(meter: Rc<Meter>) -> Self {
-        Self { counts: PrimeCounts::new(meter.memory()), meter, probable_primes: false }
+        Self { counts: PrimeCounts::new(meter.memory()), meter, assumptions: Assumptions::NONE }
     }
 
-    /// Whether a result so far rests on the Baillie-PSW test above 2^64.
-    pub fn relied_on_probable_primes(&self) -> bool {
-        self.probable_primes
+    /// What the results so far rest on.
+    pub fn assumptions(&self) -> Assumptions {
+        self.assumptions
     }
 
     fn charge(&self, function: Function, values: &[Number]) -> Result<()> {
@@ -241,15 +241,23 @@ impl Calculator {
         Ok(digits)
     }
 
+    fn take_for_prime(&mut self, value: &UBig) {
+        if value.bit_len() > 64 {
+            self.assumptions |= Assumptions::PROBABLE_PRIMES;
+        }
+    }
+
     fn is_prime(&mut self, value: &UBig) -> Result<bool> {
         let prime = primality::is_prime(value, &self.meter)?;
-        self.probable_primes |= prime && value.bit_len() > 64;
+        if prime {
+            self.take_for_prime(value);
+        }
         Ok(prime)
     }
 
     fn factorise(&mut self, value: &UBig) -> Result<Vec<(UBig, usize)>> {
         let factors = factorise(value, &self.meter)?;
-        self.probable_primes |= factors.iter().any(|(prime, _)| prime.bit_len() > 64);
+        factors.iter().for_each(|(prime, _)| self.take_for_prime(prime));
         Ok(factors)
     }
 }

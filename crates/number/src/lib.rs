@@ -3,6 +3,7 @@
 //! Internal to `upto`: nothing here is a stable interface.
 
 mod arithmetic;
+mod assumptions;
 mod calculator;
 mod combinatorics;
 mod factor;
@@ -14,6 +15,7 @@ mod prime_counts;
 pub mod quick;
 mod surd;
 
+pub use assumptions::Assumptions;
 pub use calculator::Calculator;
 pub use dashu_base::{Abs, BitTest, DivEuclid, Gcd, RemEuclid, UnsignedAbs};
 pub use dashu_int::{IBig, UBig};

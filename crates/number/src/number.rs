@@ -77,6 +77,14 @@ impl Number {
         }
     }
 
+    /// The `a` of `a + b*sqrt(d)`.
+    pub fn rational_part(&self) -> Self {
+        match self {
+            Self::Surd(surd) => surd.rational.clone().into(),
+            rational => rational.clone(),
+        }
+    }
+
     /// The length of the longest integer in the number, in bits.
     pub fn bits(&self) -> u64 {
         let of_ratio = |ratio: &RBig| ratio.numerator().bit_len().max(ratio.denominator().bit_len());

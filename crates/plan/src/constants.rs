@@ -51,7 +51,7 @@ impl<'p> Folder<'p> {
         self.reference.meter().set_steps(STEPS_EACH);
         match self.reference.evaluate(expr, &mut frame_with(&[], slots)) {
             // A probable prime must be met during the run, for the report to say so.
-            _ if self.reference.relied_on_probable_primes() => {
+            _ if !self.reference.assumptions().is_empty() => {
                 self.reference = Reference::new(self.reference.program(), self.reference.meter().clone());
             }
             Ok(value) => return Some(value),

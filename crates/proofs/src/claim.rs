@@ -48,7 +48,7 @@ impl Translator<'_> {
             failing = self.logic.and_not(&failing, &alone)?;
             failures.push(point);
         }
-        if self.calculator.relied_on_probable_primes() || self.exact.relied_on_probable_primes() {
+        if !self.calculator.assumptions().is_empty() || !self.exact.assumptions().is_empty() {
             return Err(Failure::Outside("a constant rests on a probable prime".into()));
         }
         let named = |(subject, automaton): &(Subject, _)| NamedAutomaton::new(subject.name(self.program), automaton);

@@ -5,7 +5,7 @@ use upto_lang::{Ask, Callee, DefId, GameId, GameQuery, Play, Program, Value};
 use upto_limits::Halt;
 use upto_solver::automata::Automaton;
 
-use crate::certificate::Certificate;
+use crate::certificate::{Certificate, NamedAutomaton};
 use crate::translate::Translator;
 use crate::{Failure, Step};
 
@@ -82,21 +82,44 @@ impl<'a> Translator<'a> {
     pub fn establish(&mut self, subjects: &[Subject], check: Check<'_, 'a>) -> Step<()> {
         let automata = self.afresh(subjects, |this| match this.source {
             Source::Guesses(_) => this.guess(subjects, check),
-            Source::Certificate(certificate) => {
-                let automata: Vec<_> =
-                    subjects.iter().map(|subject| this.read(certificate, subject)).collect::<Step<_>>()?;
-                check(this, &automata).map(|()| automata)
-            }
+            Source::Certificate(certificate) => this.take_from(certificate, subjects, check),
         })?;
         self.established.extend(subjects.iter().cloned().zip(automata));
         Ok(())
     }
 
-    fn read(&self, certificate: &Certificate, subject: &Subject) -> Step<Automaton> {
-        let name = subject.name(self.program);
-        let table = certificate.automata.iter().find(|named| named.set == name).and_then(|named| named.table());
-        let automaton = table.map(|table| self.logic.from_table(subject.arity(), &table)).transpose()?.flatten();
-        automaton.ok_or_else(|| Failure::Unshown(format!("the certificate has no proper automaton for `{name}`")))
+    /// The certificate's automata for these subjects, once they have passed the check.
+    fn take_from(
+        &mut self,
+        certificate: &Certificate,
+        subjects: &[Subject],
+        check: Check<'_, 'a>,
+    ) -> Step<Vec<Automaton>> {
+        let names: Vec<_> = subjects.iter().map(|subject| subject.name(self.program)).collect();
+        let named = |name: &String| certificate.automata.iter().find(|named| named.set == *name);
+        // The spec may have renamed the subjects since. Their automata still stand side by side in the list.
+        let candidates: Vec<Vec<_>> = match names.iter().map(named).collect() {
+            Some(all) => vec![all],
+            None => certificate.automata.windows(subjects.len()).map(|run| run.iter().collect()).collect(),
+        };
+        let mut failure = Failure::Unshown(format!("the certificate has no proper automaton for `{}`", names[0]));
+        for candidate in candidates {
+            let Some(automata) = self.read(subjects, &candidate)? else { continue };
+            match check(self, &automata) {
+                Ok(()) => return Ok(automata),
+                Err(unshown @ Failure::Unshown(_)) => failure = unshown,
+                Err(other) => return Err(other),
+            }
+        }
+        Err(failure)
+    }
+
+    fn read(&self, subjects: &[Subject], written: &[&NamedAutomaton]) -> Step<Option<Vec<Automaton>>> {
+        let read = |(subject, written): (&Subject, &&NamedAutomaton)| match written.table() {
+            Some(table) => Ok(self.logic.from_table(subject.arity(), &table)?),
+            None => Ok(None),
+        };
+        subjects.iter().zip(written).map(read).collect()
     }
 
     /// Wrong guesses are costly to check, so one is checked only when more data has left it unchanged.

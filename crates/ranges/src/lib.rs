@@ -77,7 +77,8 @@ impl<'p> Ranges<'p> {
         self.0.memo.clear();
     }
 
-    pub fn relied_on_probable_primes(&self) -> bool {
-        self.0.calculator.relied_on_probable_primes() || self.0.exact.relied_on_probable_primes()
+    /// What the judgements so far rest on.
+    pub fn assumptions(&self) -> upto_number::Assumptions {
+        self.0.calculator.assumptions() | self.0.exact.assumptions()
     }
 }

@@ -59,8 +59,11 @@ pub struct ClaimReport {
     pub error: Option<ClaimError>,
     /// Why the check stopped early, when the verdict is `incomplete`.
     pub reason: Option<String>,
-    /// The point that was being evaluated when the check stopped early.
+    /// The first point that was not finished, when time, memory or a signal ended the check.
     pub stopped_at: Option<Point>,
+    /// The time that went on `stopped_at` alone, if that was most of the claim's last turn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stuck_seconds: Option<f64>,
     /// Why a proved claim holds at every point.
     pub proof: Option<Proof>,
     /// The method that gave the verdict.
@@ -68,6 +71,12 @@ pub struct ClaimReport {
     /// Each comparison that was made between the method and the reference evaluator.
     #[serde(default)]
     pub cross_checks: Vec<String>,
+    /// How far the results were checked by other means than the method, with one entry for each kind of check.
+    #[serde(default)]
+    pub audits: Vec<Audit>,
+    /// What is legal in the claim, and probably not meant.
+    #[serde(default)]
+    pub warnings: Vec<String>,
     /// Anything unproved that the verdict relies on.
     #[serde(default)]
     pub assumptions: Vec<String>,
@@ -132,6 +141,38 @@ pub struct Covered {
     /// Whether `where` admitted a point in it. If not, the claim holds there vacuously.
     #[serde(default)]
     pub admitted: bool,
+}
+
+/// A check of a method's results at some points, by other means.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Audit {
+    /// What the results were compared with.
+    pub kind: AuditKind,
+    /// How many points were checked.
+    pub points: u64,
+    /// The size of the farthest.
+    pub farthest: String,
+}
+
+impl Audit {
+    /// An audit of so many points, of which the farthest has this size.
+    pub fn new(kind: AuditKind, points: u64, farthest: String) -> Self {
+        Self { kind, points, farthest }
+    }
+}
+
+/// What an [`Audit`] compares a method's results with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum AuditKind {
+    /// The reference evaluator, on its own.
+    Reference,
+    /// The mex rule or the recurrence, applied to the method's values one step down.
+    Rule,
 }
 
 /// A point at which a claim fails.

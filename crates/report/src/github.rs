@@ -6,7 +6,7 @@ use crate::text::{evidence, outcome, visible, visible_lines};
 use crate::{ClaimReport, Document, Report, Status};
 
 impl Document<'_> {
-    /// An error for each result that fails the run, a notice for each other claim, and the closing summary.
+    /// An error for each result that fails the run, a warning or a notice for each other claim, and the closing summary.
     pub fn annotations(&self) -> String {
         let failure = |message: &String| format!("::error title=upto::{}", data(&visible_lines(message)));
         let mut lines: Vec<_> = self.failures().map(failure).collect();
@@ -19,7 +19,11 @@ impl Document<'_> {
 }
 
 fn annotation(report: &Report, claim: &ClaimReport) -> String {
-    let level = if claim.status() == Status::AsExpected { "notice" } else { "error" };
+    let level = match claim.status() {
+        Status::AsExpected if claim.warnings.is_empty() && claim.stuck_seconds.is_none() => "notice",
+        Status::AsExpected => "warning",
+        _ => "error",
+    };
     let (file, title) = (property(&report.spec.path), property(&format!("{}: {}", claim.name, claim.verdict)));
     let message = [vec![outcome(claim)], evidence(claim), vec![reproduction(report, claim)]].concat().join("\n");
     format!("::{level} file={file},line={},title={title}::{}", claim.line.max(1), data(&message))

@@ -26,7 +26,7 @@ mod svg;
 #[doc(hidden)]
 pub mod text;
 
-pub use claim::{ClaimError, ClaimReport, Counterexample, Covered, Point, Proof, Verdict};
+pub use claim::{Audit, AuditKind, ClaimError, ClaimReport, Counterexample, Covered, Point, Proof, Verdict};
 #[doc(hidden)]
 pub use document::Document;
 pub use method::{Method, UnknownMethod};

@@ -32,6 +32,15 @@ impl Method {
     pub const ALL: [Self; 6] =
         [Self::Reference, Self::Sweep, Self::Sparse, Self::Ranges, Self::Periodicity, Self::Automata];
 
+    /// Whether it settles a claim at every size, and does not search sizes in order.
+    #[doc(hidden)]
+    pub fn proves(self) -> bool {
+        match self {
+            Self::Periodicity | Self::Automata => true,
+            Self::Reference | Self::Sweep | Self::Sparse | Self::Ranges => false,
+        }
+    }
+
     /// The method as reports and the command line spell it.
     pub fn name(self) -> &'static str {
         match self {

@@ -24,6 +24,9 @@ pub struct Report {
     pub run: Run,
     /// The claims that were checked, in the order written.
     pub claims: Vec<ClaimReport>,
+    /// The SHA-256 of the rest of the report, times and machine apart, in a canonical form, in hexadecimal. Release 0.1.0 wrote none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checksum: Option<String>,
 }
 
 impl Default for Report {
@@ -34,6 +37,7 @@ impl Default for Report {
             spec: SpecRecord::default(),
             run: Run::default(),
             claims: Vec::new(),
+            checksum: None,
         }
     }
 }
@@ -127,7 +131,12 @@ impl Report {
     /// Whether the two say the same of the same claims, times and machine facts apart.
     #[doc(hidden)]
     pub fn has_same_results(&self, other: &Self) -> bool {
-        let timeless = |claim: &ClaimReport| ClaimReport { seconds: 0.0, ..claim.clone() };
+        let timeless = |claim: &ClaimReport| ClaimReport {
+            seconds: 0.0,
+            stuck_seconds: None,
+            audits: Vec::new(),
+            ..claim.clone()
+        };
         self.run.shard == other.run.shard && self.claims.iter().map(timeless).eq(other.claims.iter().map(timeless))
     }
 }

@@ -56,7 +56,7 @@ struct Run {
 impl Run {
     fn new(case: &Case, spec: &Spec, method: Option<Method>, wants_proof: bool) -> Self {
         let mut options = Options::default();
-        (options.method, options.counterexamples, options.jobs) = (method, case.listed, Some(case.jobs));
+        (options.method, options.run.counterexamples, options.jobs) = (method, case.listed, Some(case.jobs));
         (options.time, options.memory) = (Some(TIME), Some(256 << 20));
         options.bound = Some(if wants_proof { "all" } else { &case.bound }.parse().unwrap());
         let started = Instant::now();

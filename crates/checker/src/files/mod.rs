@@ -1,5 +1,7 @@
 //! What a run keeps on disk: its report, the reports that it replaces, and the state of its solvers.
 
+mod checksum;
+mod reading;
 mod report_file;
 mod state_file;
 mod superseded;
@@ -8,8 +10,10 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+pub use checksum::{Integrity, seal};
+pub use reading::{StoredReport, read_report};
 pub(crate) use report_file::ReportFile;
-pub use report_file::{read_report, write_report};
+pub use report_file::write_report;
 pub(crate) use state_file::StateFile;
 
 fn folder_of(path: &Path) -> &Path {

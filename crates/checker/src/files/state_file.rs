@@ -7,17 +7,20 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use upto_limits::Meter;
 use upto_number::IBig;
-use upto_report::ClaimReport;
 
 use super::{companion, draft};
-use crate::search::Strategy;
-use crate::session::Listener;
-use crate::spec::sha256;
+use crate::problem::Problem;
+use crate::search::{Saved, StateFormat, Strategy};
+use crate::spec::{Spec, sha256};
 
-const FORMAT_LINE: &str = "upto state 1\n";
+const FORMAT_LINE: &str = "upto state 2\n";
+const FORMAT_1_LINE: &str = "upto state 1\n";
 /// Saving may take at most one part in this many of a claim's time.
 const TIME_SHARE: u32 = 25;
 /// Less work than this is quicker to redo than to keep track of.
@@ -25,9 +28,23 @@ const LEAST_WORK: Duration = Duration::from_millis(250);
 /// A run that has been told to stop spends no longer than this on saving.
 const HURRY: Duration = Duration::from_millis(800);
 
+/// Trouble with a state file. It costs time and changes no result, so the user gets only a note.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum StateTrouble {
+    #[error("note: the state file {} is not used, and its tables are rebuilt: {}", .0.display(), .1)]
+    Unusable(PathBuf, io::Error),
+    #[error("note: cannot write {}: {}; a resumed run will rebuild its tables", .0.display(), .1)]
+    Unsaved(PathBuf, io::Error),
+}
+
 pub(crate) struct StateFile {
     path: PathBuf,
     mathematics: String,
+    /// Only a run that resumes reads a file that it did not write itself.
+    may_read: bool,
+    /// The spec of the report that is being resumed, which a file of format 1 cannot be read without.
+    resumed_spec: Option<Spec>,
+    always_saves: bool,
     started: Instant,
     spent: Duration,
     bytes_per_second: f64,
@@ -54,16 +71,22 @@ impl<W: Write> Write for Summing<W> {
 }
 
 impl StateFile {
-    pub fn new(report: &Path, claim: &ClaimReport) -> Self {
+    /// The file of a claim, beside its report. `resumed_spec` is given only if the claim resumes.
+    pub fn new(
+        report: &Path,
+        claim: &str,
+        mathematics: String,
+        resumed_spec: Option<Spec>,
+        always_saves: bool,
+    ) -> Self {
         let plain = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || "-_".contains(letter);
-        let name = if claim.name.len() <= 64 && claim.name.chars().all(plain) {
-            &claim.name
-        } else {
-            &sha256(claim.name.as_bytes())[..16]
-        };
+        let name = if claim.len() <= 64 && claim.chars().all(plain) { claim } else { &sha256(claim.as_bytes())[..16] };
         Self {
             path: report.with_extension(format!("{name}.state")),
-            mathematics: claim.mathematics.clone(),
+            mathematics,
+            may_read: resumed_spec.is_some(),
+            resumed_spec,
+            always_saves,
             started: Instant::now(),
             spent: Duration::ZERO,
             bytes_per_second: 1e9,
@@ -72,28 +95,44 @@ impl StateFile {
         }
     }
 
+    /// Starts the clock by which saving is rationed.
+    pub fn begin_turn(&mut self) {
+        self.started = Instant::now();
+        self.spent = Duration::ZERO;
+    }
+
     fn header(&self, strategy: &dyn Strategy) -> String {
         format!("{} {}\n", strategy.method(), self.mathematics)
     }
 
-    /// Fails with a note for the user if there is a file and it cannot be used.
-    pub fn restore(&mut self, strategy: &dyn Strategy, next: &IBig) -> Result<(), String> {
-        if !strategy.has_state() {
-            return Ok(());
+    /// The method with the file's tables, for a search from the size `next`; `None` if there is no file to read.
+    pub fn restore(
+        &mut self,
+        strategy: &dyn Strategy,
+        problem: &Problem,
+        next: &IBig,
+        meter: &Rc<Meter>,
+    ) -> Result<Option<Arc<dyn Strategy>>, StateTrouble> {
+        if !self.may_read || !strategy.has_state() {
+            return Ok(None);
         }
-        match self.read(strategy, next) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+        let restored = self.open(strategy).and_then(|(mut input, format)| {
+            strategy.restored(problem, Saved { input: &mut input, format, next }, meter)
+        });
+        match restored {
+            // A test that was cut short shows nothing either way, and the search will not start.
+            _ if meter.spend(0).is_err() => Ok(None),
+            Ok(restored) => Ok(Some(restored)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(error) => {
                 let _ = std::fs::remove_file(&self.path);
-                Err(format!(
-                    "note: the state file {} is not used, and its tables are rebuilt: {error}",
-                    self.path.display()
-                ))
+                Err(StateTrouble::Unusable(self.path.clone(), error))
             }
-            _ => Ok(()),
         }
     }
 
-    fn read(&self, strategy: &dyn Strategy, next: &IBig) -> io::Result<()> {
+    /// Checks the checksum and the header, and gives what follows that.
+    fn open(&self, strategy: &dyn Strategy) -> io::Result<(impl BufRead + use<>, StateFormat<'_>)> {
         let mut file = File::open(&self.path)?;
         let length = file.metadata()?.len().saturating_sub(4);
         let (mut summing, mut stored) = (Summing { inner: io::sink(), sum: crc32fast::Hasher::new() }, [0; 4]);
@@ -103,50 +142,55 @@ impl StateFile {
         }
         file.rewind()?;
         let mut input = BufReader::with_capacity(1 << 18, file.take(length));
-        for (expected, complaint) in [
-            (FORMAT_LINE, "it is stale (of a format that this version does not read)"),
-            (&self.header(strategy), "it is stale (of other mathematics or another method)"),
-        ] {
+        let mut next_line = || {
             let mut line = Vec::new();
-            (&mut input).take(256).read_until(b'\n', &mut line)?;
-            if line != expected.as_bytes() {
-                return Err(io::Error::other(complaint));
-            }
+            (&mut input).take(256).read_until(b'\n', &mut line).map(|_| line)
+        };
+        let format = match (next_line()?, &self.resumed_spec) {
+            (line, _) if line == FORMAT_LINE.as_bytes() => StateFormat::Two,
+            (line, Some(writer)) if line == FORMAT_1_LINE.as_bytes() => StateFormat::One { writer },
+            _ => return Err(io::Error::other("it is stale (of a format that this version does not read)")),
+        };
+        if next_line()? != self.header(strategy).as_bytes() {
+            return Err(io::Error::other("it is stale (of other mathematics or another method)"));
         }
-        strategy.restore(&mut input, next)
+        Ok((input, format))
     }
 
     /// The time that saving may take now.
     fn allowance(&self) -> Duration {
         let work = self.started.elapsed();
-        if work < LEAST_WORK { Duration::ZERO } else { (work / TIME_SHARE).saturating_sub(self.spent) }
+        if self.always_saves {
+            Duration::MAX
+        } else if work < LEAST_WORK {
+            Duration::ZERO
+        } else {
+            (work / TIME_SHARE).saturating_sub(self.spent)
+        }
     }
 
     /// Saves in mid-run, if that leaves time in hand for saving at the end.
-    pub fn draft_checkpoint(&mut self, strategy: &dyn Strategy, bytes: u64, listener: &mut dyn Listener) {
-        self.save_within(self.allowance() / 3, strategy, bytes, listener);
+    pub fn draft_checkpoint(&mut self, strategy: &dyn Strategy, bytes: u64) -> Result<(), StateTrouble> {
+        self.save_within(self.allowance() / 3, strategy, bytes)
     }
 
-    pub fn finish(&mut self, strategy: &dyn Strategy, bytes: u64, in_a_hurry: bool, listener: &mut dyn Listener) {
-        self.save_within(
-            if in_a_hurry { self.allowance().min(HURRY) } else { self.allowance() },
-            strategy,
-            bytes,
-            listener,
-        );
+    pub fn finish(&mut self, strategy: &dyn Strategy, bytes: u64, in_a_hurry: bool) -> Result<(), StateTrouble> {
+        let saved =
+            self.save_within(if in_a_hurry { self.allowance().min(HURRY) } else { self.allowance() }, strategy, bytes);
         self.publish();
+        saved
     }
 
     /// Puts the last draft in place.
     pub fn publish(&mut self) {
         if std::mem::take(&mut self.has_draft) {
-            let _ = std::fs::rename(companion(&self.path, "draft"), &self.path);
+            self.may_read |= std::fs::rename(companion(&self.path, "draft"), &self.path).is_ok();
         }
     }
 
-    fn save_within(&mut self, time: Duration, strategy: &dyn Strategy, bytes: u64, listener: &mut dyn Listener) {
+    fn save_within(&mut self, time: Duration, strategy: &dyn Strategy, bytes: u64) -> Result<(), StateTrouble> {
         if !strategy.has_state() || bytes as f64 / self.bytes_per_second >= time.as_secs_f64() {
-            return;
+            return Ok(());
         }
         let began = Instant::now();
         let written = draft(&self.path, |file| {
@@ -163,12 +207,10 @@ impl StateFile {
             Err(error)
                 if error.kind() != io::ErrorKind::WouldBlock && !std::mem::replace(&mut self.has_complained, true) =>
             {
-                listener.note(&format!(
-                    "note: cannot write {}: {error}; a resumed run will rebuild its tables",
-                    self.path.display()
-                ));
+                return Err(StateTrouble::Unsaved(self.path.clone(), error));
             }
             _ => {}
         }
+        Ok(())
     }
 }

@@ -6,35 +6,27 @@ use std::path::{Path, PathBuf};
 
 use upto_report::{ClaimReport, Report};
 
+use super::checksum::Integrity;
+use super::reading::parse;
 use super::replace_durably;
-use super::report_file::parse;
+use crate::evidence::Evidence;
 use crate::spec::sha256;
-use crate::verdict::{gaps, normalise, sizes_of};
 
 fn says_all_of(new: &ClaimReport, old: &ClaimReport) -> bool {
-    let mut covered = new.covered.clone();
-    normalise(&mut covered, None);
-    let settled = new.proof.is_some() || new.counterexample.as_ref().is_some_and(|found| found.first);
-    let listed = |claim: &ClaimReport| claim.counterexamples.as_ref().map_or(0, Vec::len);
-    let searched = |claim: &ClaimReport| claim.searched_up_to.as_deref().and_then(crate::verdict::number);
-    new.mathematics == old.mathematics
-        && (settled
-            || old
-                .covered
-                .iter()
-                .filter_map(sizes_of)
-                .all(|sizes| gaps(&covered, &sizes.first, Some(&sizes.last)).is_empty()))
+    let is_settled = new.proof.is_some() || new.counterexample.as_ref().is_some_and(|found| found.first);
+    let is_same_claim = new.mathematics == old.mathematics;
+    let (Ok(new), Ok(old)) = (Evidence::read(new), Evidence::read(old)) else { return false };
+    let failing_point = |evidence: &Evidence| evidence.failure.as_ref().map(|failure| failure.point.clone());
+    let undefined_point = |evidence: &Evidence| evidence.error.as_ref().and_then(|error| error.point.clone());
+    let listed = |evidence: &Evidence| evidence.listing.as_ref().map_or(0, |listing| listing.points.len());
+    let listed_to = |evidence: &Evidence| evidence.listing.as_ref().and_then(|listing| listing.complete_to.clone());
+    is_same_claim
+        && (is_settled || old.coverage.spans().iter().all(|span| new.coverage.includes(&span.sizes)))
         && (old.proof.is_none() || new.proof.is_some())
-        && old
-            .counterexample
-            .as_ref()
-            .is_none_or(|old| new.counterexample.as_ref().is_some_and(|new| new.point == old.point))
-        && old
-            .error
-            .as_ref()
-            .is_none_or(|old| old.point.is_none() || new.error.as_ref().is_some_and(|new| new.point == old.point))
-        && listed(new) >= listed(old)
-        && searched(new) >= searched(old)
+        && failing_point(&old).is_none_or(|point| failing_point(&new) == Some(point))
+        && undefined_point(&old).is_none_or(|point| undefined_point(&new) == Some(point))
+        && listed(&new) >= listed(&old)
+        && listed_to(&new) >= listed_to(&old)
 }
 
 /// Whether nothing would be lost if `new` replaced `old`.
@@ -55,7 +47,8 @@ pub(super) fn keep(folder: &Path, path: &Path, bytes: &[u8], old: Option<&Report
         fs::read_dir(folder)?.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix))
     {
         let Ok(kept) = fs::read(entry.path()) else { continue };
-        if kept == bytes || old.zip(parse(&kept).ok()).is_some_and(|(old, kept)| holds_all_of(&kept, old)) {
+        let sound = parse(&kept).ok().filter(|kept| kept.integrity != Integrity::Altered);
+        if kept == bytes || old.zip(sound).is_some_and(|(old, kept)| holds_all_of(&kept.report, old)) {
             return Ok(None);
         }
     }

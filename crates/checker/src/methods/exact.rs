@@ -9,16 +9,11 @@ use upto_limits::Meter;
 use upto_number::IBig;
 use upto_report::Method;
 
-use crate::lock;
+use crate::engine::Worker;
+use crate::error::Disagreement;
+use crate::points::{Place, Sizes};
 use crate::problem::Problem;
-use crate::search::{End, Place, Searched, Searcher, Seat, Sizes, Strategy};
-
-/// Tests one point, and leaves word of it in case that never ends.
-pub(super) fn test_point(exact: &mut Reference, claim: &Claim, place: &Place, seat: &Seat) -> Result<Outcome, Fault> {
-    *lock(&seat.busy_with) = Some(place.clone());
-    exact.tidy();
-    exact.test(claim, &place.point)
-}
+use crate::search::{End, Searched, Searcher, Strategy};
 
 /// Lists the points of one size exactly, has `test` decide each, and says whether the search is over.
 pub(super) fn search_size<'p>(
@@ -47,7 +42,7 @@ pub(super) struct ByReference(pub Problem);
 struct Walker<'p> {
     reference: Reference<'p>,
     claim: &'p Claim,
-    seat: Seat,
+    worker: Worker,
 }
 
 impl Strategy for ByReference {
@@ -55,23 +50,27 @@ impl Strategy for ByReference {
         Method::Reference
     }
 
-    fn searcher(&self, seat: Seat) -> Box<dyn Searcher + '_> {
-        Box::new(Walker { reference: Reference::new(&self.0.program, seat.meter.clone()), claim: &self.0.claim, seat })
+    fn searcher(&self, worker: Worker) -> Box<dyn Searcher + '_> {
+        Box::new(Walker {
+            reference: Reference::new(&self.0.program, worker.meter.clone()),
+            claim: &self.0.claim,
+            worker,
+        })
     }
 
-    fn audit(&self, _: &mut Reference, _: &[(Place, Outcome)], _: &Rc<Meter>) -> Result<usize, String> {
+    fn audit(&self, _: &mut Reference, _: &[(Place, Outcome)], _: &Rc<Meter>) -> Result<usize, Disagreement> {
         Ok(0)
     }
 }
 
 impl Searcher for Walker<'_> {
     fn search(&mut self, sizes: &Sizes) -> Searched {
-        let Self { reference, claim, seat } = self;
+        let Self { reference, claim, worker } = self;
         let (mut found, mut size) = (Searched::default(), sizes.first.clone());
-        let test = |exact: &mut Reference, place: &Place| test_point(exact, claim, place, seat);
-        while size <= sizes.last && !search_size(reference, claim, &size, (&mut found, seat.wanted), test) {
+        let test = |exact: &mut Reference, place: &Place| worker.test_exactly(exact, claim, place);
+        while size <= sizes.last && !search_size(reference, claim, &size, (&mut found, worker.wanted), test) {
             size += 1;
         }
-        Searched { probable_primes: reference.relied_on_probable_primes(), ..found }
+        Searched { assumptions: reference.assumptions(), ..found }
     }
 }

@@ -1,8 +1,7 @@
 //! The methods, and the choice among them.
 
-mod engine;
 mod exact;
-mod local_check;
+
 mod ranges;
 mod sparse;
 mod sweep;
@@ -10,7 +9,7 @@ mod table;
 
 use std::sync::Arc;
 
-pub(crate) use engine::Engine;
+use upto_lang::Inapplicable;
 use upto_number::IBig;
 use upto_report::Method;
 
@@ -47,7 +46,7 @@ impl Choice {
 }
 
 /// Fails, with the reason, if the method that was named does not apply.
-pub(crate) fn choose(problem: &Problem, named: Option<Method>) -> Result<Choice, String> {
+pub(crate) fn choose(problem: &Problem, named: Option<Method>) -> Result<Choice, Inapplicable> {
     let (mut choice, Problem { program, claim, .. }) = (Choice::default(), problem);
     match named {
         Some(Method::Reference) => return Ok(choice.then(Arc::new(exact::ByReference(problem.clone())), None)),
@@ -61,7 +60,7 @@ pub(crate) fn choose(problem: &Problem, named: Option<Method>) -> Result<Choice,
                 choice.bytes_per_size = plan.bytes_per_size;
                 return Ok(choice.then(Arc::new(sparse::Sparse::new(problem, plan)), None));
             }
-            Err(why) if named.is_some() => return Err(why),
+            Err(why) if named.is_some() => return Err(why.into()),
             Err(why) => choice.notes.push(format!("not sparse: {why}")),
         },
         Some(_) => {}

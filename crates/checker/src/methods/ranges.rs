@@ -13,10 +13,14 @@ use upto_number::{BitTest, IBig};
 use upto_ranges::{Judgement, Question, Ranges};
 use upto_report::Method;
 
-use super::exact::{search_size, test_point};
+use super::exact::search_size;
+use crate::engine::Worker;
+use crate::error::Disagreement;
 use crate::lock;
-use crate::problem::{Problem, shown};
-use crate::search::{End, Place, Searched, Searcher, Seat, Sizes, Strategy};
+use crate::points::shown;
+use crate::points::{Place, Sizes};
+use crate::problem::Problem;
+use crate::search::{End, Searched, Searcher, Strategy};
 
 /// One range may take this many steps, and `STEPS_PER_SQUARE_BIT` times the square of its length in bits.
 const STEPS_PER_RANGE: u64 = 400_000;
@@ -81,13 +85,13 @@ impl Strategy for ByRanges {
         true
     }
 
-    fn searcher(&self, seat: Seat) -> Box<dyn Searcher + '_> {
+    fn searcher(&self, worker: Worker) -> Box<dyn Searcher + '_> {
         let Problem { program, claim, .. } = &self.problem;
         Box::new(Driver {
             shared: self,
-            ranges: Ranges::new(program, claim, seat.meter.clone()),
-            exact: Reference::new(program, seat.meter.clone()),
-            seat,
+            ranges: Ranges::new(program, claim, worker.meter.clone()),
+            exact: Reference::new(program, worker.meter.clone()),
+            worker,
             next: None,
             ends: Vec::new(),
             pointwise_to: None,
@@ -99,7 +103,7 @@ impl Strategy for ByRanges {
     }
 
     /// The opposite claim must not be shown on any range around a point where this one holds.
-    fn audit(&self, _: &mut Reference, points: &[(Place, Outcome)], meter: &Rc<Meter>) -> Result<usize, String> {
+    fn audit(&self, _: &mut Reference, points: &[(Place, Outcome)], meter: &Rc<Meter>) -> Result<usize, Disagreement> {
         let claim = &self.problem.claim;
         let opposite = Claim { holds: claim.holds.clone().negation(), ..claim.clone() };
         let mut ranges = Ranges::new(&self.problem.program, &opposite, Rc::new(meter.with_steps(AUDIT_STEPS)));
@@ -107,7 +111,7 @@ impl Strategy for ByRanges {
         for (place, _) in points.iter().filter(|point| point.1 == Outcome::Holds) {
             match ranges.judge(Question::Holds, &place.size, &(&place.size + compared % 8)) {
                 Ok(Judgement::Shown) => {
-                    return Err(format!("it finds the claim false at {}", shown(claim, &place.point)));
+                    return Err(Disagreement(format!("it finds the claim false at {}", shown(claim, &place.point))));
                 }
                 Ok(Judgement::Unknown(_)) => compared += 1,
                 Err(_) => break,
@@ -126,7 +130,7 @@ struct Driver<'s> {
     shared: &'s ByRanges,
     ranges: Ranges<'s>,
     exact: Reference<'s>,
-    seat: Seat,
+    worker: Worker,
     /// The first size that is not settled.
     next: Option<IBig>,
     /// The last sizes of the open ranges, the leftmost on top.
@@ -164,9 +168,9 @@ impl Driver<'_> {
     /// Runs `work` within the steps allowed and the credit. Gives the steps that it took.
     fn metered<T>(&mut self, allowed: u64, work: impl FnOnce(&mut Self) -> T) -> (T, u64) {
         let allowed = self.credit.map_or(allowed, |credit| credit.min(allowed));
-        self.seat.meter.set_steps(allowed);
+        self.worker.meter.set_steps(allowed);
         let result = work(self);
-        let spent = allowed - self.seat.meter.steps_left();
+        let spent = allowed - self.worker.meter.steps_left();
         self.credit.iter_mut().for_each(|credit| *credit -= spent);
         lock(&self.shared.work).steps += spent;
         (result, spent)
@@ -174,6 +178,7 @@ impl Driver<'_> {
 
     /// Works on the leftmost range, and gives the first size that is then open.
     fn advance(&mut self, next: IBig, found: &mut Searched) -> IBig {
+        self.worker.announce_point();
         let sizes = self.leftmost(&next);
         let question = if self.admitted { Question::Holds } else { Question::Skipped };
         let allowed = STEPS_PER_RANGE
@@ -220,9 +225,11 @@ impl Driver<'_> {
 
     /// The only source of failures and errors.
     fn test_exactly(&mut self, size: IBig, found: &mut Searched) -> IBig {
-        self.metered(u64::MAX, |Self { shared, exact, seat, .. }| {
+        self.metered(u64::MAX, |Self { shared, exact, worker, .. }| {
             let claim = &shared.problem.claim;
-            search_size(exact, claim, &size, (found, seat.wanted), |exact, place| test_point(exact, claim, place, seat))
+            search_size(exact, claim, &size, (found, worker.wanted), |exact, place| {
+                worker.test_exactly(exact, claim, place)
+            })
         });
         self.admitted |= found.admitted;
         size + 1
@@ -248,7 +255,7 @@ impl Searcher for Driver<'_> {
             *end = End::HandOver("whole ranges are not decided quickly enough".into());
         }
         self.next = Some(next);
-        let probable_primes = self.ranges.relied_on_probable_primes() || self.exact.relied_on_probable_primes();
-        Searched { admitted: self.admitted, probable_primes, ..found }
+        let assumptions = self.ranges.assumptions() | self.exact.assumptions();
+        Searched { admitted: self.admitted, assumptions, ..found }
     }
 }

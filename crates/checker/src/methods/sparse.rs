@@ -2,10 +2,10 @@
 //! where one is true are tested. The solvers give those in order of size.
 
 use std::collections::HashMap;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::ops::ControlFlow::{Break, Continue};
 use std::rc::Rc;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use upto_games::{SparsePlan, Support};
@@ -16,11 +16,17 @@ use upto_native::Precision;
 use upto_number::IBig;
 use upto_report::Method;
 
-use super::Engine;
-use super::engine::Evaluator;
+use crate::engine::Engine;
+use crate::engine::Evaluator;
+use crate::engine::Worker;
+use crate::error::Disagreement;
+use crate::evidence::Reach;
 use crate::lock;
-use crate::problem::{Problem, shown};
-use crate::search::{End, Place, Searched, Searcher, Seat, Sizes, Strategy};
+use crate::points::shown;
+use crate::points::{Place, Sizes};
+use crate::problem::Problem;
+use crate::search::{End, Searched, Searcher, Strategy};
+use crate::search::{Saved, StateFormat};
 
 /// Sizes at a time: few enough for their cells to stay in the cache.
 const BATCH: i64 = 4096;
@@ -98,12 +104,12 @@ impl Strategy for Sparse {
         Method::Sparse
     }
 
-    fn searcher(&self, seat: Seat) -> Box<dyn Searcher + '_> {
-        let evaluator = self.at_cells.evaluator(seat.meter.clone());
+    fn searcher(&self, worker: Worker) -> Box<dyn Searcher + '_> {
+        let evaluator = self.at_cells.evaluator(worker.meter.clone());
         Box::new(CellTester {
             sparse: self,
             evaluator,
-            seat,
+            worker,
             cells: Vec::new(),
             seen_admitted: false,
             next_look: IBig::ZERO,
@@ -124,7 +130,7 @@ impl Strategy for Sparse {
         reference: &mut Reference,
         points: &[(Place, Outcome)],
         meter: &Rc<Meter>,
-    ) -> Result<usize, String> {
+    ) -> Result<usize, Disagreement> {
         let last = points.last().and_then(|(place, _)| i64::try_from(&place.size).ok()).filter(|&last| last < 1 << 20);
         let mut cells = Vec::new();
         if last.is_none_or(|last| self.plan.stream(meter.memory()).advance(last, &mut cells, meter).is_err()) {
@@ -138,16 +144,25 @@ impl Strategy for Sparse {
             for (bit, atom) in atoms.iter().enumerate() {
                 let expected = reference.evaluate(atom, &mut frame_with(point, self.plan.claim.frame.len()));
                 if expected.is_ok_and(|truth| truth.is_true() != (mask >> bit & 1 == 1)) {
-                    return Err(format!("at {} its solver differs from the literal mex", place()));
+                    return Err(Disagreement(format!("at {} its solver differs from the literal mex", place())));
                 }
             }
             if mask == 0 && *outcome == Outcome::Fails {
-                return Err(format!("it would pass over the failure at {}", place()));
+                return Err(Disagreement(format!("it would pass over the failure at {}", place())));
             }
             rows.push(([&point[..], &[mask.into()]].concat(), *outcome));
         }
         let rows: Vec<_> = rows.iter().map(|(row, outcome)| (&row[..], *outcome)).collect();
         Ok(points.len() * atoms.len() + self.at_cells.twin().audit(reference, &rows, meter)?)
+    }
+
+    fn audit_by_rules(&self, spans: &[Sizes], _: &Rc<Meter>, _: u64) -> Result<Reach, Disagreement> {
+        let last = spans.last().and_then(|sizes| i64::try_from(&sizes.last).ok());
+        // A thread that was told to stop may not have let go of the stream yet.
+        let Some((last, Ok(stream))) = last.map(|last| (last, self.stream.try_lock())) else {
+            return Ok(Reach::default());
+        };
+        Ok(stream.support.check_mex_rule(last)?.into())
     }
 
     fn engine(&self) -> Option<&Engine> {
@@ -174,7 +189,9 @@ impl Strategy for Sparse {
         stream.support.save(out)
     }
 
-    fn restore(&self, input: &mut dyn Read, next: &IBig) -> io::Result<()> {
+    /// Each solver's state begins with its game's rules, and so cannot be taken for another's.
+    fn restored(&self, problem: &Problem, saved: Saved, _: &Rc<Meter>) -> io::Result<Arc<dyn Strategy>> {
+        let Saved { input, format, next } = saved;
         let mut word = || {
             let mut bytes = [0; 8];
             input.read_exact(&mut bytes).map(|()| i64::from_le_bytes(bytes))
@@ -184,15 +201,18 @@ impl Strategy for Sparse {
             return Err(io::Error::other("it is ahead of the report"));
         }
         let cells = (0..count).map(|_| Ok([word()?, word()?, word()?])).collect::<io::Result<_>>()?;
-        *lock(&self.stream) = Stream { support: self.plan.restore(input, &self.problem.memory)?, cells, first };
-        Ok(())
+        let support = self.plan.restore(input, matches!(format, StateFormat::Two), &problem.memory)?;
+        support.check_mex_rule(i64::MAX).map_err(io::Error::other)?;
+        let restored = Self::new(problem, self.plan.clone());
+        *lock(&restored.stream) = Stream { support, cells, first };
+        Ok(Arc::new(restored))
     }
 }
 
 struct CellTester<'s> {
     sparse: &'s Sparse,
     evaluator: Evaluator<'s>,
-    seat: Seat,
+    worker: Worker,
     cells: Vec<Cell>,
     seen_admitted: bool,
     /// The size from which it is worth looking off the support again for a point that `where` admits.
@@ -217,9 +237,9 @@ impl CellTester<'_> {
             };
             let cell = self.cells[index];
             let mut place = Place { size: size(&cell).into(), point: cell.map(Value::from).to_vec() };
-            let result = known.unwrap_or_else(|| self.evaluator.test(&[Precision::Wide], &place, &self.seat).0);
+            let result = known.unwrap_or_else(|| self.evaluator.test(&[Precision::Wide], &place, &self.worker).0);
             place.point.truncate(2);
-            if found.note(|| place, result, self.seat.wanted) {
+            if found.note(|| place, result, self.worker.wanted) {
                 return true;
             }
             next = index + 1;
@@ -234,11 +254,11 @@ impl Searcher for CellTester<'_> {
         let word = |size: &IBig| i64::try_from(size.clamp(&IBig::NEG_ONE, &LAST_SIZE.into())).unwrap_or(LAST_SIZE);
         let (mut next, last) = (word(&sizes.first).max(0), word(&sizes.last));
         if last == LAST_SIZE {
-            let place = Place { size: sizes.first.clone(), point: Vec::new() };
+            let place = Place::start_of(sizes.first.clone());
             found.end = Some((place, End::HandOver("the solvers do not reach such sizes".into())));
         }
         while next <= last && found.end.is_none() {
-            match self.sparse.batch(next, last, &mut self.cells, &self.seat.meter) {
+            match self.sparse.batch(next, last, &mut self.cells, &self.worker.meter) {
                 Ok(through) => {
                     self.test_cells(&mut found);
                     next = through + 1;
@@ -246,14 +266,14 @@ impl Searcher for CellTester<'_> {
                 Err(halt) => found.halt(next.into(), halt),
             }
         }
-        let (admitted, probable_primes) = self.evaluator.end_span();
+        let (admitted, assumptions) = self.evaluator.end_span();
         let mut admitted = admitted || found.admitted;
         let due = sizes.last >= self.next_look || Some(&sizes.last) == self.sparse.problem.last.as_ref();
         if !admitted && !self.seen_admitted && self.sparse.plan.off_support_admitted && found.end.is_none() && due {
-            admitted = self.sparse.admits_off_support(&sizes.last, &self.seat.meter);
+            admitted = self.sparse.admits_off_support(&sizes.last, &self.worker.meter);
             self.next_look = &sizes.last * 4 + 64;
         }
         self.seen_admitted |= admitted;
-        Searched { admitted, probable_primes, ..found }
+        Searched { admitted, assumptions, ..found }
     }
 }

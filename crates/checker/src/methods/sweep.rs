@@ -1,7 +1,8 @@
 //! The `sweep` method: every point, in compiled code where it can, and exactly where it cannot.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use upto_lang::reference::{Outcome, Reference};
 use upto_limits::Meter;
@@ -10,13 +11,18 @@ use upto_number::IBig;
 use upto_plan::Storage;
 use upto_report::Method;
 
-use super::Engine;
-use super::engine::{Evaluator, Tries};
 use super::exact::search_size;
+use crate::audit::rules;
+use crate::engine::Engine;
+use crate::engine::Worker;
+use crate::engine::{Evaluator, PRECISIONS, Tries};
+use crate::error::Disagreement;
+use crate::evidence::Reach;
+use crate::points::{Place, Sizes};
 use crate::problem::Problem;
-use crate::search::{Place, Searched, Searcher, Seat, Sizes, Strategy};
+use crate::search::{Saved, StateFormat};
+use crate::search::{Searched, Searcher, Strategy};
 
-const PRECISIONS: [Precision; 2] = [Precision::Narrow, Precision::Wide];
 /// 64-bit loops are left for 128-bit ones after this many points that only those decide...
 const OVERFLOWS_TO_WIDEN: i128 = 32;
 /// ...if they come at least once in this many sizes.
@@ -45,8 +51,8 @@ impl Strategy for Sweep {
         Method::Sweep
     }
 
-    fn searcher(&self, seat: Seat) -> Box<dyn Searcher + '_> {
-        Box::new(Sweeper { evaluator: self.engine.evaluator(seat.meter.clone()), seat, tries: Default::default() })
+    fn searcher(&self, worker: Worker) -> Box<dyn Searcher + '_> {
+        Box::new(Sweeper { evaluator: self.engine.evaluator(worker.meter.clone()), worker, tries: Default::default() })
     }
 
     fn builds_on_earlier_sizes(&self) -> bool {
@@ -59,7 +65,7 @@ impl Strategy for Sweep {
         reference: &mut Reference,
         points: &[(Place, Outcome)],
         meter: &Rc<Meter>,
-    ) -> Result<usize, String> {
+    ) -> Result<usize, Disagreement> {
         self.engine.twin().audit(reference, &outcomes(points), meter)
     }
 
@@ -68,8 +74,12 @@ impl Strategy for Sweep {
         reference: &mut Reference,
         points: &[(Place, Outcome)],
         meter: &Rc<Meter>,
-    ) -> Result<usize, String> {
+    ) -> Result<usize, Disagreement> {
         self.engine.audit(reference, &outcomes(points), meter)
+    }
+
+    fn audit_by_rules(&self, spans: &[Sizes], meter: &Rc<Meter>, steps: u64) -> Result<Reach, Disagreement> {
+        rules::audit_sweep(&self.engine, spans, meter, steps)
     }
 
     fn engine(&self) -> Option<&Engine> {
@@ -81,29 +91,33 @@ impl Strategy for Sweep {
     }
 
     fn save(&self, out: &mut dyn Write) -> io::Result<()> {
-        for precision in PRECISIONS {
-            let machine = self.engine.machine_in_use(precision);
-            out.write_all(&[machine.is_some().into()])?;
-            machine.map_or(Ok(()), |machine| machine.save(out))?;
-        }
-        self.engine.games.save(out)
+        self.engine.save(out)
     }
 
-    fn restore(&self, input: &mut dyn Read, _: &IBig) -> io::Result<()> {
-        for precision in PRECISIONS {
-            let mut present = [0];
-            input.read_exact(&mut present)?;
-            if present == [1] {
-                self.engine.machine(precision).map_err(|why| io::Error::other(why.clone()))?.restore(input)?;
+    fn restored(&self, problem: &Problem, saved: Saved, meter: &Rc<Meter>) -> io::Result<Arc<dyn Strategy>> {
+        let Self { engine } = Self::new(problem);
+        match saved.format {
+            StateFormat::Two => engine.restore(saved.input)?,
+            StateFormat::One { writer } => {
+                let claim = writer.claim(&problem.claim.name).ok_or(io::ErrorKind::InvalidData)?;
+                engine.restore_tables(
+                    saved.input,
+                    &Engine::for_calls(&writer.program, claim, &problem.memory).owners(),
+                )?;
             }
         }
-        self.engine.games.restore(input)
+        rules::check_restored(&engine, meter).map_err(io::Error::other)?;
+        // The file may be older than the report, and so of a spec that had yet another order.
+        if matches!(saved.format, StateFormat::One { .. }) && rules::could_be_mistaken(&engine, meter) {
+            return Err(io::Error::other("it does not say whose each table is, and its values do not show it"));
+        }
+        Ok(Arc::new(Self { engine }))
     }
 }
 
 struct Sweeper<'e> {
     evaluator: Evaluator<'e>,
-    seat: Seat,
+    worker: Worker,
     /// Whether the loops of each precision are worth trying on the next span.
     tries: [Tries; 2],
 }
@@ -137,7 +151,7 @@ impl Sweeper<'_> {
                 Swept::UndecidedSize => return give_up(size, next),
                 Swept::Undecided(point) => {
                     let place = place(point);
-                    let (result, in_wide_code) = self.evaluator.test(later, &place, &self.seat);
+                    let (result, in_wide_code) = self.evaluator.test(later, &place, &self.worker);
                     if in_wide_code {
                         let dense = size - overflows.0 <= OVERFLOW_SPACING * OVERFLOWS_TO_WIDEN;
                         overflows = if dense { (overflows.0, overflows.1 + 1) } else { (size, 1) };
@@ -151,7 +165,7 @@ impl Sweeper<'_> {
                     (place.point, result)
                 }
             };
-            if found.note(|| place(point), result, self.seat.wanted) {
+            if found.note(|| place(point), result, self.worker.wanted) {
                 return Some(());
             }
             swept = native.borrow_mut().runner(precision)?.sweep_on();
@@ -177,13 +191,13 @@ impl Searcher for Sweeper<'_> {
         }
         let claim = self.evaluator.claim;
         {
-            let (exact, mut test) = self.evaluator.split(&PRECISIONS, &self.seat);
+            let (exact, mut test) = self.evaluator.split(&PRECISIONS, &self.worker);
             while !is_over(&found, &next) {
-                search_size(exact, claim, &next, (&mut found, self.seat.wanted), |exact, place| test(exact, place).0);
+                search_size(exact, claim, &next, (&mut found, self.worker.wanted), |exact, place| test(exact, place).0);
                 next += 1;
             }
         }
-        let (admitted, probable_primes) = self.evaluator.end_span();
-        Searched { admitted: admitted || found.admitted, probable_primes, ..found }
+        let (admitted, assumptions) = self.evaluator.end_span();
+        Searched { admitted: admitted || found.admitted, assumptions, ..found }
     }
 }

@@ -13,14 +13,18 @@ use upto_lang::Value;
 use upto_lang::reference::{Outcome, Reference};
 use upto_limits::{Halt, Meter};
 use upto_native::Precision;
-use upto_number::IBig;
+use upto_number::{Assumptions, IBig};
 use upto_report::Method;
 
-use super::Engine;
-use super::engine::Evaluator;
+use crate::engine::Engine;
+use crate::engine::Evaluator;
+use crate::engine::Worker;
+use crate::error::Disagreement;
+use crate::evidence::Reach;
 use crate::lock;
+use crate::points::{Place, Sizes};
 use crate::problem::Problem;
-use crate::search::{End, Place, Searched, Searcher, Seat, Sizes, Strategy};
+use crate::search::{End, Searched, Searcher, Strategy};
 
 /// With more suspects than this in a strip, the plain sweep does better.
 const MOST_SUSPECTS: usize = 1 << 12;
@@ -37,7 +41,7 @@ struct Screened {
     /// The list is complete for the sizes below this.
     end: usize,
     admitted: bool,
-    probable_primes: bool,
+    assumptions: Assumptions,
 }
 
 impl Screened {
@@ -76,8 +80,8 @@ impl Strategy for Streamed {
         Method::Sweep
     }
 
-    fn searcher(&self, seat: Seat) -> Box<dyn Searcher + '_> {
-        Box::new(StripTester { shared: self, evaluator: self.at_cells.evaluator(seat.meter.clone()), seat })
+    fn searcher(&self, worker: Worker) -> Box<dyn Searcher + '_> {
+        Box::new(StripTester { shared: self, evaluator: self.at_cells.evaluator(worker.meter.clone()), worker })
     }
 
     fn builds_on_earlier_sizes(&self) -> bool {
@@ -90,7 +94,7 @@ impl Strategy for Streamed {
         reference: &mut Reference,
         points: &[(Place, Outcome)],
         meter: &Rc<Meter>,
-    ) -> Result<usize, String> {
+    ) -> Result<usize, Disagreement> {
         let sizes = points.iter().filter_map(|(place, _)| usize::try_from(&place.size).ok());
         let last = sizes.max().unwrap_or(0).min(FARTHEST_AUDITED);
         let (stream, mut values) = (self.plan.stream(Some(last), meter.memory()), HashMap::new());
@@ -109,6 +113,13 @@ impl Strategy for Streamed {
         Ok(self.at_points.twin().audit(reference, &[], meter)? + self.at_cells.twin().audit(reference, &rows, meter)?)
     }
 
+    fn audit_by_rules(&self, spans: &[Sizes], _: &Rc<Meter>, _: u64) -> Result<Reach, Disagreement> {
+        let Some(last) = spans.last().and_then(|sizes| u64::try_from(&sizes.last).ok()) else {
+            return Ok(Reach::default());
+        };
+        Ok(self.stream.check_mex_rule(last)?.into())
+    }
+
     fn engine(&self) -> Option<&Engine> {
         Some(&self.at_points)
     }
@@ -117,13 +128,14 @@ impl Strategy for Streamed {
 struct StripTester<'s> {
     shared: &'s Streamed,
     evaluator: Evaluator<'s>,
-    seat: Seat,
+    worker: Worker,
 }
 
 impl StripTester<'_> {
     fn screen(&mut self, strip: TableStrip) -> Screened {
         let sizes = strip.sizes();
-        let mut result = Screened { suspects: Vec::new(), end: sizes.end, admitted: false, probable_primes: false };
+        let mut result =
+            Screened { suspects: Vec::new(), end: sizes.end, admitted: false, assumptions: Assumptions::NONE };
         let native = self.evaluator.native.clone();
         let computed = native.borrow_mut().runner(Precision::Narrow).and_then(|runner| {
             strip.compute(&mut |rows| {
@@ -149,7 +161,7 @@ impl StripTester<'_> {
             result.end = sizes.start;
         }
         result.keep_least();
-        (result.admitted, result.probable_primes) = self.evaluator.end_span();
+        (result.admitted, result.assumptions) = self.evaluator.end_span();
         result
     }
 
@@ -160,8 +172,8 @@ impl StripTester<'_> {
             if let Some(strip) = lock(&shared.strips).get(&(size - size % TableStream::STRIP)) {
                 return Ok(strip.clone());
             }
-            self.seat.meter.spend(0)?;
-            match shared.stream.next_strip(&self.seat.meter) {
+            self.worker.meter.spend(0)?;
+            match shared.stream.next_strip(&self.worker.meter) {
                 Ok(Some(strip)) => {
                     let first = strip.sizes().start;
                     let screened = Arc::new(self.screen(strip));
@@ -182,17 +194,17 @@ impl StripTester<'_> {
         let strip = self.strip_with(*next)?;
         let span = *next..strip.end.min(last + 1).max(*next);
         found.admitted |= strip.admitted && !span.is_empty();
-        found.probable_primes |= strip.probable_primes;
+        found.assumptions |= strip.assumptions;
         for row in strip.suspects.iter().filter(|row| span.contains(&size(row))) {
             let mut place = Place { size: size(row).into(), point: row.map(Value::from).to_vec() };
-            let result = self.evaluator.test(&[Precision::Narrow, Precision::Wide], &place, &self.seat).0;
+            let result = self.evaluator.test(&[Precision::Narrow, Precision::Wide], &place, &self.worker).0;
             place.point.truncate(2);
-            if found.note(|| place, result, self.seat.wanted) {
+            if found.note(|| place, result, self.worker.wanted) {
                 return Ok(());
             }
         }
         if span.is_empty() {
-            self.seat.meter.spend(0)?;
+            self.worker.meter.spend(0)?;
             found.end = hand_over((*next).into(), "compiled code does not decide enough of the streamed table");
         }
         *next = span.end;
@@ -201,7 +213,7 @@ impl StripTester<'_> {
 }
 
 fn hand_over(size: IBig, why: &str) -> Option<(Place, End)> {
-    Some((Place { size, point: Vec::new() }, End::HandOver(why.into())))
+    Some((Place::start_of(size), End::HandOver(why.into())))
 }
 
 impl Searcher for StripTester<'_> {
@@ -218,9 +230,9 @@ impl Searcher for StripTester<'_> {
                 found.halt(next.into(), halt);
             }
         }
-        let (admitted, probable_primes) = self.evaluator.end_span();
+        let (admitted, assumptions) = self.evaluator.end_span();
         found.admitted |= admitted;
-        found.probable_primes |= probable_primes;
+        found.assumptions |= assumptions;
         found
     }
 }

@@ -1,34 +1,63 @@
 //! Re-checks a report from nothing but the report. Reports come from strangers, so nothing here opens
 //! a path, writes a file, or runs without a limit.
 
+mod fields;
 mod points;
 mod proof;
 mod sizes;
 
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use upto_lang::Claim;
-use upto_lang::reference::Reference;
 use upto_limits::Meter;
-use upto_report::{ClaimReport, Report, Status, Tool, Verdict, text};
+use upto_number::Assumptions;
+use upto_report::{ClaimReport, Status, Verdict, text};
 
-use crate::alarm::Alarm;
+use crate::evidence::{Malformed, Standing};
+use crate::files::{Integrity, StoredReport};
 use crate::problem::Problem;
+use crate::resources::alarm::Alarm;
 use crate::spec::sha256;
-use crate::verdict::{Goal, number, settle};
 use crate::{Error, Options, Spec, on_large_stack};
 
 const QUICK_TIME: Duration = Duration::from_secs(60);
 
-/// What a replay did and did not recheck, in sentences.
+/// What a replay did and did not recheck.
 pub struct Replayed {
+    /// In sentences, under a line for each claim.
     pub lines: Vec<String>,
+    /// `Unexpected` if the report is wrong, and `Incomplete` if the replay was cut short.
     pub status: Status,
+}
+
+impl Replayed {
+    fn say(&mut self, line: impl AsRef<str>) {
+        self.lines.push(format!("  {}", text::visible(line.as_ref())));
+    }
+
+    fn note(&mut self, finding: Finding) {
+        if let Err(Mismatch(complaint)) = finding {
+            self.say(format!("MISMATCH: {complaint}"));
+            self.status = self.status.worst(Status::Unexpected);
+        }
+    }
+
+    fn cut_short(&mut self, what: &str) {
+        self.say(format!("NOT RECHECKED: {what}, for lack of time or memory"));
+        self.status = self.status.worst(Status::Incomplete);
+    }
 }
 
 /// The report says something that is not so.
 struct Mismatch(String);
+
+impl From<Malformed> for Mismatch {
+    fn from(malformed: Malformed) -> Self {
+        Self(malformed.to_string())
+    }
+}
 
 type Finding = Result<(), Mismatch>;
 
@@ -37,34 +66,46 @@ fn require(holds: bool, complaint: impl FnOnce() -> String) -> Finding {
 }
 
 /// Samples the report's results, or with `full` redoes them. Of the options, only the limits count.
-pub fn replay(report: &Report, full: bool, options: &Options) -> Result<Replayed, Error> {
+pub fn replay(stored: &StoredReport, full: bool, options: &Options) -> Result<Replayed, Error> {
+    let report = &stored.report;
+    let mut out = Replayed { lines: vec!["the report".into()], status: Status::AsExpected };
+    out.note(require(stored.integrity != Integrity::Altered, || Integrity::COMPLAINT.into()));
     if sha256(report.spec.text.as_bytes()) != report.spec.sha256 {
-        let lines = vec!["MISMATCH: the text of the spec does not have the SHA-256 that the report gives".into()];
-        return Ok(Replayed { lines, status: Status::Unexpected });
+        out.note(Err(Mismatch("the text of the spec does not have the SHA-256 that the report gives".into())));
+        return Ok(out);
     }
     if report.claims.is_empty() {
         return Err(Error::new("the report has no claims"));
     }
     let spec = Spec::from_record(&report.spec)?;
+    out.note(require(spec.record == report.spec, || "its title, source or description is not that of its spec".into()));
+    let names: HashSet<_> = report.claims.iter().map(|said| &said.name).collect();
+    out.note(require(names.len() == report.claims.len(), || "it has two results for one claim".into()));
+    out.say("not rechecked: how the run went (its machine, times, methods, audits and warnings, and where it stopped)");
+
     let deadline = options.time.or((!full).then_some(QUICK_TIME)).map(|time| Instant::now() + time);
     let alarm = Alarm::new(&options.interrupt, Duration::ZERO, deadline);
-    let mut replayed = Replayed { lines: Vec::new(), status: Status::AsExpected };
     for said in &report.claims {
-        replayed.lines.push(format!("{} ({})", text::visible(&said.name), said.verdict));
+        out.lines.push(format!("{} ({})", text::visible(&said.name), said.verdict));
         let meter = alarm.meter(&options.budget());
-        let mut replay = Replay { spec: &spec, report, said, options, deadline, meter, out: &mut replayed };
-        if let Err(Mismatch(complaint)) = on_large_stack(|| replay.run(full)) {
-            replay.say(format!("MISMATCH: {complaint}"));
-            replayed.status = replayed.status.worst(Status::Unexpected);
-        }
+        let finding = on_large_stack(|| {
+            let claim = spec.claim(&said.name).ok_or_else(|| Mismatch("the spec has no such claim".into()))?;
+            let standing = Standing::read(said, claim, report.run.shard)?;
+            Replay { spec: &spec, stored, claim, said, standing, options, deadline, meter, out: &mut out }.run(full)
+        });
+        out.note(finding);
     }
-    Ok(replayed)
+    Ok(out)
 }
 
+/// The replay of one claim.
 struct Replay<'a> {
     spec: &'a Spec,
-    report: &'a Report,
+    stored: &'a StoredReport,
+    claim: &'a Claim,
     said: &'a ClaimReport,
+    /// The evidence that `said` gives.
+    standing: Standing,
     options: &'a Options,
     deadline: Option<Instant>,
     meter: Rc<Meter>,
@@ -72,80 +113,62 @@ struct Replay<'a> {
 }
 
 impl Replay<'_> {
-    fn say(&mut self, line: String) {
-        self.out.lines.push(format!("  {}", text::visible(&line)));
-    }
-
-    fn cut_short(&mut self, what: &str) {
-        self.say(format!("NOT RECHECKED: {what}, for lack of time or memory"));
-        self.out.status = self.out.status.worst(Status::Incomplete);
-    }
-
-    fn reference(&self, steps: u64) -> Reference<'_> {
-        Reference::new(&self.spec.program, Rc::new(self.meter.with_steps(steps)))
-    }
-
     fn run(&mut self, full: bool) -> Finding {
-        let (spec, said) = (self.spec, self.said);
-        let claim = spec.program.claims.iter().find(|claim| claim.name == said.name);
-        let claim = claim.ok_or_else(|| Mismatch("the spec has no such claim".into()))?;
-        // Another version may word or hash the same claim differently.
-        if self.report.tool.version == Tool::default().version {
-            let same =
-                claim.statement == said.statement && spec.mathematics(&said.name).as_ref() == Some(&said.mathematics);
-            require(same, || "the spec, its data or its constants are not those that were checked".into())?;
-        } else if claim.statement != said.statement {
-            self.say(format!("not rechecked: the statement as worded; in the spec it reads `{}`", claim.statement));
+        self.check_wording()?;
+        let problem = match Problem::new(&self.spec.program, self.claim, self.standing.goal.bound_size(), &self.meter) {
+            Ok(problem) => problem,
+            Err(at) if at.fault.is_mathematical() => {
+                let asserts_nothing = matches!(self.said.verdict, Verdict::Error | Verdict::Incomplete);
+                require(asserts_nothing && self.said.verified_up_to.is_none(), || {
+                    "the claim's domain has an error".into()
+                })?;
+                self.out.say("rechecked: the claim's domain has an error");
+                return Ok(());
+            }
+            Err(_) => {
+                self.out.cut_short("the claim's domain");
+                return Ok(());
+            }
+        };
+        self.standing.goal.locate(&problem);
+        self.check_verdict()?;
+
+        let evidence = self.standing.evidence.clone();
+        if evidence.is_settled() || !evidence.coverage.is_empty() {
+            self.check_assumptions(problem.assumptions, "the claim's domain")?;
         }
-        let problem =
-            match Problem::new(&spec.program, claim, said.bound.as_deref().and_then(number), self.meter.clone()) {
-                Ok(problem) => problem,
-                Err(stumble) if stumble.fault.is_mathematical() => {
-                    return require(said.verdict == Verdict::Error, || "the claim's domain has an error".into());
-                }
-                Err(_) => {
-                    self.cut_short("the claim's domain");
-                    return Ok(());
-                }
-            };
-        self.check_verdict(claim, &problem)?;
-        let first_listed = said.counterexamples.as_ref().map(|listed| listed.first());
-        require(
-            first_listed.is_none_or(|first| first == said.counterexample.as_ref().map(|found| &found.point)),
-            || "the list of counterexamples does not start with the first".into(),
-        )?;
-        let proof = said.counterexample.as_ref().map_or(&said.proof, |found| &found.proof);
-        let proof = proof.as_ref().filter(|_| !claim.is_finite());
-        if let Some(found) = said.counterexample.as_ref().filter(|found| found.confirmed || proof.is_none()) {
-            self.check_counterexample(claim, &problem, found)?;
+        let proof = evidence.failure.as_ref().map_or(&evidence.proof, |failure| &failure.proof);
+        let proof = proof.as_ref().filter(|_| !self.claim.is_finite());
+        if let Some(failure) =
+            evidence.failure.as_ref().filter(|failure| failure.confirmation.by_reference || proof.is_none())
+        {
+            self.check_counterexample(&problem, failure)?;
         }
         if let Some(proof) = proof {
-            return self.check_proof(claim, &problem, proof);
+            return self.check_proof(&problem, proof);
         }
-        for point in said.counterexamples.iter().flatten().skip(1) {
-            self.check_listed(claim, point)?;
+        for point in evidence.listing.iter().flat_map(|listing| &listing.points).skip(1) {
+            self.check_listed(&problem, point)?;
         }
-        if let Some(error) = &said.error {
-            self.check_error(claim, error.point.as_ref())?;
+        if let Some(error) = &evidence.error {
+            self.check_error(&problem, error)?;
         }
-        let spans = self.spans(claim, &problem);
-        if full { self.redo(claim, &spans) } else { self.sample(&problem, &spans) }
+        let spans = self.spans(&problem);
+        // No sample bears out "proved", so a proof by exhaustion is redone whole.
+        if full || self.said.verdict == Verdict::Proved {
+            self.redo(&problem, &spans)
+        } else {
+            self.sample(&problem, &spans)
+        }
     }
 
-    /// The verdict and the bound must follow from what the report says was covered and found.
-    fn check_verdict(&self, claim: &Claim, problem: &Problem) -> Finding {
-        let (said, mut implied) = (self.said, self.said.clone());
-        implied.recorded_counterexample =
-            claim.counterexample.as_ref().map(|point| crate::problem::named(claim, point));
-        let goal =
-            Goal { first: problem.first.clone(), last: problem.last.clone(), time_was_the_bound: said.bound.is_none() };
-        settle(&mut implied, claim, &goal);
-        let reach = |report: &ClaimReport| report.verified_up_to.as_deref().map(number);
-        let first = |report: &ClaimReport| report.counterexample.as_ref().map(|found| found.first);
-        let follows = (said.verdict == implied.verdict || said.verdict == Verdict::Incomplete)
-            && reach(said) <= reach(&implied)
-            && (claim.is_finite() || first(said) <= first(&implied))
-            && said.recorded_counterexample == implied.recorded_counterexample;
-        require(follows, || "the verdict or the bound does not follow from the rest of the report".into())
+    /// The report must own to all that `what` rests on.
+    fn check_assumptions(&self, needed: Assumptions, what: &str) -> Finding {
+        match needed.without(self.standing.evidence.assumptions).sentences().next() {
+            Some(sentence) => {
+                Err(Mismatch(format!("{what} rests on an assumption that the report leaves out: {sentence}")))
+            }
+            None => Ok(()),
+        }
     }
 }

@@ -2,20 +2,22 @@
 
 use std::time::{Duration, Instant};
 
+use upto_lang::Inapplicable;
 use upto_limits::Halt;
 use upto_number::IBig;
-use upto_report::{Method, Proof};
+use upto_report::{AuditKind, Method, Proof};
 
-use super::stages::{covered, disagreement};
+use super::trouble::Trouble;
 use super::{PROOF_TIME, Session};
-use crate::alarm::Alarm;
-use crate::cross_check::{Prefix, sample_points};
+use crate::audit::first_points::{self, Event, FirstPoints};
+use crate::audit::samples::{Effort, sample};
+use crate::error::Disagreement;
+use crate::evidence::{CoveredSpan, Ending, Reach};
+use crate::points::{Place, Sizes};
 use crate::problem::Problem;
-use crate::proofs::{NoProof, Prover, Shown};
-use crate::schedule::Findings;
-use crate::search::{Place, Sizes};
-use crate::timing::Timing;
-use crate::verdict::{Goal, gaps, normalise};
+use crate::provers::{NoProof, Prover, Shown};
+use crate::resources::alarm::Alarm;
+use crate::search::End;
 
 /// The sixths of the time that the provers share before a short sweep, and after it.
 const ROUNDS: [u32; 2] = [1, 3];
@@ -24,156 +26,148 @@ const SWEPT_BITS: usize = 20;
 /// What is proved is sampled among this many sizes.
 const SAMPLED_SIZES: u32 = 1 << 16;
 
-fn up_to(problem: &Problem, last: IBig) -> Problem {
-    Problem { last: Some(problem.last.iter().cloned().fold(last, IBig::min)), ..problem.clone() }
-}
-
 impl Session<'_> {
     fn has_ended(&self) -> bool {
-        self.report.counterexample.is_some() || self.report.error.is_some() || self.report.reason.is_some()
+        self.standing.evidence.is_settled() || self.standing.ending != Ending::Done
     }
 
-    /// Gives the reasons why there is no proof, if the claim is left open.
-    pub(super) fn prove(
-        &mut self,
-        problem: &Problem,
-        mut provers: Vec<&dyn Prover>,
-        goal: &Goal,
-        timing: &mut Timing,
-    ) -> Result<Vec<String>, String> {
-        if self.options.shard.is_some() {
-            return Err("a proof cannot be shared among shards".into());
+    /// A prover's refusal is an error only if the user named that prover.
+    fn note_refusal(&mut self, method: Method, why: Inapplicable) -> Result<(), Trouble> {
+        if self.options.method.is_some() {
+            return Err(Trouble::DoesNotApply(method, why));
         }
-        let is_named = self.options.method.is_some();
-        let mut reasons = Vec::new();
-        let mut refuse = |method: Method, why: String| match is_named {
-            true => Err(format!("the method `{method}` does not apply: {why}")),
-            false => {
-                reasons.push(format!("not by {method}: {why}"));
-                Ok(())
-            }
-        };
-        for prover in std::mem::take(&mut provers) {
+        self.standing.why_no_proof.push(format!("not by {method}: {why}"));
+        Ok(())
+    }
+
+    pub(super) fn prove(&mut self, problem: &Problem, provers: Vec<&dyn Prover>) -> Result<(), Trouble> {
+        if self.options.run.shard.is_some() {
+            return Err(Trouble::ProofInShards);
+        }
+        let may_sweep = self.options.method.is_none();
+        let mut hopeful = Vec::new();
+        for prover in provers {
             match prover.applies(problem) {
-                Ok(()) => provers.push(prover),
-                Err(why) => refuse(prover.method(), why)?,
+                Ok(()) => hopeful.push(prover),
+                Err(why) => self.note_refusal(prover.method(), why.into())?,
             }
         }
-        let prefix = Prefix::new(problem, &timing.search.meter(&problem.memory));
-        if prefix.summary().1.is_some() && !is_named {
-            return self.search(problem, None, goal, timing).map(|()| reasons);
+        let first = FirstPoints::new(problem, &self.timing.search.meter(&problem.memory), first_points::STEPS);
+        if first.event.is_some() && may_sweep {
+            return self.search(problem, None);
         }
-        let time = self.deadline.map_or(PROOF_TIME, |deadline| deadline.saturating_duration_since(Instant::now()));
-        let wanted = self.options.counterexamples.unwrap_or(1);
+        let time =
+            self.timing.deadline.map_or(PROOF_TIME, |deadline| deadline.saturating_duration_since(Instant::now()));
         for (round, sixths) in ROUNDS.into_iter().enumerate() {
-            if round > 0 && !provers.is_empty() && !is_named {
+            if round > 0 && !hopeful.is_empty() && may_sweep {
                 let last = &problem.first + (1u32 << (SWEPT_BITS / problem.claim.variables.len()));
-                self.search(&up_to(problem, last), None, goal, timing)?;
+                self.search(&problem.up_to(last), None)?;
             }
             if self.has_ended() {
                 break;
             }
-            let share = time / 6 * sixths / provers.len().max(1) as u32;
-            for prover in std::mem::take(&mut provers) {
+            let share = time / 6 * sixths / hopeful.len().max(1) as u32;
+            for prover in std::mem::take(&mut hopeful) {
                 let alarm = Alarm::new(&self.options.interrupt, Duration::ZERO, Instant::now().checked_add(share));
-                match prover.attempt(problem, wanted, &alarm.meter(&problem.memory)) {
-                    Ok(shown) => return self.accept(problem, (prover.method(), shown), &prefix, goal, timing),
-                    Err(NoProof::Refused(why)) => refuse(prover.method(), why)?,
-                    Err(NoProof::Halted(_)) => provers.push(prover),
+                match prover.attempt(problem, self.options.failures_wanted(), &alarm.meter(&problem.memory)) {
+                    Ok((shown, proof)) => return self.accept(problem, prover.method(), shown, proof, &first),
+                    Err(NoProof::Refused(why)) => self.note_refusal(prover.method(), why.into())?,
+                    Err(NoProof::Halted(_)) => hopeful.push(prover),
                 }
             }
         }
-        drop(prefix);
-        reasons.extend(provers.iter().map(|prover| format!("not by {}: {}", prover.method(), prover.lacks())));
+        drop(first);
+        let lacking = hopeful.iter().map(|prover| format!("not by {}: {}", prover.method(), prover.lacks()));
+        self.standing.why_no_proof.extend(lacking);
         if problem.last.is_some() {
-            self.note_fault(None, &[], Halt::Stopped.into());
+            self.note_halt(Halt::Stopped);
         } else if !self.has_ended() {
-            self.search(problem, None, goal, timing)?;
+            self.search(problem, None)?;
         }
-        Ok(reasons)
+        Ok(())
     }
 
     fn accept(
         &mut self,
         problem: &Problem,
-        (method, (shown, proof)): (Method, (Shown, Proof)),
-        prefix: &Prefix,
-        goal: &Goal,
-        timing: &mut Timing,
-    ) -> Result<Vec<String>, String> {
+        method: Method,
+        shown: Shown,
+        proof: Proof,
+        first: &FirstPoints,
+    ) -> Result<(), Trouble> {
+        self.standing.why_no_proof.clear();
         let failures = match shown {
-            Shown::SettledBy(enough) => return self.finish_by_sweep(problem, enough, (method, proof), goal, timing),
+            Shown::SettledBy(enough) => return self.finish_by_sweep(problem, enough, method, proof),
             Shown::Fails(places) => places,
             Shown::Always => Vec::new(),
         };
-        self.report.method = method;
-        self.check_decision(problem, &failures, prefix, timing).map_err(|why| disagreement(method, &why))?;
+        self.standing.evidence.method = method;
+        let disagrees = |why| Trouble::Disagrees(method, why);
+        self.audit_decision(problem, failures.first(), first).map_err(disagrees)?;
+        let Some(least) = failures.first() else {
+            self.standing.evidence.proof = Some(proof);
+            return Ok(());
+        };
         let is_within = |place: &&Place| problem.last.as_ref().is_none_or(|last| place.size <= *last);
         let listed: Vec<_> = failures.iter().filter(is_within).cloned().collect();
-        let Some(first) = failures.first() else {
-            self.report.proof = Some(proof);
-            return Ok(Vec::new());
-        };
         // Only a sweep would find whether `where` admits a point within the bound.
-        if listed.is_empty() && !prefix.admits_a_point() {
-            return self.search(problem, None, goal, timing).map(|()| Vec::new());
+        if listed.is_empty() && !first.admits_a_point() {
+            return self.search(problem, None);
         }
-        let last = up_to(problem, &first.size - 1).last.unwrap_or_default();
-        let checked = vec![(Sizes { first: problem.first.clone(), last }, prefix.admits_a_point())];
-        self.report.covered.extend(covered(method, &Findings { checked, ..Findings::default() }));
-        let end = listed.last().filter(|_| Some(listed.len()) == self.options.counterexamples);
-        let end = end.map(|place| (place.clone(), crate::search::End::Enough));
-        self.conclude(problem, None, (&listed, end.as_ref()), timing).map_err(|why| disagreement(method, &why))?;
-        self.report.counterexample.iter_mut().for_each(|found| found.proof = Some(proof.clone()));
-        Ok(Vec::new())
-    }
-
-    /// Compares what was decided with the reference, at the first points and at seeded ones.
-    fn check_decision(
-        &mut self,
-        problem: &Problem,
-        failures: &[Place],
-        prefix: &Prefix,
-        timing: &Timing,
-    ) -> Result<(), String> {
-        let sampled = failures.iter().map(|place| &place.size - 1).fold(&problem.first + SAMPLED_SIZES, IBig::min);
-        let spans: Vec<_> = [Sizes { first: problem.first.clone(), last: sampled }]
-            .into_iter()
-            .filter(|span| span.first <= span.last)
-            .collect();
-        let checked = spans.iter().map(|span| (span.clone(), true)).collect();
-        prefix
-            .expectation()
-            .check(problem, &Findings { checked, failures: failures.to_vec(), ..Findings::default() })?;
-        let (first, seeded) =
-            (prefix.summary().0, sample_points(problem, &spans, &timing.wrap_up.meter(&problem.memory))?);
-        let method = self.report.method;
-        self.add_cross_check(Some(format!(
-            "{method} agrees with the reference at the first {first} points and {seeded} seeded ones"
-        )));
+        if let Some(last) = listed.last() {
+            let end = (listed.len() == self.options.failures_wanted()).then(|| (last.clone(), End::Enough));
+            self.note_failures(problem, None, &listed, end.as_ref()).map_err(disagrees)?;
+        }
+        let evidence = &mut self.standing.evidence;
+        evidence.failure.iter_mut().for_each(|failure| failure.proof = Some(proof.clone()));
+        let sizes =
+            Sizes { first: problem.first.clone(), last: problem.up_to(&least.size - 1).last.unwrap_or_default() };
+        evidence.coverage.extend([CoveredSpan::new(sizes, method, first.admits_a_point())]);
         Ok(())
     }
 
+    /// Compares what was decided with the reference, at the first points and at seeded ones.
+    fn audit_decision(
+        &mut self,
+        problem: &Problem,
+        least_failure: Option<&Place>,
+        first: &FirstPoints,
+    ) -> Result<(), Disagreement> {
+        let last = least_failure.iter().map(|place| &place.size - 1).fold(&problem.first + SAMPLED_SIZES, IBig::min);
+        let passed = Sizes::between(problem.first.clone(), last);
+        first.expectation().check(problem, passed.as_slice(), least_failure.cloned().map(Event::Fails).as_ref())?;
+        let mut reference = problem.reference(&self.timing.wrap_up.meter(&problem.memory), 0);
+        let seeded = sample(problem, passed.as_slice(), &mut reference, Effort::USUAL)?;
+        let evidence = &mut self.standing.evidence;
+        let (method, leading, count) = (evidence.method, first.points.len(), seeded.len());
+        evidence
+            .audits
+            .say(format!("{method} agrees with the reference at the first {leading} points and {count} seeded ones"));
+        evidence
+            .audits
+            .record(AuditKind::Reference, first.reach().and(Reach::of(seeded.iter().map(|(place, _)| &place.size))));
+        Ok(())
+    }
+
+    /// The proof stands once the sizes up to `enough` have been swept.
     fn finish_by_sweep(
         &mut self,
         problem: &Problem,
         enough: IBig,
-        (method, proof): (Method, Proof),
-        goal: &Goal,
-        timing: &mut Timing,
-    ) -> Result<Vec<String>, String> {
-        let enough = enough.max(problem.first.clone());
-        self.search(&up_to(problem, enough.clone()), None, goal, timing)?;
-        normalise(&mut self.report.covered, None);
-        let sizes = upto_report::text::bound(&enough.to_string());
-        if self.has_ended() || !gaps(&self.report.covered, &problem.first, Some(&enough)).is_empty() {
-            return Ok(vec![format!("by {method}, a sweep to {sizes} would prove it")]);
-        }
-        if self.report.covered.iter().any(|span| span.admitted) {
-            (self.report.method, self.report.proof) = (method, Some(proof));
+        method: Method,
+        proof: Proof,
+    ) -> Result<(), Trouble> {
+        let needed = Sizes { first: problem.first.clone(), last: enough.max(problem.first.clone()) };
+        self.search(&problem.up_to(needed.last.clone()), None)?;
+        if self.has_ended() || !self.standing.evidence.coverage.includes(&needed) {
+            let last = upto_report::text::bound(&needed.last.to_string());
+            self.standing.why_no_proof.push(format!("by {method}, a sweep to {last} would prove it"));
+        } else if self.standing.evidence.coverage.spans().iter().any(|span| span.admitted) {
+            self.standing.evidence.method = method;
+            self.standing.evidence.proof = Some(proof);
         } else {
-            self.report.reason = Some("the claim admits no point, so nothing was tested".into());
+            self.standing.ending = Ending::NoPoint;
         }
-        Ok(Vec::new())
+        Ok(())
     }
 }

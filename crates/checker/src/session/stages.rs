@@ -1,210 +1,343 @@
-//! Runs the methods that search sizes in order, with their cross-checks and checkpoints.
+//! Runs the methods that search sizes in order, each with its audits and checkpoints.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use upto_lang::reference::Fault;
+use upto_lang::reference::{Fault, Outcome};
 use upto_limits::Halt;
-use upto_report::{ClaimReport, Covered, Method, Tool};
+use upto_report::{AuditKind, Method};
 
-use super::Session;
-use crate::cross_check::{Prefix, far_points, spot_check};
+use super::trouble::Trouble;
+use super::{Progress, Session};
+use crate::audit::confirm;
+use crate::audit::first_points::{self, Event, Expectation, FirstPoints};
+use crate::audit::samples::{Effort, sample, spot_check};
+use crate::error::Disagreement;
+use crate::evidence::{CoveredSpan, Ending, Evidence, Reach};
 use crate::methods::{self, Stage};
+use crate::points::{Place, Sizes};
 use crate::problem::Problem;
-use crate::run::Progress;
-use crate::schedule::{Findings, Job, Todo, search, split_after};
-use crate::search::{End, Place, Strategy};
-use crate::timing::Timing;
-use crate::verdict::{Goal, normalise, settle};
+use crate::search::schedule::{self, Findings, Job, Todo, split_after};
+use crate::search::{End, Strategy};
 
-const PROBABLE_PRIMES: &str = "numbers above 2^64 that pass the Baillie-PSW test are prime";
+/// The audit by rules gets these steps, and more for each whole second that the search took. A step takes about
+/// 10 ns, so that is some 3% of a long run.
+const LEAST_STEPS_FOR_RULES: u64 = 1_000_000;
+const STEPS_FOR_RULES_PER_SECOND: u64 = 3_000_000;
+
+pub(crate) fn redone_by_shards(claim: &str) -> String {
+    format!(
+        "note: `{claim}` builds each size on those before it, so every shard redoes that work from the start; \
+         shards will save little time"
+    )
+}
+
+/// A search through a problem's open sizes, by one method after another.
+struct Search<'s, 'a> {
+    session: &'s mut Session<'a>,
+    problem: &'s Problem,
+    todo: Todo,
+    failures: Vec<Place>,
+    first_points: Option<FirstPoints<'s>>,
+}
+
+/// One method's part in a search.
+struct Run {
+    strategy: Arc<dyn Strategy>,
+    began: Instant,
+    expectation: Expectation,
+    /// The sizes that it has checked.
+    checked: Vec<Sizes>,
+    /// The points at which the reference has agreed with it.
+    compared: Reach,
+    /// `None` if it has checked all that it was given.
+    end: Option<(Place, End)>,
+    time_at_end: Duration,
+    state_is_drafted: bool,
+}
 
 impl Session<'_> {
     /// Checks the sizes of the problem that are not yet covered.
-    pub(super) fn search(
-        &mut self,
-        problem: &Problem,
-        named: Option<Method>,
-        goal: &Goal,
-        timing: &mut Timing,
-    ) -> Result<(), String> {
-        let mut todo = self.todo(problem)?;
+    pub(super) fn search(&mut self, problem: &Problem, named: Option<Method>) -> Result<(), Trouble> {
+        let todo = self.todo(problem)?;
         let choice = methods::choose(problem, named)
-            .map_err(|why| format!("the method `{}` does not apply: {why}", named.unwrap_or(Method::Sweep)))?;
-        let (earlier, mut failures) = (self.report.clone(), Vec::new());
-        let mut prefix = None;
-        for Stage { strategy, until } in &choice.stages {
-            let rest = until.as_ref().map(|last| split_after(&mut todo, last)).unwrap_or_default();
-            if todo.is_empty() {
-                todo = rest;
+            .map_err(|why| Trouble::DoesNotApply(named.unwrap_or(Method::Sweep), why))?;
+        let before = self.standing.evidence.clone();
+        let result =
+            Search { session: self, problem, todo, failures: Vec::new(), first_points: None }.run(choice.stages);
+        if result.is_err() {
+            // Nothing that a faulty method has said is kept.
+            self.standing.evidence = Evidence { method: self.standing.evidence.method, ..before };
+        }
+        result
+    }
+}
+
+impl Search<'_, '_> {
+    fn run(mut self, stages: Vec<Stage>) -> Result<(), Trouble> {
+        for Stage { strategy, until } in stages {
+            let for_later = until.map(|last| split_after(&mut self.todo, &last)).unwrap_or_default();
+            if self.todo.is_empty() {
+                self.todo = for_later;
                 continue;
             }
-            self.report.method = strategy.method();
-            let (end, found) = self
-                .run_stage(problem, (strategy, &mut prefix), &mut todo, goal, timing, &mut failures)
-                .inspect_err(|_| self.report = ClaimReport { method: strategy.method(), ..earlier.clone() })?;
-            self.report.reason = None;
-            self.conclude(problem, Some(strategy.as_ref()), (&failures, end.as_ref()), timing).map_err(|why| {
-                self.report = ClaimReport { method: strategy.method(), ..earlier.clone() };
-                disagreement(strategy.method(), &why)
-            })?;
-            match end {
-                None => todo = rest,
-                Some((_, End::HandOver(_))) if !found => todo.extend(rest),
-                Some(_) => break,
+            let method = strategy.method();
+            self.session.standing.evidence.method = method;
+            match self.run_stage(strategy).map_err(|why| Trouble::Disagrees(method, why))? {
+                None => self.todo = for_later,
+                Some(End::HandOver(_)) => self.todo.extend(for_later),
+                Some(End::Broken(why)) => return Err(Trouble::BrokeDown(method, why)),
+                Some(End::Enough | End::Fault(_)) => break,
             }
         }
         Ok(())
     }
 
-    /// Runs one method on what is left. Gives how it ended, and whether it has all the failures wanted.
-    fn run_stage<'p>(
-        &mut self,
-        problem: &'p Problem,
-        (strategy, prefix): (&Arc<dyn Strategy>, &mut Option<Prefix<'p>>),
-        todo: &mut Todo,
-        goal: &Goal,
-        timing: &mut Timing,
-        failures: &mut Vec<Place>,
-    ) -> Result<(Option<(Place, End)>, bool), String> {
-        let differs = |why: String| disagreement(strategy.method(), &why);
-        let is_fast = strategy.method() != Method::Reference;
-        let meter = timing.search.meter(&problem.memory);
-        let mut expectation = None;
-        if is_fast {
-            let first_points = prefix.get_or_insert_with(|| Prefix::new(problem, &meter));
-            let summary = first_points.audit(strategy.as_ref(), &meter).map_err(differs)?;
-            self.add_cross_check(summary);
-            expectation = Some(first_points.expectation());
-            // A trial of ranges leaves it for the sweep. Any other method needs the memory.
-            prefix.take_if(|_| strategy.method() != Method::Ranges);
-        }
-        if self.options.shard.is_some_and(|shard| shard.count > 1)
-            && strategy.builds_on_earlier_sizes()
-            && !self.claim.is_finite()
-        {
-            self.listener.note(&crate::explain::redone_by_shards(&self.claim.name));
-        }
-        if let (Some(state), Some((next, _)), false) = (&mut self.state, todo.front(), self.report.covered.is_empty())
-            && let Err(complaint) = state.restore(strategy.as_ref(), next)
-        {
-            self.listener.note(&complaint);
-        }
-
-        let wanted = self.options.counterexamples.unwrap_or(1);
-        let (mut threads, mut spans) = (self.options.threads(), Vec::new());
-        let end = loop {
-            let job = Job {
-                strategy: strategy.clone(),
-                todo: todo.clone(),
-                threads,
-                memory: problem.memory.clone(),
-                wanted: wanted - failures.len(),
-            };
-            let (all, began) = (todo.clone(), Instant::now());
-            let findings = search(job, &mut |findings| {
-                self.listener.progress(&Progress::new(
-                    &self.claim.name,
-                    strategy.method(),
-                    &all,
-                    findings,
-                    began,
-                    self.deadline,
-                ));
-                if timing.checkpoint_is_due() && !timing.search.has_rung() {
-                    let trusted = expectation.as_ref().is_none_or(|expected| expected.check(problem, findings).is_ok());
-                    if trusted && failures.is_empty() {
-                        self.checkpoint(problem, strategy.as_ref(), findings, goal, timing);
-                    }
-                }
-                timing.search.has_rung()
-            });
-            expectation.as_ref().map_or(Ok(()), |expected| expected.check(problem, &findings)).map_err(differs)?;
-            self.report.covered.extend(covered(strategy.method(), &findings));
-            if findings.probable_primes && !self.report.assumptions.iter().any(|known| known == PROBABLE_PRIMES) {
-                self.report.assumptions.push(PROBABLE_PRIMES.into());
-            }
-            spans.extend(findings.checked.into_iter().map(|(sizes, _)| sizes));
-            failures.extend(findings.failures);
-            let Some((place, end)) = findings.end else { break None };
-            todo.retain(|(_, last)| last.as_ref().is_none_or(|last| *last >= place.size));
-            todo.iter_mut().for_each(|(first, _)| *first = place.size.clone().max(first.clone()));
-            // Work on later points may have taken the memory, and must not change the result.
-            if matches!(end, End::Fault(Fault::Halted(Halt::OutOfMemory { .. })))
-                && threads > 1
-                && !strategy.is_sequential()
-            {
-                failures.retain(|failure| failure.size < place.size);
-                threads = 1;
-                continue;
-            }
-            break Some((place, end));
+    /// Runs one method on what is left, and gives how it ended.
+    fn run_stage(&mut self, strategy: Arc<dyn Strategy>) -> Result<Option<End>, Disagreement> {
+        let mut run = Run {
+            strategy,
+            began: Instant::now(),
+            expectation: Expectation::default(),
+            checked: Vec::new(),
+            compared: Reach::default(),
+            end: None,
+            time_at_end: Duration::ZERO,
+            state_is_drafted: false,
         };
-        if let Some((_, End::Broken(why))) = &end {
-            return Err(format!("the method `{}` broke down: {why}", strategy.method()));
+        self.audit_first_points(&mut run)?;
+        self.restore_state(&mut run);
+        self.search_sizes(&mut run)?;
+        if !matches!(run.end, Some((_, End::Broken(_)))) {
+            // The reference asks out of order, which turns a recurrence's window into a table, so it comes last.
+            self.audit_by_rules(&run)?;
+            self.save_state(&run);
+            self.audit_by_reference(&run)?;
+            self.conclude(&run)?;
         }
-        if let Some(state) = self.state.as_mut().filter(|_| failures.is_empty() && !self.claim.is_finite()) {
-            state.finish(strategy.as_ref(), problem.memory.used(), timing.search.has_rung(), self.listener);
-        }
-        if let Some(first) = failures.first() {
-            spans.retain(|sizes| sizes.first < first.size);
-            spans.iter_mut().for_each(|sizes| sizes.last = sizes.last.clone().min(&first.size - 1));
-        }
-        if is_fast {
-            let summary = far_points(problem, strategy.as_ref(), &spans, &timing.wrap_up.meter(&problem.memory))
-                .map_err(differs)?;
-            self.add_cross_check(summary);
-            let summary = spot_check(problem, strategy.as_ref(), &timing.wrap_up.meter(&problem.memory));
-            self.add_cross_check(summary.map_err(differs)?);
-        }
-        Ok((end, failures.len() >= wanted))
+        Ok(run.end.map(|(_, end)| end))
     }
 
-    fn checkpoint(
-        &mut self,
-        problem: &Problem,
-        strategy: &dyn Strategy,
-        findings: &Findings,
-        goal: &Goal,
-        timing: &mut Timing,
-    ) {
-        // State that is ahead of the report is of no use, so it is saved as a draft one tick before the
-        // report, and put in place after it.
-        if !std::mem::replace(&mut timing.state_is_drafted, true) {
-            if let Some(state) = &mut self.state {
-                state.draft_checkpoint(strategy, problem.memory.used(), self.listener);
+    fn audit_first_points(&mut self, run: &mut Run) -> Result<(), Disagreement> {
+        let method = run.strategy.method();
+        if method == Method::Reference {
+            return Ok(());
+        }
+        let meter = self.session.timing.search.meter(&self.problem.memory);
+        let first =
+            self.first_points.get_or_insert_with(|| FirstPoints::new(self.problem, &meter, first_points::STEPS));
+        first.reference.meter().set_steps(first_points::STEPS);
+        let values = run.strategy.audit(&mut first.reference, &first.points, &meter)?;
+        let points = first.points.len();
+        if points + values > 0 {
+            self.session.standing.evidence.audits.say(format!(
+                "{method} agrees with the reference at the first {points} points, in {values} values and outcomes"
+            ));
+        }
+        run.expectation = first.expectation();
+        run.compared = first.reach();
+        // A trial of ranges leaves them for the sweep. Any other method needs the memory.
+        self.first_points.take_if(|_| method != Method::Ranges);
+        Ok(())
+    }
+
+    fn restore_state(&mut self, run: &mut Run) {
+        let Session { options, claim, listener, state, standing, timing, .. } = &mut *self.session;
+        let is_one_of_several = options.run.shard.is_some_and(|shard| shard.count > 1);
+        if is_one_of_several && run.strategy.builds_on_earlier_sizes() && !claim.is_finite() {
+            listener.note(&redone_by_shards(&claim.name));
+        }
+        let Some(state) = state.as_mut().filter(|_| !standing.evidence.coverage.is_empty()) else { return };
+        let meter = timing.search.meter(&self.problem.memory);
+        match state.restore(run.strategy.as_ref(), self.problem, &self.todo[0].first, &meter) {
+            Ok(Some(restored)) => run.strategy = restored,
+            Ok(None) => {}
+            Err(unusable) => listener.note(&unusable.to_string()),
+        }
+    }
+
+    fn search_sizes(&mut self, run: &mut Run) -> Result<(), Disagreement> {
+        let mut threads = self.session.options.threads();
+        loop {
+            let findings = self.schedule(run, threads);
+            run.expectation.check(self.problem, &findings.sizes(), first_event(&findings).as_ref())?;
+            add_findings(&mut self.session.standing.evidence, &findings);
+            run.checked.extend(findings.sizes());
+            self.failures.extend(findings.failures);
+            run.end = findings.end;
+            run.time_at_end = findings.time_at_end;
+            let Some((place, end)) = &run.end else { return Ok(()) };
+            self.todo.retain(|gap| gap.last.as_ref().is_none_or(|last| *last >= place.size));
+            self.todo.iter_mut().for_each(|gap| gap.first = place.size.clone().max(gap.first.clone()));
+            // Work on later points may have taken the memory, and must not change the result.
+            let is_out_of_memory = matches!(end, End::Fault(Fault::Halted(Halt::OutOfMemory { .. })));
+            if !is_out_of_memory || threads == 1 || run.strategy.is_sequential() {
+                return Ok(());
             }
+            self.failures.retain(|failure| failure.size < place.size);
+            threads = 1;
+        }
+    }
+
+    fn schedule(&mut self, run: &mut Run, threads: usize) -> Findings {
+        let job = Job {
+            strategy: run.strategy.clone(),
+            todo: self.todo.clone(),
+            threads,
+            memory: self.problem.memory.clone(),
+            wanted: self.session.options.failures_wanted() - self.failures.len(),
+        };
+        let began = Instant::now();
+        schedule::search(job, &mut |findings| {
+            let Session { claim, listener, timing, .. } = &mut *self.session;
+            listener.progress(&Progress::new(
+                &claim.name,
+                run.strategy.method(),
+                &self.todo,
+                findings,
+                began,
+                timing.deadline,
+            ));
+            if timing.checkpoint_is_due() {
+                self.checkpoint(run, findings);
+            }
+            self.session.timing.search.has_rung()
+        })
+    }
+
+    fn checkpoint(&mut self, run: &mut Run, findings: &Findings) {
+        let is_trusted = run.expectation.check(self.problem, &findings.sizes(), first_event(findings).as_ref()).is_ok();
+        if !is_trusted || !self.failures.is_empty() {
             return;
         }
-        let mut report = self.report.clone();
-        // A failure is confirmed before it is reported, and nothing past it counts as covered.
-        report.covered.extend(covered(strategy.method(), findings));
-        normalise(&mut report.covered, findings.failures.first().map(|place| &place.size));
-        report.reason = Some("a checkpoint: the run had not ended when this was written".into());
-        report.seconds = timing.seconds();
-        settle(&mut report, self.claim, goal);
-        if self.listener.checkpoint(&report)
-            && let Some(state) = &mut self.state
-        {
-            state.publish();
+        let Session { state, listener, standing, timing, .. } = &mut *self.session;
+        // State that is ahead of the report is of no use, so it is saved as a draft one tick before the
+        // report, and put in place after it.
+        run.state_is_drafted = !run.state_is_drafted;
+        if run.state_is_drafted {
+            let drafted =
+                state.as_mut().map(|state| state.draft_checkpoint(run.strategy.as_ref(), self.problem.memory.used()));
+            drafted.and_then(Result::err).iter().for_each(|unsaved| listener.note(&unsaved.to_string()));
+            return;
         }
-        (timing.last_checkpoint, timing.state_is_drafted) = (Instant::now(), false);
+        let mut standing = standing.clone();
+        add_findings(&mut standing.evidence, findings);
+        // A failure is confirmed before it is reported, and nothing past it counts as covered.
+        findings.failures.iter().for_each(|place| standing.evidence.coverage.cut_at(&place.size));
+        standing.evidence.seconds += timing.started.elapsed().as_secs_f64();
+        standing.ending = Ending::Checkpoint;
+        standing.stopped_at = None;
+        if listener.checkpoint(standing) {
+            state.iter_mut().for_each(|state| state.publish());
+        }
+        timing.last_checkpoint = Instant::now();
+    }
+
+    /// The sizes at which the method says that the claim holds.
+    fn passed(&self, run: &Run) -> Vec<Sizes> {
+        let before_failure = |sizes: &Sizes| match self.failures.first() {
+            Some(failure) => Sizes::between(sizes.first.clone(), sizes.last.clone().min(&failure.size - 1)),
+            None => Some(sizes.clone()),
+        };
+        run.checked.iter().filter_map(before_failure).collect()
+    }
+
+    fn audit_by_rules(&mut self, run: &Run) -> Result<(), Disagreement> {
+        let spans = self.passed(run);
+        if spans.last().map(|sizes| &sizes.last) > run.compared.farthest.as_ref() {
+            let meter = self.session.timing.wrap_up.meter(&self.problem.memory);
+            let steps = LEAST_STEPS_FOR_RULES + run.began.elapsed().as_secs() * STEPS_FOR_RULES_PER_SECOND;
+            let reach = run.strategy.audit_by_rules(&spans, &meter, steps)?;
+            self.session.standing.evidence.audits.record(AuditKind::Rule, reach);
+        }
+        Ok(())
+    }
+
+    fn audit_by_reference(&mut self, run: &Run) -> Result<(), Disagreement> {
+        let (problem, strategy) = (self.problem, run.strategy.as_ref());
+        let method = strategy.method();
+        if method == Method::Reference {
+            return Ok(());
+        }
+        let spans = self.passed(run);
+        let meter = self.session.timing.wrap_up.meter(&problem.memory);
+        let audits = &mut self.session.standing.evidence.audits;
+
+        let mut reference = problem.reference(&meter, 0);
+        let points = sample(problem, &spans, &mut reference, Effort::USUAL)?;
+        if !points.is_empty() {
+            strategy.audit_far(&mut reference, &points, &meter)?;
+            let count = points.len();
+            audits.say(format!(
+                "{method} agrees with the reference at {count} seeded points of the sizes that it covered"
+            ));
+        }
+        drop(reference);
+
+        let (ranges, steps_spent) = strategy.decided_at_once();
+        let (spots, ranges) = spot_check(problem, ranges, steps_spent, &meter)?;
+        if spots.points > 0 {
+            let count = spots.points;
+            audits.say(format!(
+                "the reference confirms {count} ends and seeded inner points of {ranges} ranges decided at once"
+            ));
+        }
+        // A far point that `where` leaves out says little, and would overstate the reach.
+        let admitted = points.iter().filter(|(_, outcome)| *outcome != Outcome::Skipped);
+        let beyond_the_first =
+            admitted.map(|(place, _)| &place.size).filter(|size| Some(*size) > run.compared.farthest.as_ref());
+        audits.record(AuditKind::Reference, Reach::of(beyond_the_first).and(spots).and(run.compared.clone()));
+        Ok(())
+    }
+
+    /// Adds the failures, or else the reason for the end, to what is known.
+    fn conclude(&mut self, run: &Run) -> Result<(), Disagreement> {
+        let session = &mut *self.session;
+        session.standing.ending = Ending::Done;
+        if !self.failures.is_empty() {
+            return session.note_failures(self.problem, run.strategy.engine(), &self.failures, run.end.as_ref());
+        }
+        match &run.end {
+            Some((place, End::Fault(Fault::Halted(halt)))) => {
+                session.note_halt(*halt);
+                session.stop = Some((place.clone(), run.time_at_end));
+            }
+            Some((place, End::Fault(fault))) => {
+                let meter = session.timing.wrap_up.meter(&self.problem.memory);
+                let fault = confirm::error(self.problem, &place.point, &meter)?.unwrap_or_else(|| fault.clone());
+                session.note_fault(Some(&place.size), &place.point, fault);
+            }
+            Some((_, End::HandOver(why))) => {
+                session.standing.ending = Ending::GaveUp(run.strategy.method(), why.clone())
+            }
+            Some((_, End::Enough | End::Broken(_))) | None => {}
+        }
+        Ok(())
+    }
+
+    fn save_state(&mut self, run: &Run) {
+        let Session { state, claim, listener, timing, .. } = &mut *self.session;
+        if let Some(state) = state.as_mut().filter(|_| self.failures.is_empty() && !claim.is_finite())
+            && let Err(unsaved) =
+                state.finish(run.strategy.as_ref(), self.problem.memory.used(), timing.search.has_rung())
+        {
+            listener.note(&unsaved.to_string());
+        }
     }
 }
 
-pub(super) fn covered(method: Method, findings: &Findings) -> impl Iterator<Item = Covered> {
-    findings.checked.iter().map(move |(sizes, admitted)| Covered {
-        from: sizes.first.to_string(),
-        to: sizes.last.to_string(),
-        method,
-        version: Tool::default().version,
-        admitted: *admitted,
-    })
+/// Sizes and what they rest on enter the evidence together, for a checkpoint as for the final report.
+fn add_findings(evidence: &mut Evidence, findings: &Findings) {
+    let span = |(sizes, admitted): &(Sizes, bool)| CoveredSpan::new(sizes.clone(), evidence.method, *admitted);
+    let spans: Vec<_> = findings.checked.iter().map(span).collect();
+    evidence.coverage.extend(spans);
+    evidence.assumptions |= findings.assumptions;
 }
 
-pub(super) fn disagreement(method: Method, why: &str) -> String {
-    format!(
-        "the method `{method}` disagrees with the reference evaluator: {why}. This is a bug in upto: please report it. \
-         `--method reference` avoids it"
-    )
+fn first_event(findings: &Findings) -> Option<Event> {
+    match (findings.failures.first(), &findings.end) {
+        (Some(place), _) => Some(Event::Fails(place.clone())),
+        (None, Some((place, End::Fault(Fault::Undefined { .. })))) => Some(Event::Undefined(place.clone())),
+        (None, _) => None,
+    }
 }

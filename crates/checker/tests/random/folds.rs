@@ -101,7 +101,7 @@ fn the_usual_spellings_are_carried_or_indexed() {
         let define = "b(n) = xor(n, n // 2)\npart(r, h) = count(j % 4 == r for j in 1..h)";
         let spec =
             Spec::parse(&format!("define = '''{define}'''\n[claim.c]\nfor = 'n >= 3'\nholds = '{holds}'")).unwrap();
-        let explanation = spec.explain(&Options::default()).unwrap();
+        let explanation = upto_checker::internal::explain(&spec, &Options::default()).unwrap();
         assert!(explanation.contains(storage), "{explanation}");
     }
 }

@@ -23,7 +23,7 @@ fn pick<'a>(random: &mut Rng, forms: &[&'a str]) -> &'a str {
 
 fn check(text: &str, method: Option<Method>) -> ClaimReport {
     let mut options = Options::default();
-    (options.method, options.counterexamples, options.memory) = (method, Some(40), Some(256 << 20));
+    (options.method, options.run.counterexamples, options.memory) = (method, Some(40), Some(256 << 20));
     Spec::parse(text).unwrap_or_else(|error| panic!("{error}")).check(&options).unwrap().claims.remove(0)
 }
 

@@ -1,7 +1,8 @@
 //! Proofs by automata against the reference, and certificates that have been tampered with.
 
 use fastrand::Rng;
-use upto_checker::{Method, Options, Report, Spec, Verdict, replay};
+use upto_checker::internal::replay;
+use upto_checker::{Method, Options, Report, Spec, Verdict};
 use upto_report::Status;
 
 use crate::{cases, check, pick};
@@ -91,7 +92,7 @@ fn expand(random: &mut Rng, form: &str, depth: u32) -> String {
 
 fn decide(text: &str, counterexamples: Option<usize>) -> Report {
     let mut options = Options::default();
-    (options.method, options.counterexamples) = (Some(Method::Automata), counterexamples);
+    (options.method, options.run.counterexamples) = (Some(Method::Automata), counterexamples);
     options.bound = Some("all".parse().unwrap());
     Spec::parse(text).unwrap_or_else(|error| panic!("{error}")).check(&options).unwrap()
 }
@@ -138,7 +139,11 @@ fn a_certificate_with_one_change_never_passes() {
     for (domain, holds) in THEOREMS {
         let report = decide(&spec(domain, holds), None);
         assert_eq!(report.claims[0].verdict, Verdict::Proved, "{holds}");
-        assert_eq!(replay(&report, false, &Options::default()).unwrap().status, Status::AsExpected, "{holds}");
+        assert_eq!(
+            replay(&report.clone().into(), false, &Options::default()).unwrap().status,
+            Status::AsExpected,
+            "{holds}"
+        );
         for _ in 0..cases(40) {
             let mut forged = report.clone();
             let certificate = forged.claims[0].proof.as_mut().unwrap().certificate.as_mut().unwrap();
@@ -151,7 +156,11 @@ fn a_certificate_with_one_change_never_passes() {
             let letter = random.usize(..row.len());
             row[letter] = (row[letter] + random.usize(1..states)) % states;
             rows[state] = row.iter().map(usize::to_string).collect::<Vec<_>>().join(" ").into();
-            assert_eq!(replay(&forged, false, &Options::default()).unwrap().status, Status::Unexpected, "{holds}");
+            assert_eq!(
+                replay(&forged.clone().into(), false, &Options::default()).unwrap().status,
+                Status::Unexpected,
+                "{holds}"
+            );
         }
     }
 }
@@ -170,7 +179,7 @@ fn a_proper_automaton_of_other_rules_never_passes() {
         let mut forged = Spec::parse(&text.replacen(rule, changed, 1)).unwrap().check(&Options::default()).unwrap();
         let (claim, proved) = (&mut forged.claims[0], decide(&text, None).claims.remove(0));
         (claim.verdict, claim.proof, claim.verified_up_to) = (proved.verdict, proved.proof, None);
-        let replayed = replay(&forged, false, &Options::default()).unwrap();
+        let replayed = replay(&forged.clone().into(), false, &Options::default()).unwrap();
         assert!(
             replayed.lines.iter().any(|line| line.contains("the certificate fails")),
             "{changed}: {:?}",
@@ -181,7 +190,7 @@ fn a_proper_automaton_of_other_rules_never_passes() {
 
 #[test]
 fn a_certificate_excuses_nothing_else_in_a_report() {
-    let status = |report: &Report| replay(report, false, &Options::default()).unwrap().status;
+    let status = |report: &Report| replay(&report.clone().into(), false, &Options::default()).unwrap().status;
     let listed = decide(&spec("n >= 0", "n % 7 != 3"), Some(2));
     assert_eq!(status(&listed), Status::AsExpected);
     let mut forged = listed.clone();

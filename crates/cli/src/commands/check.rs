@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
-use upto_checker::{Checked, Error, Observer, Progress, check_all};
+use upto_checker::Error;
+use upto_checker::internal::{Checked, Observer, Progress, check_all};
 use upto_report::text::{self, Tally};
 use upto_report::{ClaimReport, Document, Report, Shard, Status};
 
@@ -92,8 +93,8 @@ impl Check {
     pub fn run(self, console: &mut Console) -> Result<Status, Failure> {
         let mut options = self.scope.options();
         options.jobs = self.jobs.map(NonZeroUsize::get);
-        (options.resume, options.shard) = (self.resume, self.shard);
-        options.counterexamples = self.counterexamples.map(NonZeroUsize::get);
+        (options.run.resume, options.run.shard) = (self.resume, self.shard);
+        options.run.counterexamples = self.counterexamples.map(NonZeroUsize::get);
         self.limits.apply(&mut options);
         let batch = Batch::load(discover(&self.paths, &self.reports)?, &self.constants.set, &options)?;
 

@@ -25,7 +25,7 @@ pub struct Explain {
 impl Explain {
     pub fn run(self, console: &mut Console) -> Result<Status, Failure> {
         let spec = Spec::load(&self.spec, &self.constants.set)?;
-        console.print(text::visible_lines(&spec.explain(&self.scope.options())?));
+        console.print(text::visible_lines(&upto_checker::internal::explain(&spec, &self.scope.options())?));
         Ok(Status::AsExpected)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use upto_checker::{merge, read_report, write_report};
+use upto_checker::internal::{Integrity, merge, read_report, write_report};
 use upto_report::{Status, text};
 
 use crate::console::{Console, diagnose};
@@ -25,6 +25,10 @@ impl Merge {
         let (mut reports, mut status) = (Vec::new(), Status::AsExpected);
         for path in &self.reports {
             match read_report(path) {
+                Ok(stored) if stored.integrity == Integrity::Altered => {
+                    diagnose(Failure::new(format!("cannot merge {}: {}", path.display(), Integrity::COMPLAINT)));
+                    status = Status::Error;
+                }
                 Ok(report) => reports.push((path.display().to_string(), report)),
                 Err(_) if !path.exists() => diagnose(format_args!("warning: {} does not exist", path.display())),
                 Err(error) => {

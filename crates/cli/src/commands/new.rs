@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use upto_checker::{Sequence, Spec, read_sequence};
+use upto_checker::internal::{Sequence, read_sequence};
 use upto_report::{Status, text};
 
 use crate::console::Console;
@@ -56,7 +56,7 @@ impl New {
             Some(origin) => starter_from(&read_sequence(origin)?, origin),
             None => STARTER.to_owned(),
         };
-        if spec.len() as u64 > Spec::MAX_BYTES {
+        if spec.len() as u64 > upto_checker::internal::MAX_SPEC_BYTES {
             return Err(Failure::new(
                 "the terms are too long to copy into a spec; name their file in `[data]` instead",
             ));

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use upto_checker::{Bound, Cut, Options, Pattern, PeriodFinding, Question, Spec};
+use upto_checker::internal::{Cut, Pattern, PeriodFinding, Question};
+use upto_checker::{Bound, Options, Spec};
 use upto_report::Status;
 
 use super::terms::query::cut_short;
@@ -43,7 +44,8 @@ impl Period {
         options.bound = self.bound;
         self.limits.apply(&mut options);
         let question = Question { expression: self.expression, domain: Some(self.domain), filter: None };
-        let PeriodFinding { variable, pattern, proof, terms, cut } = spec.period(question, &options)?;
+        let PeriodFinding { variable, pattern, proof, terms, cut } =
+            upto_checker::internal::period(&spec, question, &options)?;
         let seen = format!("{terms} term{}", if terms == 1 { "" } else { "s" });
         console.print(match pattern {
             Some(Pattern { period, preperiod, saltus }) => {

@@ -32,7 +32,7 @@ impl Plot {
             _ => return Err(Failure::new(format!("cannot tell the format of {path}: end its name in .png or .svg"))),
         };
         let (spec, options) = self.query.load()?;
-        let table = spec.table(self.query.question(), &options)?;
+        let table = upto_checker::internal::table(&spec, self.query.question(), &options)?;
         let expression = &self.query.expression;
         let (kind, x_label, y_label) = match table.variables() {
             [x] => (Kind::Scatter, x, expression),

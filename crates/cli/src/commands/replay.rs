@@ -4,7 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
-use upto_checker::{Options, read_report, replay};
+use upto_checker::Options;
+use upto_checker::internal::{read_report, replay};
 use upto_report::Status;
 
 use crate::arguments::Limits;

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use upto_checker::{illustrate, read_report};
+use upto_checker::internal::{Integrity, illustrate, read_report};
 use upto_report::{Document, Status};
 
 use crate::console::{Console, diagnose};
@@ -38,7 +38,13 @@ pub enum Rendering {
 
 impl Show {
     pub fn run(self, console: &mut Console) -> Result<Status, Failure> {
-        let readable = |path: &PathBuf| read_report(path).map_err(diagnose).ok();
+        let readable = |path: &PathBuf| {
+            let stored = read_report(path).map_err(diagnose).ok()?;
+            if stored.integrity == Integrity::Altered {
+                diagnose(format_args!("warning: {}: {}", path.display(), Integrity::COMPLAINT));
+            }
+            Some(stored.report)
+        };
         let reports: Vec<_> = self.reports.iter().filter_map(readable).collect();
         // A document without one of its reports could pass for a clean run.
         if reports.len() < self.reports.len() {

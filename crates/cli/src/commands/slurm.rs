@@ -63,7 +63,7 @@ impl Slurm {
             return Err(Failure::new(format!("{} has no claims", self.spec)));
         }
         // This also finds an unknown claim, or a method that does not apply.
-        let warnings = spec.shard_warnings(&options)?;
+        let warnings = upto_checker::internal::shard_warnings(&spec, &options)?;
         if self.shards > 1 {
             warnings.iter().for_each(diagnose);
         }

@@ -33,7 +33,7 @@ impl Terms {
             return Err(Failure::new("--offset numbers the lines of a b-file; add --format bfile"));
         }
         let (spec, options) = self.query.load()?;
-        let table = spec.table(self.query.question(), &options)?;
+        let table = upto_checker::internal::table(&spec, self.query.question(), &options)?;
         let out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         let mut writer = Writer::new(out, self.format, self.offset);
         if let Err(error) = writer.begin(table.variables(), &self.query.expression) {

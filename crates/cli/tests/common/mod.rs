@@ -4,6 +4,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -22,6 +23,13 @@ pub const FALSE_SPEC: &str = "[claim.fails]\nfor = 'n >= 0'\nholds = 'is_prime(n
 /// The text of a spec in `conjectures/`.
 pub fn conjecture(name: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../conjectures").join(name)).unwrap()
+}
+
+/// The report as release 0.1.0 would have written it, so that no checksum gives away a change.
+pub fn unsealed(mut report: Value) -> Value {
+    report.as_object_mut().unwrap().remove("checksum");
+    report["tool"]["version"] = "0.1.0".into();
+    report
 }
 
 /// A working directory that is removed on drop.
@@ -67,6 +75,12 @@ impl Scratch {
             stdout: String::from_utf8(output.stdout).unwrap(),
             stderr: String::from_utf8(output.stderr).unwrap(),
         }
+    }
+
+    /// Starts a run that the test will stop.
+    pub fn start(&self, arguments: &[&str]) -> Child {
+        let mut command = Command::new(UPTO);
+        command.args(arguments).current_dir(self.root()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
     }
 
     /// Reads `reports/NAME.json`.

@@ -118,7 +118,7 @@ impl Subtraction<'_> {
         }
         amounts.sort_unstable();
         amounts.dedup();
-        (!reference.relied_on_probable_primes()).then_some(amounts)
+        (reference.assumptions().is_empty()).then_some(amounts)
     }
 }
 

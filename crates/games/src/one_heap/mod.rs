@@ -141,7 +141,11 @@ impl Backend for OneHeap {
         saved::save(self, out)
     }
 
-    fn restore(&self, input: &mut dyn Read) -> io::Result<()> {
-        saved::restore(self, input)
+    fn restore(&self, input: &mut dyn Read, games: &[Option<GameId>]) -> io::Result<()> {
+        saved::restore(self, input, games)
+    }
+
+    fn sample_of_saved(&self) -> Vec<(GameQuery, Vec<i64>)> {
+        saved::sample(self)
     }
 }

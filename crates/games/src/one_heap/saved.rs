@@ -5,7 +5,8 @@ use std::io::{self, Read, Write};
 use upto_lang::{Ask, GameId, GameQuery, Play};
 
 use super::OneHeap;
-use super::table::OUTCOMES_PER_BLOCK;
+use super::shape::Heap;
+use super::table::{OUTCOMES_PER_BLOCK, VALUES_PER_BLOCK};
 use crate::history::lock;
 
 fn put(out: &mut dyn Write, number: usize) -> io::Result<()> {
@@ -41,10 +42,10 @@ pub fn save(backend: &OneHeap, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-pub fn restore(backend: &OneHeap, input: &mut dyn Read) -> io::Result<()> {
+pub fn restore(backend: &OneHeap, input: &mut dyn Read, games: &[Option<GameId>]) -> io::Result<()> {
     for _ in 0..take(input)? {
-        let game = GameId(take(input)? as usize);
-        let arity = backend.program.games.get(game.0).ok_or_else(misfit)?.arity();
+        let game = games.get(take(input)? as usize).copied().flatten().ok_or_else(misfit)?;
+        let arity = backend.program.games[game.0].arity();
         let play = if take(input)? == 0 { Play::Normal } else { Play::Misere };
         let ask = if take(input)? == 0 { Ask::Has(0) } else { Ask::Grundy };
         let args = (0..arity).map(|_| take(input).map(u64::cast_signed)).collect::<io::Result<Vec<_>>>()?;
@@ -61,4 +62,24 @@ pub fn restore(backend: &OneHeap, input: &mut dyn Read) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// For each table: the heaps below 64, then heaps that grow by a quarter each time.
+pub fn sample(backend: &OneHeap) -> Vec<(GameQuery, Vec<i64>)> {
+    let mut positions = Vec::new();
+    for ((query, args), table) in lock(&backend.tables).iter() {
+        let Ok(Heap(slot)) = Heap::of(&backend.program.games[query.game.0]) else { continue };
+        let mut blocks = Vec::new();
+        table.catch_up(&mut blocks);
+        let known = blocks.len() * if query.ask == Ask::Grundy { VALUES_PER_BLOCK } else { OUTCOMES_PER_BLOCK };
+        let heaps = std::iter::successors(Some(0), |heap| Some(heap + 1 + if *heap < 64 { 0 } else { heap / 4 }));
+        for heap in heaps.take_while(|&heap| heap < known) {
+            let mut args = args.clone();
+            args[slot] = heap as i64;
+            positions.push((*query, args));
+        }
+    }
+    // The small ones are the cheapest to check, and an audit stops when its steps are spent.
+    positions.sort_by_key(|(query, args)| (args.iter().max().copied(), *query));
+    positions
 }

@@ -56,7 +56,7 @@ impl Analysis<'_> {
                 let numbers: Option<Vec<_>> = self.trends(args, frame)?.iter().map(known).collect();
                 let mut calculator = upto_number::Calculator::new(self.meter.with_steps(1_000_000).into());
                 match numbers.and_then(|numbers| calculator.list(*listing, &numbers).ok()) {
-                    Some(list) if !calculator.relied_on_probable_primes() => {
+                    Some(list) if calculator.assumptions().is_empty() => {
                         list.into_iter().map(|item| Trend::Known(item.into())).collect()
                     }
                     _ => {

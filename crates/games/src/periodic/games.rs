@@ -97,7 +97,9 @@ impl Analysis<'_> {
                     .ok_or_else(|| refused(format!("no period of `{sequence}` was proved within {most} values")))?
             }
             Periods::Given(periods) => {
-                let given = periods.iter().find(|given| given.sequence == sequence);
+                // After a game is renamed, its period is still at its place in the list.
+                let given =
+                    periods.iter().find(|given| given.sequence == sequence).or(periods.get(self.found.games.len()));
                 let repeat = given.ok_or_else(|| refused(format!("no period is given for `{sequence}`")))?.repeat;
                 let stated = format!("period {} from {} for `{sequence}`", repeat.period, repeat.preperiod);
                 if theorem.values_needed(repeat) > theorem.most_values() {

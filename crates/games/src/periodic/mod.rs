@@ -66,7 +66,7 @@ pub fn reduce(program: &Program, claim: &Claim, first: &IBig, periods: Periods, 
         found: Reduction { threshold: first.clone(), period: IBig::ONE, games: Vec::new(), has_one_saltus: true },
     };
     analysis.points(claim, &claim.domain, &mut vec![Trend::Periodic; claim.frame.len()])?;
-    if analysis.reference.relied_on_probable_primes() {
+    if !analysis.reference.assumptions().is_empty() {
         return Err(Obstacle::Refused("a constant rests on a probable prime".into()));
     }
     Ok(analysis.found)

@@ -64,7 +64,7 @@ pub(super) fn list(board: &Board) -> Result<Vec<Cell>, String> {
             }
         }
     }
-    if reference.relied_on_probable_primes() {
+    if !reference.assumptions().is_empty() {
         return Err(format!("the terminal positions of `{}` rest on probable primes", game.name));
     }
     Ok(terminals)

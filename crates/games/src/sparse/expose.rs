@@ -90,7 +90,7 @@ impl<'a> Exposer<'a> {
             {
                 // A value that rests on probable primes is left to the run, whose report says so.
                 if let Ok(value) = self.reference.evaluate(expr, &mut [])
-                    && !self.reference.relied_on_probable_primes()
+                    && self.reference.assumptions().is_empty()
                 {
                     expr.kind = Kind::Constant(value);
                 }

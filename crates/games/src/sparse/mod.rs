@@ -5,6 +5,7 @@
 //! holds throughout its domain. So only the support is left to check, and it has a few cells of each size.
 
 mod expose;
+mod lattice;
 mod stream;
 
 use std::io::{self, Read};
@@ -20,6 +21,7 @@ use crate::narrow::{HIGHEST_VALUE, narrow_queries};
 use crate::recognise::{Heaps, convention, describe, recognise, state_bytes_per_size};
 use crate::symbolic::{Evaluator, frame_of};
 pub(crate) use expose::Exposer;
+use lattice::LatticeAudit;
 pub use stream::Support;
 
 pub(crate) const MASK: Slot = 2;
@@ -69,16 +71,17 @@ impl SparsePlan {
 
     /// The support, from size 0.
     pub fn stream(&self, memory: &Memory) -> Support {
-        Support::new(self, self.solvers(memory).collect())
+        Support::new(self, self.solvers(memory).collect(), LatticeAudit::new(self, true))
     }
 
-    /// Goes on from what [`Support::save`] wrote for the same plan.
-    pub fn restore(&self, input: &mut dyn Read, memory: &Memory) -> io::Result<Support> {
+    /// Goes on from what [`Support::save`] wrote for the same plan. Files of format 1 lack the audit's cells.
+    pub fn restore(&self, input: &mut dyn Read, has_audit: bool, memory: &Memory) -> io::Result<Support> {
         let solvers = self.solvers(memory).map(|solver| solver.restore(input)).collect::<io::Result<Vec<_>>>()?;
         if solvers.iter().any(|solver| solver.next_size() != solvers[0].next_size()) {
             return Err(io::Error::new(io::ErrorKind::InvalidData, "the saved solvers are at different sizes"));
         }
-        Ok(Support::new(self, solvers))
+        let audit = if has_audit { LatticeAudit::restore(self, input)? } else { LatticeAudit::new(self, false) };
+        Ok(Support::new(self, solvers, audit))
     }
 }
 

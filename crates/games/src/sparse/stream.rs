@@ -9,20 +9,22 @@ use std::io::{self, Write};
 use upto_limits::{Halt, Meter};
 use upto_solver::sliding::{Arm, BATCH, Cell, NO_PLACE, Prepared, Shells, SlidingSolver};
 
-use super::{Feed, SparsePlan};
+use super::{Feed, LatticeAudit, SparsePlan};
+use crate::rule_audit::{CellsChecked, MexBroken};
 
-/// The cells where some atom is true, as `[first, second, mask]`. It keeps no history.
+/// The cells where some atom is true, as `[first, second, mask]`. It keeps only the few that its audit needs.
 #[derive(Debug)]
 pub struct Support {
     solvers: Vec<SlidingSolver>,
     feeds: Vec<Feed>,
     symmetric: bool,
+    audit: LatticeAudit,
 }
 
 impl Support {
-    pub(super) fn new(plan: &SparsePlan, solvers: Vec<SlidingSolver>) -> Self {
+    pub(super) fn new(plan: &SparsePlan, solvers: Vec<SlidingSolver>, audit: LatticeAudit) -> Self {
         let symmetric = plan.sources.iter().all(|source| source.rules.is_symmetric());
-        Self { solvers, feeds: plan.feeds.clone(), symmetric }
+        Self { solvers, feeds: plan.feeds.clone(), symmetric, audit }
     }
 
     /// The least size whose cells have not been given out.
@@ -38,6 +40,7 @@ impl Support {
             let prepared = prepared.collect::<Result<Vec<_>, _>>()?;
             let batch = Batch { shells: prepared.into_iter().map(Prepared::solve).collect(), feeds: &self.feeds };
             let is_plain = self.feeds.iter().all(|feed| batch.shells[feed.source].exceptions(feed.value).is_empty());
+            let given_before = cells.len();
             match self.feeds.len() {
                 _ if is_plain && batch.atoms_agree(self.symmetric) => batch.copy(self.symmetric, cells),
                 2 if is_plain => batch.merge::<2>(cells),
@@ -45,13 +48,20 @@ impl Support {
                 4 if is_plain => batch.merge::<4>(cells),
                 _ => batch.sort(cells),
             }
+            self.audit.observe(&cells[given_before..]);
         }
         Ok(())
     }
 
     /// Writes the state, for [`SparsePlan::restore`].
     pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.solvers.iter().try_for_each(|solver| solver.save(out))
+        self.solvers.iter().try_for_each(|solver| solver.save(out))?;
+        self.audit.save(out)
+    }
+
+    /// Checks some of the cells given out, of sizes up to `last`, against the mex rule.
+    pub fn check_mex_rule(&self, last: i64) -> Result<CellsChecked, MexBroken> {
+        self.audit.check(last.min(self.next_size() - 1).max(0) as u64)
     }
 }
 

@@ -120,7 +120,7 @@ impl<'a> Evaluator<'a> {
     /// Whether all that was evaluated since the last call surely has a value where `given` holds.
     pub fn was_defined(&mut self, given: Formula) -> bool {
         let failure = std::mem::replace(&mut self.failure, Formula::FALSE);
-        let is_exact = !self.reference.relied_on_probable_primes() && !self.calculator.relied_on_probable_primes();
+        let is_exact = self.reference.assumptions().is_empty() && self.calculator.assumptions().is_empty();
         is_exact && self.logic.refutes(&[given, failure])
     }
 

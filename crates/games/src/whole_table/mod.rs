@@ -4,6 +4,7 @@
 mod rules;
 mod stored;
 mod stream;
+mod targets;
 
 use std::sync::Arc;
 

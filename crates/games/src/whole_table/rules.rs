@@ -4,8 +4,9 @@
 //! shown to be given; then every option that is given must be shown to come from one that was kept.
 
 use upto_lang::reference::{Reference, frame_with};
-use upto_lang::{Game, Program, Value};
+use upto_lang::{Game, GameId, Program, Value};
 use upto_number::IBig;
+use upto_solver::sliding::Cell;
 use upto_solver::table::{LONGEST_TAKE, TableGame, Take, TerminalRegion};
 
 use crate::logic::{Formula, Linear, Logic};
@@ -36,6 +37,18 @@ impl Rules {
         Ok(Self { moves, game: game.clone(), heaps, fixed: fixed.to_vec() })
     }
 
+    /// The options of a cell by the literal moves, unless listing them is slow or fails.
+    pub fn options(&self, reference: &mut Reference, id: GameId, cell: Cell) -> Option<Vec<Cell>> {
+        let args = self.heaps.arguments([cell.x as i64, cell.y as i64], self.fixed.iter().copied());
+        let mut options = Vec::new();
+        let args: Vec<Value> = args.into_iter().map(Value::from).collect();
+        let listed = reference.visit_options(id, &args, &mut |parts| {
+            let [x, y] = self.heaps.0.map(|index| parts[0].parts()[index - self.game.parameters].small());
+            options.push(x.zip(y).map(|(x, y)| Cell { x: x as u64, y: y as u64 }));
+        });
+        listed.ok().and(options.into_iter().collect())
+    }
+
     /// The terminal condition, which cannot tell where it fails, is slow or rests on a probable prime.
     pub fn terminal_test<'a>(&'a self, program: &'a Program) -> impl FnMut(usize, usize) -> Option<bool> + 'a {
         let mut reference = Reference::new(program, planning_meter(STEPS_PER_TERMINAL_TEST));
@@ -46,7 +59,7 @@ impl Rules {
             (frame[self.heaps.0[0]], frame[self.heaps.0[1]]) = ((x as i64).into(), (y as i64).into());
             reference.meter().set_steps(STEPS_PER_TERMINAL_TEST);
             let truth = reference.evaluate(condition, &mut frame).ok()?;
-            (!reference.relied_on_probable_primes()).then(|| truth.is_true())
+            (reference.assumptions().is_empty()).then(|| truth.is_true())
         }
     }
 

@@ -2,10 +2,11 @@
 
 use std::hash::BuildHasher;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxBuildHasher;
-use upto_lang::{Ask, Callee, Claim, Expr, GameQuery, Kind, Program, Relation};
+use upto_lang::reference::Reference;
+use upto_lang::{Ask, Callee, Claim, Expr, GameId, GameQuery, Kind, Program, Relation};
 use upto_limits::{Halt, Memory, Meter};
 use upto_number::Function;
 use upto_solver::sliding::Convention;
@@ -13,11 +14,16 @@ use upto_solver::table::{STRIP, Strip, Table};
 
 use super::rules::Rules;
 use super::stored::FARTHEST_IN_TABLE;
+use super::targets::Targets;
 use crate::logic::{Formula, Linear, Logic};
 use crate::narrow::narrow_queries;
 use crate::recognise::{Heaps, convention};
+use crate::rule_audit::{CellsChecked, MexBroken};
 use crate::sparse::{Ends, Exposer, MASK as VALUE};
-use crate::symbolic::{Evaluator, frame_of};
+use crate::symbolic::{Evaluator, frame_of, planning_meter};
+
+/// Enough to list the options of all the cells that are audited, in a table of a few hours.
+const STEPS_FOR_TARGETS: u64 = 10_000_000;
 
 /// A claim's two variables, and the game's value there.
 pub type TableRow = [i64; 3];
@@ -31,6 +37,7 @@ pub struct TablePlan {
     /// Whether the game and the claim are both symmetric. Then only rows with `x <= y` are streamed.
     pub is_halved: bool,
     program: Arc<Program>,
+    game: GameId,
     rules: Rules,
     convention: Convention,
     /// Whether the value at the mirror cell is needed too. It takes the upper half of the word.
@@ -111,6 +118,7 @@ pub fn plan_table(program: &Arc<Program>, claim: &Claim) -> Result<TablePlan, St
         claim: Claim { variables, frame, domain: Vec::new(), filter, holds, counterexample: None, ..claim.clone() },
         description: format!("the whole table of `{}`, streamed ({})", game.name, rules.describe()),
         program: program.clone(),
+        game: first.query.game,
         rules,
         convention: convention(first.query.play),
         with_mirror,
@@ -167,7 +175,7 @@ impl TablePlan {
     pub fn stream(&self, last: Option<usize>, memory: &Memory) -> TableStream {
         let last = last.filter(|&last| last < FARTHEST_IN_TABLE);
         let table = Table::new(self.rules.moves.clone(), self.convention, last.map(|last| last + 1), memory);
-        TableStream { plan: self.clone(), table, last: last.unwrap_or(FARTHEST_IN_TABLE) }
+        TableStream { plan: self.clone(), table, last: last.unwrap_or(FARTHEST_IN_TABLE), targets: OnceLock::new() }
     }
 }
 
@@ -176,6 +184,7 @@ pub struct TableStream {
     plan: TablePlan,
     table: Table,
     last: usize,
+    targets: OnceLock<Targets>,
 }
 
 impl TableStream {
@@ -184,6 +193,20 @@ impl TableStream {
 
     pub fn last_size(&self) -> usize {
         self.last
+    }
+
+    fn targets(&self) -> &Targets {
+        self.targets.get_or_init(|| {
+            let TablePlan { program, rules, game, .. } = &self.plan;
+            let mut reference = Reference::new(program, planning_meter(STEPS_FOR_TARGETS));
+            let bound = Some(self.last).filter(|&last| last < FARTHEST_IN_TABLE);
+            Targets::new(bound, |cell| rules.options(&mut reference, *game, cell))
+        })
+    }
+
+    /// Checks some of the cells streamed, of sizes up to `last`, against the mex rule.
+    pub fn check_mex_rule(&self, last: u64) -> Result<CellsChecked, MexBroken> {
+        self.targets().check(last, self.plan.convention)
     }
 
     pub fn next_strip(&self, meter: &Meter) -> Result<Option<TableStrip<'_>>, Halt> {
@@ -206,8 +229,10 @@ impl TableStrip<'_> {
     /// because the terminal condition could not be evaluated.
     pub fn compute(self, visit: &mut dyn FnMut(&[TableRow])) -> Option<()> {
         let (TableStream { plan, last, .. }, mut rows) = (self.stream, Vec::with_capacity(2 * STRIP));
+        let targets = self.stream.targets();
         let mirror_weight = i64::from(plan.with_mirror) << 32;
         self.strip.compute(&mut plan.rules.terminal_test(&plan.program), &mut |hook| {
+            targets.observe(hook.depth as u64, hook.first_size as u64, hook.arms);
             let (depth, first) = (hook.depth as i64, hook.first_size as i64);
             let count = (last + 1).saturating_sub(hook.first_size).min(hook.arms[0].len());
             let cells = hook.arms[0][..count].iter().zip(hook.arms[1]).enumerate();

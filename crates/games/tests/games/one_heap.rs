@@ -66,8 +66,8 @@ fn the_sieve_agrees_across_segments_and_a_restore() {
     let (first, second, mut saved) = (games(&text), games(&text), Vec::new());
     read(&mut first.reader(OUTCOMES), 40_000);
     first.save(&mut saved).unwrap();
-    second.restore(&mut &saved[..]).unwrap();
-    assert!(games(&text).restore(&mut &saved[..100]).is_err());
+    second.restore(&mut &saved[..], &[Some(upto_lang::GameId(0))]).unwrap();
+    assert!(games(&text).restore(&mut &saved[..100], &[Some(upto_lang::GameId(0))]).is_err());
     let (mut reader, mut is_p) = (second.reader(OUTCOMES), Vec::<bool>::new());
     for heap in 0..140_000usize {
         is_p.push((1..=heap.isqrt()).all(|k| !is_p[heap - k * k]));
@@ -98,7 +98,7 @@ fn octal_games_agree_with_the_mex_across_a_restore() {
         let (first, second, mut saved) = (games(&text), games(&text), Vec::new());
         read(&mut first.reader(VALUES), count / 3);
         first.save(&mut saved).unwrap();
-        second.restore(&mut &saved[..]).unwrap();
+        second.restore(&mut &saved[..], &[Some(upto_lang::GameId(0))]).unwrap();
         let (mut reader, mut values) = (second.reader(VALUES), Vec::<usize>::new());
         for heap in 0..count {
             let mut seen = [false; 4096];

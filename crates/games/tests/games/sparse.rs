@@ -34,7 +34,7 @@ fn support(plan: &SparsePlan, last: i64) -> Vec<[i64; 3]> {
         let _ = stream.advance(through, &mut cells, &meter.with_steps(random.u64(0..4 * last as u64)));
         let mut bytes = Vec::new();
         stream.save(&mut bytes).unwrap();
-        stream = plan.restore(&mut &bytes[..], meter.memory()).unwrap();
+        stream = plan.restore(&mut &bytes[..], true, meter.memory()).unwrap();
     }
     assert!(cells.is_sorted_by(|a, b| (a[0].max(a[1]), a[0], a[1]) < (b[0].max(b[1]), b[0], b[1])));
     cells

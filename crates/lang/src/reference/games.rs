@@ -83,6 +83,21 @@ impl Reference<'_> {
         self.drive(|this| this.grundy(query, args))
     }
 
+    /// Shows `visit` each option, as the positions whose sum it is. It may see one more than once.
+    pub fn visit_options(
+        &mut self,
+        game: GameId,
+        args: &[Value],
+        visit: &mut dyn FnMut(&[Value]),
+    ) -> Result<(), super::Fault> {
+        self.drive(|this| {
+            this.each_option(game, args, |_, parts| {
+                visit(parts);
+                Ok(())
+            })
+        })
+    }
+
     /// The distinct options of a position in a game that does not split, ascending.
     pub fn options(&mut self, game: GameId, args: &[Value]) -> Result<Vec<Value>, super::Fault> {
         self.drive(|this| this.distinct_options(game, args))

@@ -10,7 +10,7 @@ mod speedups;
 use std::rc::Rc;
 
 use upto_limits::{Halt, Meter};
-use upto_number::{Calculator, Failure, Function, Number};
+use upto_number::{Assumptions, Calculator, Failure, Function, Number};
 
 pub use self::points::{Outcome, Stumble};
 use crate::{Callee, Expr, Kind, Program, Span, Value};
@@ -91,12 +91,23 @@ pub struct Reference<'p> {
     depth: usize,
     /// Set while a cycle is being spelled out, one call at a time.
     tracing_cycle: bool,
+    remainders_of_fractions: Vec<Span>,
 }
 
 impl<'p> Reference<'p> {
     pub fn new(program: &'p Program, meter: Rc<Meter>) -> Self {
         let (calculator, memo) = (Calculator::new(meter.clone()), calls::Memo::new(meter.memory()));
-        Self { program, meter, calculator, memo, shortcuts: None, speedups: None, depth: 0, tracing_cycle: false }
+        Self {
+            program,
+            meter,
+            calculator,
+            memo,
+            shortcuts: None,
+            speedups: None,
+            depth: 0,
+            tracing_cycle: false,
+            remainders_of_fractions: Vec::new(),
+        }
     }
 
     pub fn with_shortcuts(mut self, shortcuts: impl Shortcuts + 'p) -> Self {
@@ -112,9 +123,14 @@ impl<'p> Reference<'p> {
         &self.meter
     }
 
-    /// Whether a result so far rests on the Baillie-PSW test above 2^64.
-    pub fn relied_on_probable_primes(&self) -> bool {
-        self.calculator.relied_on_probable_primes()
+    /// What the results so far rest on.
+    pub fn assumptions(&self) -> Assumptions {
+        self.calculator.assumptions()
+    }
+
+    /// Each place at which `%` has so far divided a fraction by an integer above 1.
+    pub fn remainders_of_fractions(&self) -> &[Span] {
+        &self.remainders_of_fractions
     }
 
     /// The value of `expr`. The frame needs a place for every slot that `expr` binds.
@@ -205,6 +221,13 @@ impl<'p> Reference<'p> {
     }
 
     fn apply(&mut self, function: Function, args: &[Number], span: Span) -> Step<Number> {
+        if let (Function::Remainder, [Number::Ratio(_), modulus]) = (function, args)
+            && modulus.is_integer()
+            && *modulus > Number::ONE
+            && !self.remainders_of_fractions.contains(&span)
+        {
+            self.remainders_of_fractions.push(span);
+        }
         let quick = self.speedups.as_mut().and_then(|speedups| speedups.nearby.apply(function, args));
         located(span, quick.unwrap_or_else(|| self.calculator.apply(function, args)))
     }

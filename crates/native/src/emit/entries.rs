@@ -115,6 +115,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
     }
 
     fn visit_point(&mut self) -> Option<()> {
+        self.announce_point();
         let flag = std::mem::take(&mut self.exit_flag);
         let (claim, next) = (&self.plan.claim, self.block());
         let (fails, everywhere) = (self.block(), upto_lang::Expr::constant(true));

@@ -184,6 +184,13 @@ impl<'a, 'b> Emitter<'a, 'b> {
         self.leave_if(raised, Status::Stopped);
     }
 
+    /// Raises the meter's flag that says that a new point has begun.
+    fn announce_point(&mut self) {
+        let flag = self.b.ins().load(I64, TRUSTED, self.context, offset_of!(Context, new_point) as i32);
+        let raised = self.b.ins().iconst(I8, 1);
+        self.b.ins().store(TRUSTED, raised, flag, 0);
+    }
+
     fn load_field(&mut self, offset: usize) -> Value {
         self.b.ins().load(I64, TRUSTED, self.context, offset as i32)
     }

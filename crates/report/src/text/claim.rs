@@ -113,7 +113,7 @@ pub(crate) fn remarks(claim: &ClaimReport) -> Vec<String> {
     }
     let explanations = claim.error.iter().map(|error| &error.message).chain(&claim.reason);
     lines.extend(explanations.flat_map(|text| text.lines()).map(abridged));
-    lines.extend(claim.stopped_at.iter().map(|place| format!("stopped {}", at(Some(place)))));
+    lines.extend(where_it_stopped(claim));
     // A finite claim's proof is only that each point was tried.
     let of_failure = claim.counterexample.as_ref().and_then(|found| found.proof.as_ref());
     if let Some(proof) = claim.proof.as_ref().or(of_failure).filter(|proof| proof.method != "exhaustion") {
@@ -121,7 +121,21 @@ pub(crate) fn remarks(claim: &ClaimReport) -> Vec<String> {
         lines.extend(proof.lemmas.iter().map(|lemma| format!("relies on: {}", one_line(lemma))));
     }
     lines.extend(claim.assumptions.iter().map(|assumption| format!("assumes: {}", one_line(assumption))));
+    lines.extend(claim.warnings.iter().map(|warning| format!("warning: {}", one_line(warning))));
     lines
+}
+
+/// A claim that was to go as far as time allowed always stops somewhere, which matters only if it was stuck there.
+fn where_it_stopped(claim: &ClaimReport) -> Option<String> {
+    let place = claim.stopped_at.as_ref()?;
+    let named = if place.is_empty() { "its one point".into() } else { point(place) };
+    match claim.stuck_seconds {
+        Some(seconds) => Some(format!(
+            "stuck at {named}: most of the time ({}) went on that one point, which did not finish",
+            duration(seconds)
+        )),
+        None => (claim.verdict == Verdict::Incomplete && !place.is_empty()).then(|| format!("stopped at {named}")),
+    }
 }
 
 /// The list that `--counterexamples` asks for, in lines of a readable length.

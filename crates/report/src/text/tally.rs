@@ -11,6 +11,8 @@ use crate::{ClaimReport, Status, Verdict};
 pub struct Tally {
     verdicts: HashMap<Verdict, usize>,
     unexpected: usize,
+    stuck: usize,
+    warned: usize,
     unchecked_specs: usize,
     unwritten_reports: usize,
     seconds: f64,
@@ -22,6 +24,8 @@ impl Tally {
     pub fn add_claim(&mut self, claim: &ClaimReport) {
         *self.verdicts.entry(claim.verdict).or_default() += 1;
         self.unexpected += usize::from(claim.status() == Status::Unexpected);
+        self.stuck += usize::from(claim.stuck_seconds.is_some());
+        self.warned += usize::from(!claim.warnings.is_empty());
         self.seconds += claim.seconds;
         self.status = self.status.worst(claim.status());
     }
@@ -62,6 +66,8 @@ impl fmt::Display for Tally {
         }
         for (count, noun, trouble) in [
             (self.unexpected, "result", "not as expected"),
+            (self.stuck, "claim", "stuck at one point"),
+            (self.warned, "claim", "with a warning"),
             (self.unchecked_specs, "spec", "could not be checked"),
             (self.unwritten_reports, "report", "could not be written"),
         ] {

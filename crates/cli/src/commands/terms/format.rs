@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use clap::ValueEnum;
-use upto_checker::Value;
+use upto_checker::internal::Value;
 use upto_report::text;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use upto_checker::{Bound, Cut, Options, Question, Spec};
+use upto_checker::internal::{Cut, Question};
+use upto_checker::{Bound, Options, Spec};
 use upto_report::Status;
 
 use crate::arguments::{Constants, Limits};

@@ -1,0 +1,144 @@
+//! The value of each part of a claim at a counterexample: its comparisons, their sides and its calls.
+//!
+//! The walk is over the claim as written, so that each value stands beside the text that has it. A plan's rewrites
+//! keep the value of the whole of what they replace, but not of the pieces inside.
+
+use std::mem::discriminant;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use upto_lang::reference::{Reference, frame_with};
+use upto_lang::{Claim, Expr, Kind, Span, Value};
+use upto_limits::Meter;
+
+use super::rules::{RuleChecker, Source};
+use crate::engine::Engine;
+
+const MOST_PARTS: usize = 40;
+/// For each part that the plan has rewritten away.
+const STEPS_FOR_A_PART: u64 = 2_000_000;
+
+/// Innermost first.
+pub(crate) type Parts = IndexMap<String, String>;
+
+pub(crate) fn by_reference(reference: &mut Reference, claim: &Claim, point: &[Value]) -> Parts {
+    let source = &reference.program().text;
+    let evaluate = &mut |part: Part, frame: &mut [Value]| reference.evaluate(part.written, frame).ok();
+    Finder {
+        evaluate,
+        source,
+        frame: frame_with(point, claim.frame.len()),
+        variables: point.len(),
+        parts: Parts::new(),
+    }
+    .find(Part { written: &claim.holds, planned: None })
+}
+
+/// For a point that is too far out for the reference. A part that is too costly even so is left out.
+pub(crate) fn by_engine(engine: &Engine, claim: &Claim, point: &[Value], meter: &Rc<Meter>) -> Parts {
+    let mut exact = engine.evaluator(meter.clone()).exact;
+    let mut from_tables = RuleChecker::new(engine, Source::Kept, meter, 0).reference;
+    let evaluate = &mut |part: Part, frame: &mut [Value]| match part.planned {
+        Some(planned) => exact.evaluate(planned, frame).ok(),
+        None => {
+            from_tables.meter().set_steps(STEPS_FOR_A_PART);
+            from_tables.evaluate(part.written, frame).ok()
+        }
+    };
+    let plan = &engine.plan;
+    let frame = frame_with(point, plan.claim.frame.len());
+    Finder { evaluate, source: &plan.program.text, frame, variables: point.len(), parts: Parts::new() }
+        .find(Part { written: &claim.holds, planned: Some(&plan.claim.holds) })
+}
+
+/// An expression as written, and the planned one that stands in its place, if one does.
+#[derive(Clone, Copy)]
+struct Part<'e> {
+    written: &'e Expr,
+    planned: Option<&'e Expr>,
+}
+
+impl<'e> Part<'e> {
+    fn children(self) -> Vec<Self> {
+        let same_node = self.planned.filter(|planned| {
+            planned.span == self.written.span && discriminant(&planned.kind) == discriminant(&self.written.kind)
+        });
+        let planned = same_node.map(Expr::children).unwrap_or_default();
+        let child = |(index, written): (usize, &'e Expr)| {
+            // A comparison that has become a question about one Grundy value has the text of the game's call.
+            let is_test_of = |span| {
+                matches!(written.kind, Kind::Compare(..) | Kind::In(..))
+                    && written.children().iter().any(|side| side.span == span)
+            };
+            let is_same = |planned: &&Expr| {
+                planned.span != Span::default() && (planned.span == written.span || is_test_of(planned.span))
+            };
+            Self { written, planned: planned.get(index).copied().filter(is_same) }
+        };
+        self.written.children().into_iter().enumerate().map(child).collect()
+    }
+}
+
+type Evaluate<'a> = dyn FnMut(Part, &mut [Value]) -> Option<Value> + 'a;
+
+struct Finder<'a, 'e> {
+    evaluate: &'a mut Evaluate<'e>,
+    source: &'a upto_lang::Source,
+    frame: Vec<Value>,
+    /// How many slots the claim's own variables fill.
+    variables: usize,
+    parts: Parts,
+}
+
+impl Finder<'_, '_> {
+    fn find(mut self, whole: Part) -> Parts {
+        self.inside(whole);
+        // The parts nearest the failure come last.
+        self.parts.drain(..self.parts.len().saturating_sub(MOST_PARTS));
+        self.parts
+    }
+
+    /// Lists the parts inside `part`, then `part` itself, which lies directly within `parent`.
+    fn list(&mut self, part: Part, parent: &Expr) -> Option<Value> {
+        self.inside(part);
+        let value = (self.evaluate)(part, &mut self.frame)?;
+        let expr = part.written;
+        let is_plain =
+            matches!(expr.kind, Kind::Constant(_)) || matches!(expr.kind, Kind::Local(slot) if slot < self.variables);
+        // `x not in S` is the negation of a test that nobody wrote, and both have its text.
+        let has_own_text = expr.span != parent.span;
+        let text = self.source.snippet(expr.span);
+        if !is_plain && has_own_text && !text.is_empty() && text != value.to_string() {
+            self.parts.entry(text).or_insert(value.to_string());
+        }
+        Some(value)
+    }
+
+    /// Follows the path that evaluation takes.
+    fn inside(&mut self, part: Part) -> Option<()> {
+        let (expr, children) = (part.written, part.children());
+        match &expr.kind {
+            Kind::If(_) => {
+                let taken = if self.list(children[0], expr)?.is_true() { 1 } else { 2 };
+                self.list(children[taken], expr);
+            }
+            Kind::Let(pattern, _) => {
+                pattern.assign(self.list(children[0], expr)?, &mut self.frame);
+                self.inside(children[1]);
+            }
+            Kind::Compare(..) => children.into_iter().for_each(|side| drop(self.list(side, expr))),
+            Kind::In(..) => drop(self.list(children[0], expr)),
+            Kind::Apply(..) | Kind::Call(..) | Kind::Tuple(_) => {
+                for argument in children {
+                    if matches!(argument.written.kind, Kind::Call(..) | Kind::Fold(_)) {
+                        self.list(argument, expr);
+                    } else {
+                        self.inside(argument);
+                    }
+                }
+            }
+            Kind::Constant(_) | Kind::Local(_) | Kind::Fold(_) | Kind::NoClause(_) => {}
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,4 @@
+//! The time, memory and threads that a run may use.
+
+pub(crate) mod alarm;
+pub(crate) mod host;
