@@ -30,6 +30,7 @@ const AUDITED_CALLS_OF_A_POINT: usize = 6;
 const SIZES_TRIED: u32 = 48;
 /// How far below a position a P-position is sought.
 const POSITIONS_TRIED: i64 = 4096;
+const NEIGHBOURS_CHECKED: usize = 20;
 const SAMPLED_ENTRIES: usize = 64;
 const STEPS_FOR_SAVED_TABLES: u64 = 3_000_000;
 
@@ -223,19 +224,20 @@ impl<'e> RuleChecker<'e> {
         Ok(true)
     }
 
-    /// The nearest position below the call's that has the value asked about. Such positions are rare, and a
-    /// wrong one shows, where a position that lacks the value is right by almost any option.
-    fn nearest_with_the_value(&mut self, (callee, args): &Call) -> Option<Call> {
+    /// Positions below the call's at which a fault is likelier to show. Those that have the value asked about are
+    /// rare, and a wrong one shows at once, so the nearest is taken. If none is near, the solver may have lost them.
+    fn telling_neighbours(&mut self, (callee, args): &Call) -> Option<Vec<Call>> {
         let Callee::Game(GameQuery { ask: Ask::Has(_), .. }) = callee else { return None };
         let (heap, others) = args.split_last()?;
         let heap = heap.small()?;
-        for below in ((heap - POSITIONS_TRIED).max(0)..heap).rev() {
-            let args = [others, &[below.into()]].concat();
-            if self.reference.call(*callee, &args).ok()?.is_true() {
-                return Some((*callee, args));
+        let below =
+            ((heap - POSITIONS_TRIED).max(0)..heap).rev().map(|heap| (*callee, [others, &[heap.into()]].concat()));
+        for call in below.clone() {
+            if self.reference.call(call.0, &call.1).ok()?.is_true() {
+                return Some(vec![call]);
             }
         }
-        None
+        Some(below.take(NEIGHBOURS_CHECKED).collect())
     }
 
     /// Audits a point of this size or just below, and gives its size if some value there was checked.
@@ -267,8 +269,8 @@ impl<'e> RuleChecker<'e> {
             let mut is_checked = false;
             for call in calls.iter().take(AUDITED_CALLS_OF_A_POINT) {
                 is_checked |= self.check(call)?;
-                if let Some(rare) = self.nearest_with_the_value(call) {
-                    self.check(&rare)?;
+                for neighbour in self.telling_neighbours(call).unwrap_or_default() {
+                    self.check(&neighbour)?;
                 }
             }
             return Ok(is_checked.then_some(place));

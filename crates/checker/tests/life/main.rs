@@ -81,6 +81,11 @@ fn assert_true(report: &Report, draft: &Draft) -> Result<(), TestCaseError> {
     let truth = Folder::fresh(draft, LAST_BOUND, Some(Method::Reference));
     for claim in report.claims.iter().filter(|claim| claim.verdict != Verdict::Error) {
         let truth = truth.claims.iter().find(|truth| truth.name == claim.name).unwrap();
+        let has_result = claim.verdict == Verdict::Proved || claim.counterexample.is_some();
+        prop_assert!(
+            !has_result || !claim.statement.contains("tau(2^89 - 1)") || !claim.assumptions.is_empty(),
+            "{claim:#?}"
+        );
         let size = |written: &Option<String>| written.as_ref().map(|size| size.parse::<i64>().unwrap());
         if let Some(first) = &truth.counterexample {
             prop_assert!(
@@ -148,5 +153,17 @@ proptest! {
     #[test]
     fn any_history_ends_as_one_fresh_run_does(draft in draft::drafts(), history in prop::collection::vec(events(), 1..7)) {
         live(draft, history)?;
+    }
+
+    /// Few random histories leave saved tables for an edit to come upon, so these start with that.
+    #[test]
+    fn so_does_a_history_that_starts_with_saved_tables(
+        draft in draft::drafts(),
+        bound in 1..200u32,
+        edit in draft::rewordings(),
+        more in prop::collection::vec(events(), 0..2),
+    ) {
+        let run = Event::Run { bound, resume: false, only_first_claim: false, saves_state: true };
+        live(draft, [vec![run, Event::Edit(edit)], more].concat())?;
     }
 }
