@@ -26,8 +26,8 @@ impl Error {
 #[error("{0}")]
 pub(crate) struct Disagreement(pub String);
 
-impl From<upto_games::MexBroken> for Disagreement {
-    fn from(broken: upto_games::MexBroken) -> Self {
+impl From<upto_plan::two_heaps::MexBroken> for Disagreement {
+    fn from(broken: upto_plan::two_heaps::MexBroken) -> Self {
         Self(broken.to_string())
     }
 }

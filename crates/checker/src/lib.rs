@@ -63,7 +63,7 @@ pub mod internal {
     pub use crate::commands::illustration::illustrate;
     pub use crate::commands::merge::merge;
     pub use crate::commands::period::{Pattern, PeriodFinding, period};
-    pub use crate::commands::tabulate::{Cut, Samples, Table, table};
+    pub use crate::commands::tabulate::{Cut, Samples, Tabulation, table};
     pub use crate::files::{Integrity, StoredReport, read_report, seal, write_report};
     pub use crate::options::RunOptions;
     pub use crate::replay::{Replayed, replay};
@@ -84,8 +84,4 @@ const STACK_BYTES: usize = 32 << 20;
 
 fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
-}
-
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -17,7 +17,7 @@ impl FromStr for Bound {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        upto_lang::parse_bound(text).map(Self)
+        upto_lang::parse_bound(text).map(Self).map_err(|why| why.to_string())
     }
 }
 

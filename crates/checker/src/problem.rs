@@ -1,13 +1,15 @@
 //! A claim as a search through sizes.
 
-use std::ops::ControlFlow::Break;
+use std::ops::ControlFlow::{Break, Continue};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use upto_lang::reference::{Fault, Reference, Stumble, frame_with};
+use upto_lang::reference::{Fault, FaultAt, Outcome, Reference, frame_with};
 use upto_lang::{Binding, Claim, Collection, Expr, Pattern, Program, Value};
 use upto_limits::{Halt, Memory, Meter};
 use upto_number::{Assumptions, IBig, Number};
+
+use crate::points::{Sizes, shown};
 
 /// For the ends of a finite claim's first range. It decides what that claim's sizes mean in a report, so it is fixed.
 const STEPS_FOR_ENDS: u64 = 1_000_000;
@@ -28,13 +30,13 @@ pub(crate) struct Problem {
 }
 
 impl Problem {
-    pub fn new(program: &Arc<Program>, claim: &Claim, bound: Option<IBig>, meter: &Meter) -> Result<Self, Stumble> {
+    pub fn new(program: &Arc<Program>, claim: &Claim, bound: Option<IBig>, meter: &Meter) -> Result<Self, FaultAt> {
         let steps = if claim.is_finite() { STEPS_FOR_ENDS } else { meter.steps_left() };
         let mut reference = Reference::new(program, Rc::new(meter.with_steps(steps)));
         let mut claim = claim.clone();
         let (first, last) = if claim.is_finite() {
             let ends = sweep_first_range(&mut claim, &mut reference);
-            let (first, last) = ends.map_err(|halt| Stumble { point: Vec::new(), fault: halt.into() })?;
+            let (first, last) = ends.map_err(|halt| FaultAt { point: Vec::new(), fault: halt.into() })?;
             (first, Some(last))
         } else {
             reference.first_size(&claim)?.map_or((IBig::ZERO, Some(IBig::NEG_ONE)), |first| (first, bound))
@@ -51,6 +53,40 @@ impl Problem {
     /// A reference evaluator with the limits of `meter`, and so many steps.
     pub fn reference(&self, meter: &Meter, steps: u64) -> Reference<'_> {
         Reference::new(&self.program, Rc::new(meter.with_steps(steps)))
+    }
+
+    /// The claim with `holds` taken as true, which tells where `for` and `where` admit a point.
+    fn without_holds(&self) -> Claim {
+        Claim { holds: Expr::constant(true), ..self.claim.clone() }
+    }
+
+    /// Whether a quick look at the last of these sizes finds a point that `where` admits.
+    pub fn admits_a_point_in(&self, sizes: &Sizes) -> bool {
+        let mut reference = self.reference(&Meter::unlimited(), STEPS_TO_FIND_A_POINT);
+        let claim = self.without_holds();
+        let mut size = sizes.last.clone();
+        while size >= sizes.first && reference.meter().spend(20).is_ok() {
+            let walk = reference.each_point(&claim, &size, &mut |reference, point| {
+                Ok(if reference.test(&claim, point)? == Outcome::Holds { Break(()) } else { Continue(()) })
+            });
+            if walk.is_ok_and(|flow| flow.is_break()) {
+                return true;
+            }
+            size -= 1;
+        }
+        false
+    }
+
+    /// A message, if the spec's own counterexample is plainly not a point of the claim. `claim` is as written.
+    pub fn recorded_is_outside(&self, claim: &Claim, meter: &Meter) -> Option<String> {
+        let point = claim.counterexample.as_ref()?;
+        let mut reference = self.reference(meter, STEPS_TO_FIND_A_POINT);
+        let outside = match reference.in_domain(claim, point) {
+            Ok(false) => "`for` does not include",
+            Ok(true) if reference.test(&self.without_holds(), point) == Ok(Outcome::Skipped) => "`where` leaves out",
+            _ => return None,
+        };
+        Some(format!("{outside} the recorded counterexample, {}", shown(claim, point)))
     }
 
     /// The first point of at least this size, if it is quick to find.

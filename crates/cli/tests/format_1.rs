@@ -153,3 +153,22 @@ fn tables_that_are_older_than_their_report_are_rebuilt() {
         assert_eq!(point, json!({ "n": "7000" }));
     }
 }
+
+/// A hash that changed would orphan every report of a claim that has that built-in or that kind of node.
+#[test]
+fn every_hash_of_mathematics_is_the_first_release_s() {
+    let scratch = fixtures();
+    let old = scratch.report("hashes");
+    scratch.upto(&["check", "hashes.toml"]);
+    let hashes = |report: &Value| -> Vec<_> {
+        report["claims"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|claim| (claim["name"].clone(), claim["mathematics"].clone()))
+            .collect()
+    };
+    let new = scratch.report("hashes");
+    assert_ne!(new["tool"], old["tool"]);
+    assert_eq!(hashes(&new), hashes(&old));
+}

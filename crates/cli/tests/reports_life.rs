@@ -275,3 +275,73 @@ fn an_audit_reaches_past_half_the_bound() {
         assert!(bound / 2 < farthest && farthest <= bound, "{text}: {audits}");
     }
 }
+
+#[test]
+fn the_point_that_ends_a_search_does_not_count_as_admitted_before_it() {
+    for (filter, status) in [("n >= 500", 3), ("n >= 500 or n == 90", 0)] {
+        for holds in ["n < 500", "1/(n - 500) != 0"] {
+            let scratch = Scratch::with(&[(
+                "s.toml",
+                &format!("[claim.c]\nfor = 'n >= 0'\nwhere = '{filter}'\nholds = '{holds}'"),
+            )]);
+            check(&scratch, "");
+            check(&scratch, "--resume --bound 100").exits(status);
+        }
+    }
+    let endless = "[claim.c]\nfor = 'n >= 0'\nwhere = 'n >= 500'\nholds = 'any(k % 7 == n for k in 1..)'";
+    check(&Scratch::with(&[("s.toml", endless)]), "--time 1s").exits(3).prints("admits no point");
+}
+
+#[test]
+fn an_error_cannot_hide_a_counterexample() {
+    let scratch =
+        Scratch::with(&[("s.toml", "[claim.c]\nfor = 'x >= 0, y >= 0'\nholds = 'x*y != 6 and 1/(x*y - 9) != 0'")]);
+    check(&scratch, "").exits(1);
+    forge(&scratch, |claim| {
+        claim["verdict"] = json!("error");
+        claim["counterexample"].take();
+        claim["error"] = json!({ "message": "", "point": { "x": "3", "y": "3" }, "size": "3" });
+    });
+    scratch.upto(&["replay", "reports/s.json"]).exits(1).prints("fails earlier, at x = 2, y = 3");
+}
+
+#[test]
+fn a_claim_that_is_left_out_follows_its_recorded_counterexample() {
+    let spec = |recorded: u32| {
+        format!(
+            "[claim.c]\nfor = 'n >= 0'\nwhere = 'odd(n)'\nholds = 'n != 5001'\ncounterexample = {{ n = {recorded} }}\n[claim.d]\nholds = '1 < 2'"
+        )
+    };
+    let scratch = Scratch::with(&[("s.toml", &spec(5001))]);
+    check(&scratch, "").exits(0);
+    for (recorded, verdict) in [(5002, "error"), (5001, "verified")] {
+        fs::write(scratch.path("s.toml"), spec(recorded)).unwrap();
+        check(&scratch, "--resume --claim d").exits(0);
+        assert_eq!(claim(&scratch)["verdict"], verdict);
+        scratch.upto(&["replay", "reports/s.json", "--full"]).exits(0);
+    }
+}
+
+#[test]
+fn one_text_can_have_two_values() {
+    let spec = "define = 'f(n) = n*n'\n[claim.c]\nfor = 'n >= 0'\nholds = '(let m = n; f(m) < 50) and (let m = 2*n; f(m) < 50)'";
+    let scratch = Scratch::with(&[("s.toml", spec)]);
+    check(&scratch, "").exits(1);
+    let values = &claim(&scratch)["counterexample"]["values"];
+    assert_eq!((&values["f(m)"], &values["f(m) (again)"]), (&json!("16"), &json!("64")));
+}
+
+#[test]
+fn what_the_first_release_lost_or_misread_is_mended_on_resuming() {
+    let scratch = with_case("assumption-lost-at-checkpoint");
+    check(&scratch, "").exits(0);
+    forge(&scratch, |claim| claim["assumptions"] = json!([]));
+    check(&scratch, "--resume").exits(0);
+    assert_eq!(claim(&scratch)["assumptions"], json!([PROBABLE_PRIMES]));
+
+    let scratch = with_case("grundy-shown-as-truth");
+    check(&scratch, "").exits(1);
+    forge(&scratch, |claim| claim["counterexample"]["values"]["s.grundy(n)"] = json!("false"));
+    check(&scratch, "--resume").exits(1);
+    scratch.upto(&["replay", "reports/s.json"]).exits(0);
+}

@@ -1,37 +1,13 @@
-//! Recognises games in a typed program, and serves them from the fast solvers.
+//! From a game's rules to a fast solver.
 //!
-//! A game or claim gets a fast path only where a proof shows that it applies: `symbolic` turns expressions
-//! into formulas, and `logic` refutes them. [`Games`] answers queries at single points, and
-//! [`plan_sparse`] reduces a claim to the few cells where it could fail.
+//! [`recognise`] proves from the moves that a game is of a kind that some solver takes, and the backends run that solver.
+//! [`Games`] tries them in turn. Where none applies, the caller takes a mex over the literal options.
 //!
 //! Internal to `upto`: nothing here is a stable interface.
 
-mod backend;
-mod cells;
-mod choices;
-mod founded;
-mod history;
-mod levels;
-mod lines;
-mod logic;
-mod narrow;
-mod one_heap;
-mod periodic;
-mod recognise;
-mod rule_audit;
+mod backends;
+pub mod recognise;
 mod serve;
-mod sparse;
-mod symbolic;
-mod whole_table;
 
-pub use backend::{Offer, Run};
-pub use cells::cells_of_value;
-pub use founded::is_well_founded;
-pub use narrow::narrow_queries;
-pub use one_heap::{HeapRules, heap_rules};
-pub use periodic::{GamePeriod, Obstacle, Periods, ProvedPeriod, Reduction, reduce};
-pub use rule_audit::{CellsChecked, MexBroken};
-pub use serve::{Games, Reader, Route};
-pub use sparse::{SparsePlan, Support, plan_sparse};
-pub use upto_solver::heap::{Repeat, Theorem};
-pub use whole_table::{TablePlan, TableRow, TableStream, TableStrip, plan_table};
+pub use backends::{Offer, Run, cells_of_value};
+pub use serve::{GameReader, Games, Route};

@@ -3,10 +3,21 @@
 use std::io::{self, Read, Write};
 use std::sync::Arc;
 
+use upto_lang::Inapplicable;
 use upto_lang::{Ask, GameId, GameQuery, Program};
 use upto_limits::{Halt, Memory, Meter};
 
-use crate::backend::{self, Backend, Memo, Offer, PointReader, Run};
+use crate::backends::{Backend, Levels, Lines, Memo, Offer, OneHeap, PointReader, Run, WholeTable};
+
+/// Every backend, the fastest first. State files hold their tables in this order.
+fn all_backends(program: &Arc<Program>, memory: &Memory) -> Vec<Arc<dyn Backend>> {
+    vec![
+        Arc::new(OneHeap::new(program.clone(), memory.clone())),
+        Arc::new(Levels::new(program.clone(), memory.clone())),
+        Arc::new(Lines::new(program.clone(), memory.clone())),
+        Arc::new(WholeTable::new(program.clone(), memory.clone())),
+    ]
+}
 
 /// How a query is answered.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,26 +25,27 @@ pub enum Route {
     /// By a fast solver; for a game with parameters, at least for some of their values.
     Solver(Offer),
     General {
-        why: String,
+        /// What each solver lacks.
+        why: Inapplicable,
     },
 }
 
 /// The fast solvers for the games of one program. Threads share it.
 pub struct Games {
     backends: Vec<Arc<dyn Backend>>,
-    offers: Memo<(usize, GameQuery), Result<Offer, String>>,
+    offers: Memo<(usize, GameQuery), Result<Offer, Inapplicable>>,
 }
 
 impl Games {
     pub fn new(program: Arc<Program>, memory: Memory) -> Self {
-        Self { backends: backend::all(&program, &memory), offers: Memo::new() }
+        Self { backends: all_backends(&program, &memory), offers: Memo::new() }
     }
 
     /// Each backend with what it could be asked: the query, or the Grundy value that settles it.
     fn candidates(
         &self,
         query: GameQuery,
-    ) -> impl Iterator<Item = (&Arc<dyn Backend>, GameQuery, Result<Offer, String>)> {
+    ) -> impl Iterator<Item = (&Arc<dyn Backend>, GameQuery, Result<Offer, Inapplicable>)> {
         self.backends.iter().enumerate().map(move |(index, backend)| {
             let offer = |query| self.offers.get((index, query), || backend.offer(query));
             let values = GameQuery { ask: Ask::Grundy, ..query };
@@ -53,15 +65,17 @@ impl Games {
                 Err(_) => {}
             }
         }
-        Route::General { why: reasons.join("; ") }
+        Route::General { why: reasons.iter().map(Inapplicable::to_string).collect::<Vec<_>>().join("; ").into() }
     }
 
-    pub fn reader(&self, query: GameQuery) -> Reader {
+    pub fn reader(&self, query: GameQuery) -> GameReader {
         let serving = self.candidates(query).filter(|(_, _, offer)| offer.is_ok());
         let wanted = |asked: GameQuery| {
             if let (Ask::Has(value), Ask::Grundy) = (query.ask, asked.ask) { Some(value.into()) } else { None }
         };
-        Reader { readers: serving.map(|(backend, asked, _)| (backend.clone().reader(asked), wanted(asked))).collect() }
+        GameReader {
+            readers: serving.map(|(backend, asked, _)| (backend.clone().reader(asked), wanted(asked))).collect(),
+        }
     }
 
     /// Writes what the solvers would be slow to compute again.
@@ -81,12 +95,12 @@ impl Games {
 }
 
 /// One thread's access to one query.
-pub struct Reader {
+pub struct GameReader {
     /// Each with the value to compare its answer with, if it gives Grundy values in place of truth.
     readers: Vec<(Box<dyn PointReader>, Option<i64>)>,
 }
 
-impl Reader {
+impl GameReader {
     /// The answer, with truth as 0 or 1, for the parameters and then the coordinates. `None` means that
     /// this point is not served, and says nothing about the game.
     #[inline]

@@ -2,20 +2,15 @@
 //!
 //! Internal to `upto`: nothing here is a stable interface.
 
-mod expr;
 mod inapplicable;
 mod load;
 pub mod oeis;
 mod program;
 pub mod reference;
-mod slots;
-mod source;
-mod tree;
-mod value;
+pub mod speedups;
+mod text;
 
-pub use expr::*;
 pub use inapplicable::Inapplicable;
-pub use load::{DataFiles, LoadOptions, Mistake, Mistakes, Question, decode, load, parse_bound};
+pub use load::{DataFiles, LoadOptions, Mistake, Mistakes, Question, load, parse_bound};
 pub use program::*;
-pub use source::{Source, Span};
-pub use value::{Type, Value};
+pub use text::{BadInput, Source, Span, decode};

@@ -235,6 +235,6 @@ fn encodings_are_recognised() {
             assert_eq!(decode(&bytes).as_deref(), Ok(text));
         }
     }
-    assert!(decode(b"a = 1\n# mis\xe8re").unwrap_err().contains("line 2"));
+    assert!(decode(b"a = 1\n# mis\xe8re").unwrap_err().to_string().contains("line 2"));
     assert!(decode(b"\xff\xfea").is_err());
 }

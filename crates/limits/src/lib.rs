@@ -2,12 +2,14 @@
 //!
 //! Internal to `upto`. Only the items that `upto-solver` re-exports are stable.
 
+mod locks;
 mod memory;
 
 use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use locks::{lock, try_lock, wait_for};
 pub use memory::{Lease, Memory};
 
 /// Why a computation ended without a result. It says nothing about the mathematics.

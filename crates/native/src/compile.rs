@@ -11,11 +11,12 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module, default_libcall_names};
 use upto_lang::Callee;
 
-use crate::context::Context;
-use crate::emit::Emitter;
-use crate::machine::{Blueprint, Layout, Machine, Precision};
+use crate::NotCompiled;
+use crate::emit::{Blueprint, Emitter};
+use crate::runtime::context::Context;
+use crate::runtime::shared::{Layout, Precision, Shared};
 
-/// Returns a [`crate::context::Status`], perhaps with a flag.
+/// Returns a [`crate::runtime::context::Status`], perhaps with a flag.
 pub(crate) type Entry = unsafe extern "C" fn(*mut Context) -> i64;
 
 pub(crate) struct Code {
@@ -50,7 +51,11 @@ struct Compiler<'a> {
 }
 
 impl Compiler<'_> {
-    fn define(&mut self, id: FuncId, body: impl FnOnce(&mut Emitter, &[Value]) -> Option<()>) -> Result<(), String> {
+    fn define(
+        &mut self,
+        id: FuncId,
+        body: impl FnOnce(&mut Emitter, &[Value]) -> Option<()>,
+    ) -> Result<(), NotCompiled> {
         let Owner { module, arrays } = &mut self.owner;
         let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
         context.func.signature = module.declarations().get_function_decl(id).signature.clone();
@@ -59,23 +64,23 @@ impl Compiler<'_> {
         let (mut emitter, params) = Emitter::new(builder, &self.blueprint, computers, arrays);
         body(&mut emitter, &params);
         emitter.finish().finalize(module.target_config());
-        module.define_function(id, &mut context).map_err(|error| format!("{error:?}"))
+        Ok(module.define_function(id, &mut context)?)
     }
 
-    fn entry(&mut self, body: impl FnOnce(&mut Emitter) -> Option<()>) -> Result<FuncId, String> {
+    fn entry(&mut self, body: impl FnOnce(&mut Emitter) -> Option<()>) -> Result<FuncId, NotCompiled> {
         let mut signature = Signature::new(self.blueprint.call_conv);
         signature.params.push(AbiParam::new(I64));
         signature.returns.push(AbiParam::new(I64));
-        let id = self.owner.module.declare_anonymous_function(&signature).map_err(|error| error.to_string())?;
+        let id = self.owner.module.declare_anonymous_function(&signature)?;
         self.define(id, |emitter, _| body(emitter)).map(|()| id)
     }
 }
 
-pub(crate) fn compile(machine: &Machine, layouts: &[Layout]) -> Result<Code, String> {
+pub(crate) fn compile(shared: &Shared, layouts: &[Layout], sizes: (i128, i128)) -> Result<Code, NotCompiled> {
     if !cfg!(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_endian = "little")) {
-        return Err("native code is made for x86-64 and AArch64 only".into());
+        return Err(NotCompiled::Declined("native code is made for x86-64 and AArch64 only".into()));
     }
-    crate::bulk::check(&machine.plan)?;
+    crate::gate::check(&shared.plan)?;
     let verify = if cfg!(debug_assertions) { "true" } else { "false" };
     let flags = [
         ("opt_level", "speed"),
@@ -84,9 +89,8 @@ pub(crate) fn compile(machine: &Machine, layouts: &[Layout]) -> Result<Code, Str
         ("preserve_frame_pointers", "true"),
         ("unwind_info", "false"),
     ];
-    let mut module =
-        JITModule::new(JITBuilder::with_flags(&flags, default_libcall_names()).map_err(|error| error.to_string())?);
-    let Machine { plan, stores, precision, sizes, .. } = machine;
+    let mut module = JITModule::new(JITBuilder::with_flags(&flags, default_libcall_names())?);
+    let Shared { plan, stores, precision, .. } = shared;
     let word = AbiParam::new(if *precision == Precision::Wide { I128 } else { I64 });
     let mut computers = Vec::new();
     for spec in stores {
@@ -94,10 +98,10 @@ pub(crate) fn compile(machine: &Machine, layouts: &[Layout]) -> Result<Code, Str
         let mut signature = Signature::new(CallConv::Tail);
         signature.params = [vec![AbiParam::new(I64)], vec![word; spec.key_words]].concat();
         signature.returns = vec![AbiParam::new(I64), word];
-        computers.push(module.declare_anonymous_function(&signature).map_err(|error| error.to_string())?);
+        computers.push(module.declare_anonymous_function(&signature)?);
     }
     let call_conv = module.isa().default_call_conv();
-    let blueprint = Blueprint { plan, stores, layouts, precision: *precision, sizes: *sizes, call_conv };
+    let blueprint = Blueprint { plan, stores, layouts, precision: *precision, sizes, call_conv };
     let mut compiler =
         Compiler { owner: Owner { module: ManuallyDrop::new(module), arrays: Vec::new() }, blueprint, computers };
 
@@ -115,7 +119,7 @@ pub(crate) fn compile(machine: &Machine, layouts: &[Layout]) -> Result<Code, Str
     }
 
     let mut owner = compiler.owner;
-    owner.module.finalize_definitions().map_err(|error| error.to_string())?;
+    owner.module.finalize_definitions()?;
     // SAFETY: `Compiler::entry` gave each of these functions the signature of `Entry`.
     let address = |id| unsafe { std::mem::transmute::<*const u8, Entry>(owner.module.get_finalized_function(id)) };
     Ok(Code {

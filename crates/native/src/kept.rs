@@ -1,11 +1,13 @@
 //! Reads what a machine's shared tables hold, without computing anything, so that it can be audited.
 
 use upto_lang::{Callee, Value};
+use upto_limits::lock;
 
-use crate::dense::Dense;
-use crate::machine::{Layout, Machine, lock};
+use crate::machine::Machine;
 use crate::runner::{assemble, flatten};
-use crate::store::WINDOW_LENGTH;
+use crate::runtime::dense::Dense;
+use crate::runtime::shared::Layout;
+use crate::runtime::store::WINDOW_LENGTH;
 
 /// A sample starts with so many of a table's first entries, where the base cases are.
 const FIRST_ENTRIES: usize = 32;
@@ -15,33 +17,34 @@ const SEARCHED_ENTRIES: usize = 1 << 12;
 impl Machine {
     /// The value of a call, if a shared table or window holds it.
     pub fn kept_value(&self, callee: Callee, args: &[Value]) -> Option<Value> {
-        let store = self.stores.iter().position(|store| store.callee == callee)?;
+        let store = self.shared.stores.iter().position(|store| store.callee == callee)?;
         let mut key = Vec::new();
         args.iter().try_for_each(|arg| flatten(arg, &mut key))?;
-        let word = match &self.current().layouts[store] {
+        let word = match &self.current().tables.layouts[store] {
             Layout::Hashed => None,
             Layout::Dense(dense) => dense.get(dense.index_of(&key)?),
             Layout::Window { .. } => {
                 let place = usize::try_from(key[0]).ok()? % WINDOW_LENGTH;
-                let windows = &lock(&self.windows)[store];
-                let mut entries = windows.iter().map(|window| window.ring[place].map(|word| self.precision.read(word)));
+                let windows = &lock(&self.shared.windows)[store];
+                let mut entries =
+                    windows.iter().map(|window| window.ring[place].map(|word| self.shared.precision.read(word)));
                 entries.find(|[index, _]| *index == key[0]).map(|[_, term]| term)
             }
         }?;
-        Some(assemble(&self.plan.program.result_of(callee), &mut std::iter::once(word)))
+        Some(assemble(&self.shared.plan.program.result_of(callee), &mut std::iter::once(word)))
     }
 
     /// Calls whose values are kept: the last terms of each window, and the first entries and `count` others of each
     /// table. `pick` chooses a number below the one that it is given.
     pub fn sample_of_kept(&self, count: usize, pick: &mut dyn FnMut(usize) -> usize) -> Vec<(Callee, Vec<Value>)> {
         let mut calls = Vec::new();
-        for (store, (layout, spec)) in self.current().layouts.iter().zip(&self.stores).enumerate() {
+        for (store, (layout, spec)) in self.current().tables.layouts.iter().zip(&self.shared.stores).enumerate() {
             let keys: Vec<Vec<i128>> = match layout {
                 Layout::Hashed => Vec::new(),
                 Layout::Dense(dense) => sample_of_table(dense, count, pick),
                 Layout::Window { .. } => {
                     let last_terms = |top: i64| (0..4).map(move |back| vec![i128::from(top - back)]);
-                    lock(&self.windows)[store].iter().flat_map(|window| last_terms(window.top)).collect()
+                    lock(&self.shared.windows)[store].iter().flat_map(|window| last_terms(window.top)).collect()
                 }
             };
             for key in keys {

@@ -11,9 +11,10 @@ use upto_limits::{Halt, Meter};
 use upto_number::{Assumptions, Number};
 
 use crate::compile::{Code, Entry};
-use crate::context::{Context, IN_DOMAIN, MAX_WORDS, Status};
-use crate::machine::{Layout, Machine};
-use crate::store::Window;
+use crate::machine::{Generation, Machine};
+use crate::runtime::context::{Context, IN_DOMAIN, MAX_WORDS, Status};
+use crate::runtime::shared::Layout;
+use crate::runtime::store::Window;
 
 /// How much of the machine stack compiled code may use.
 const STACK_BYTES: usize = 512 << 10;
@@ -32,6 +33,9 @@ pub enum Swept {
 }
 
 pub struct Runner {
+    machine: Arc<Machine>,
+    /// The code that fits the context's tables.
+    generation: Arc<Generation>,
     context: Box<Context>,
 }
 
@@ -57,16 +61,23 @@ pub(crate) fn assemble(ty: &Type, words: &mut impl Iterator<Item = i128>) -> Val
 impl Runner {
     /// The thread needs a megabyte of stack to spare.
     pub fn new(machine: Arc<Machine>, meter: Rc<Meter>) -> Self {
-        Self { context: Context::new(machine, meter) }
+        let generation = machine.current();
+        let context = Context::new(machine.shared.clone(), generation.tables.clone(), meter);
+        Self { machine, generation, context }
     }
 
     pub fn machine(&self) -> &Arc<Machine> {
-        &self.context.machine
+        &self.machine
+    }
+
+    fn move_to_latest_generation(&mut self) {
+        self.generation = self.machine.current();
+        self.context.tables = self.generation.tables.clone();
     }
 
     /// What the results so far rest on, with the values that other threads have left in shared tables.
     pub fn assumptions(&self) -> Assumptions {
-        self.context.calculator.assumptions() | self.context.machine.assumptions()
+        self.context.calculator.assumptions() | self.context.shared.assumptions()
     }
 
     /// Whether `where` has admitted a point since this was last asked.
@@ -81,22 +92,22 @@ impl Runner {
 
     /// To be called between spans: bounds the memos, and lets other threads start from this one's windows.
     pub fn tidy(&mut self) {
+        self.move_to_latest_generation();
         let context = &mut *self.context;
-        context.generation = context.machine.current();
-        for (index, (store, spec)) in context.stores.iter_mut().zip(&context.machine.stores).enumerate() {
+        for (index, (store, spec)) in context.stores.iter_mut().zip(&context.shared.stores).enumerate() {
             store.memo.tidy(spec.table.cache);
             let top = context.header_array[index].top;
-            if top >= 0 && matches!(context.generation.layouts[index], Layout::Window { .. }) {
-                context.machine.share_window(index, Window { top, ring: store.ring.clone() });
+            if top >= 0 && matches!(context.tables.layouts[index], Layout::Window { .. }) {
+                context.shared.share_window(index, Window { top, ring: store.ring.clone() });
             }
         }
     }
 
     fn enter(&mut self, entry: impl Fn(&Code) -> Entry) -> i64 {
-        let entry = entry(&self.context.generation.code);
+        let entry = entry(&self.generation.code);
         self.context.stack_limit = (&raw const entry as usize).saturating_sub(STACK_BYTES);
         self.context.scratch_height = 0;
-        // SAFETY: the code belongs to the generation that the context holds, and no helper replaces it.
+        // SAFETY: the code belongs to the generation that this runner holds, and no helper replaces it.
         // It was compiled for this machine's stores, for which the context has its headers.
         unsafe { entry(&raw mut *self.context) }
     }
@@ -106,11 +117,10 @@ impl Runner {
         match status {
             Status::Needs => Ok((!self.make_needed_calls()?).then_some(Status::Bail)),
             Status::Retry => {
-                let context = &mut *self.context;
-                if let Some((store, change)) = context.change.take() {
-                    context.machine.change(&context.generation, store, &change)?;
+                if let Some((store, change)) = self.context.change.take() {
+                    self.machine.change(&self.context.tables, store, &change)?;
                 }
-                context.generation = context.machine.current();
+                self.move_to_latest_generation();
                 Ok(None)
             }
             Status::Stopped => Err(Halt::Stopped),
@@ -129,7 +139,7 @@ impl Runner {
         loop {
             if status == Status::Needs {
                 let store = self.context.needed_store;
-                let words = self.context.machine.stores[store].key_words;
+                let words = self.context.shared.stores[store].key_words;
                 let call = (store, self.context.read_all(&self.context.args[..words]));
                 if !waiting.insert(call) {
                     return Ok(false);
@@ -151,7 +161,7 @@ impl Runner {
     }
 
     fn point(&self, words: &mut impl Iterator<Item = i128>) -> Vec<Value> {
-        let claim = &self.context.machine.plan.claim;
+        let claim = &self.context.shared.plan.claim;
         claim.frame[..claim.variables.len()].iter().map(|ty| assemble(ty, words)).collect()
     }
 
@@ -161,14 +171,14 @@ impl Runner {
 
     /// Tests the points of the sizes `first..=last` in order. The machine must cover them.
     pub fn sweep(&mut self, first: i128, last: i128) -> Swept {
-        assert!(self.context.machine.reach(first, last) == Some(last), "the code was compiled for other sizes");
+        assert!(self.machine.reach(first, last) == Some(last), "the code was compiled for other sizes");
         (self.context.cursor[0], self.context.last_size, self.context.resuming) = (first, last, 0);
         self.run_sweep()
     }
 
     /// Goes on after the point at which the last sweep ended.
     pub fn sweep_on(&mut self) -> Swept {
-        let claim = &self.context.machine.plan.claim;
+        let claim = &self.context.shared.plan.claim;
         let innermost = if claim.domain.len() == 1 && !claim.is_finite() { 0 } else { claim.domain.len() };
         self.context.cursor[innermost] = self.context.read(self.context.cursor[innermost]) + 1;
         if self.reached() > self.context.last_size {
@@ -179,7 +189,7 @@ impl Runner {
     }
 
     fn run_sweep(&mut self) -> Swept {
-        if self.context.generation.code.sweep.is_none() {
+        if self.generation.code.sweep.is_none() {
             return Swept::UndecidedSize;
         }
         loop {
@@ -203,10 +213,7 @@ impl Runner {
         rows: &[[i64; N]],
         first: usize,
     ) -> Result<Option<(usize, bool)>, Halt> {
-        assert!(
-            N == self.context.machine.point_words && !self.context.holds(i128::MAX),
-            "the rows do not suit the code"
-        );
+        assert!(N == self.machine.point_words && !self.context.holds(i128::MAX), "the rows do not suit the code");
         self.context.rows = rows.as_ptr().cast();
         (self.context.cursor[0], self.context.last_size) = (first as i128, rows.len() as i128 - 1);
         let status = self.until_served(|code| code.rows, |_| {})?;
@@ -250,14 +257,13 @@ impl Runner {
 
     /// The value of one call, if this code has the callee and can decide it.
     pub fn call(&mut self, callee: Callee, args: &[Value]) -> Result<Option<Value>, Halt> {
-        let Some(words) = self.words_of(args).filter(|_| self.context.generation.code.calls.contains_key(&callee))
-        else {
+        let Some(words) = self.words_of(args).filter(|_| self.generation.code.calls.contains_key(&callee)) else {
             return Ok(None);
         };
         let status = self
             .until_served(|code| code.calls[&callee], |context| context.args[..words.len()].copy_from_slice(&words))?;
         let context = &self.context;
         let mut words = context.out.iter().map(|&word| context.read(word));
-        Ok((status == Status::Done).then(|| assemble(&context.machine.plan.program.result_of(callee), &mut words)))
+        Ok((status == Status::Done).then(|| assemble(&context.shared.plan.program.result_of(callee), &mut words)))
     }
 }

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use upto_lang::Callee;
+use upto_limits::lock;
 
-use crate::dense::Dense;
-use crate::machine::{Layout, Machine, lock};
-use crate::store::{WINDOW_LENGTH, Window};
+use crate::machine::Machine;
+use crate::runtime::dense::Dense;
+use crate::runtime::shared::Layout;
+use crate::runtime::store::{WINDOW_LENGTH, Window};
 
 const NOTHING: u64 = 0;
 const WINDOWS: u64 = 1;
@@ -32,21 +34,24 @@ fn unsuitable() -> io::Error {
 impl Machine {
     /// Other threads may go on filling meanwhile.
     pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
-        put(out, [self.stores.len() as u64])?;
-        for (store, layout) in self.current().layouts.iter().enumerate() {
+        put(out, [self.shared.stores.len() as u64])?;
+        for (store, layout) in self.current().tables.layouts.iter().enumerate() {
             match layout {
                 Layout::Window { .. } => {
-                    let windows = lock(&self.windows)[store].clone();
+                    let windows = lock(&self.shared.windows)[store].clone();
                     put(out, [WINDOWS, windows.len() as u64])?;
                     for Window { top, ring } in windows {
                         let halves = ring.into_iter().flatten().flat_map(|word| [word as u64, (word >> 64) as u64]);
                         put(out, [top as u64].into_iter().chain(halves))?;
                     }
                 }
-                Layout::Dense(dense) if !self.stores[store].table.cache => {
+                Layout::Dense(dense) if !self.shared.stores[store].table.cache => {
                     let extents = dense.extents();
-                    let length = crate::dense::box_bytes(&extents, dense.width()).div_ceil(8) as usize;
-                    put(out, [DENSE, dense.width() as u64, self.count_computed(store, 0)].into_iter().chain(extents))?;
+                    let length = crate::runtime::dense::box_bytes(&extents, dense.width()).div_ceil(8) as usize;
+                    put(
+                        out,
+                        [DENSE, dense.width() as u64, self.shared.count_computed(store, 0)].into_iter().chain(extents),
+                    )?;
                     for batch in dense.raw()[..length].chunks(BATCH) {
                         put(out, batch.iter().map(|word| word.load(Relaxed)))?;
                     }
@@ -62,10 +67,10 @@ impl Machine {
         if take(input, 1)? != [owners.len() as u64] {
             return Err(unsuitable());
         }
-        let (mut layouts, mut windows) = (self.current().layouts.clone(), Vec::new());
+        let (mut layouts, mut windows) = (self.current().tables.layouts.clone(), Vec::new());
         for &owner in owners {
-            let store = self.stores.iter().position(|spec| spec.callee == owner).ok_or_else(unsuitable)?;
-            let (layout, spec) = (&mut layouts[store], &self.stores[store]);
+            let store = self.shared.stores.iter().position(|spec| spec.callee == owner).ok_or_else(unsuitable)?;
+            let (layout, spec) = (&mut layouts[store], &self.shared.stores[store]);
             match (take(input, 1)?[0], &*layout) {
                 (NOTHING, _) => {}
                 (WINDOWS, Layout::Window { .. }) => {
@@ -81,7 +86,7 @@ impl Machine {
                 }
                 (DENSE, Layout::Window { .. } | Layout::Dense(_)) => {
                     let head = take(input, 2 + spec.key_words)?;
-                    let widest = if self.precision == crate::Precision::Wide { 16 } else { 8 };
+                    let widest = if self.shared.precision == crate::Precision::Wide { 16 } else { 8 };
                     if !head[0].is_power_of_two() || head[0] > widest || head[2..].contains(&0) {
                         return Err(unsuitable());
                     }
@@ -90,13 +95,13 @@ impl Machine {
                         let words = batch.iter().zip(take(input, batch.len())?);
                         words.filter(|(_, word)| *word != 0).for_each(|(place, word)| place.store(word, Relaxed));
                     }
-                    self.count_computed(store, head[1]);
+                    self.shared.count_computed(store, head[1]);
                     *layout = Layout::Dense(Arc::new(dense));
                 }
                 _ => return Err(unsuitable()),
             }
         }
-        windows.into_iter().for_each(|(store, window)| self.share_window(store, window));
+        windows.into_iter().for_each(|(store, window)| self.shared.share_window(store, window));
         self.replace_layouts(layouts).map_err(io::Error::other)
     }
 }

@@ -6,111 +6,43 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use upto_games::Games;
-use upto_lang::reference::{Outcome, Reference};
-use upto_lang::{Callee, DefId, LoadOptions, Program, Value};
+use upto_lang::reference::Outcome;
+use upto_lang::{Callee, DefId, Program, Value};
 use upto_limits::Meter;
 use upto_native::{Machine, Precision, Runner, Swept};
 use upto_number::Number;
 use upto_plan::Plan;
+use upto_testing::{Choices, Grammar, Symbol, for_all, load, reference};
 
-struct Writer {
-    random: Rng,
-    names: Vec<String>,
-}
-
-impl Writer {
-    fn pick(&mut self, forms: &[&'static str]) -> &'static str {
-        forms[self.random.usize(..forms.len())]
-    }
-
-    /// Fills in a form: `N` is a number, `T` a truth value, `S` a small number, `C` a collection and `V` a new variable,
-    /// which is known from `[` on.
-    fn fill(&mut self, form: &str, depth: u32) -> String {
-        let (known, variable) = (self.names.len(), format!("v{}", self.names.len()));
-        let mut text = String::new();
-        for letter in form.chars() {
-            match letter {
-                'N' => text += &self.number(depth),
-                'T' => text += &self.truth(depth),
-                'S' => text += &format!("({} % 9 - 2)", self.number(depth.min(1))),
-                'V' => text += &variable,
-                'C' => {
-                    let form = self.pick(&[
-                        "S..S",
-                        "0..S",
-                        "{N, N}",
-                        "{3, 1, 1}",
-                        "digits(N, 3)",
-                        "zeckendorf(N)",
-                        "divisors(S + 3)",
-                    ]);
-                    let collection = self.fill(form, depth.min(1));
-                    text += &collection[1..collection.len() - 1];
-                }
-                '[' => self.names.push(variable.clone()),
-                ']' => self.names.truncate(known),
-                other => text.push(other),
-            }
-        }
-        format!("({text})")
-    }
-
-    fn number(&mut self, depth: u32) -> String {
-        if depth == 0 || self.random.u8(..8) == 0 {
-            return match self.random.u8(..12) {
-                0 => self
-                    .pick(&[
-                        "(2^63 - 1)",
-                        "(-2^63)",
-                        "2^62",
-                        "3037000500",
-                        "2^64",
-                        "(2^127 - 1)",
-                        "(1/2)",
-                        "phi",
-                        "(-7/3)",
-                    ])
-                    .into(),
-                1..=4 => format!("({})", self.random.i8(-4..9)),
-                _ => self.names[self.random.usize(..self.names.len())].clone(),
-            };
-        }
-        #[rustfmt::skip]
-        let form = self.pick(&[
-            "N + N", "N - N", "N*N", "N + N", "N - N", "N*3", "N/N", "N/2", "N // N", "N % N", "N // 8", "N % 7", "N // -3", "-N",
-            "N^2", "N^S", "2^S", "(-1)^N", "N^S % N", "min(N, N)", "max(N, N)", "abs(N)", "sign(N)", "floor(N/N)", "floor(N/N/N)", "floor(N/N + N/N)", "sign(floor(N/abs(N)/abs(N)) - 9)", "ceil(N/3)",
-            "floor(N*phi)", "floor(N/phi)", "floor(sqrt(N))", "ceil((sqrt(N) - N)/2)", "floor(N*sqrt(7) + N/3)", "numerator(N/N)",
-            "denominator(N/6)", "gcd(N, N)", "lcm(N, N)", "xor(N, N)", "bit_and(N, N)", "bit_or(N, N)", "popcount(N)", "isqrt(N)",
-            "ilog(N, S)", "iroot(N, S)", "fib(N % 100)", "lucas(N % 100)", "fib_index(N)", "binomial(N % 70, N % 40)",
-            "factorial(N % 25)", "powmod(N, S, N)", "valuation(N, S)", "totient(N % 999)", "big_omega(N % 99999)", "next_prime(N % 999)",
-            "if T then N else N", "if T then N else N", "if T then N else N", "let V = N; [N]", "sum([N] for V in C)",
-            "sum([N] for V in C if [T])", "product([N] for V in C)", "max([N] for V in C)", "min([N] for V in C)", "count([T] for V in C)",
-            "mex([S] for V in C)", "first([N] for V in C if [T])", "nth(S, [N] for V in C)", "xor([N] for V in C)",
-        ]);
-        self.fill(form, depth - 1)
-    }
-
-    fn truth(&mut self, depth: u32) -> String {
-        #[rustfmt::skip]
-        let form = self.pick(&[
-            "N < N", "N <= N", "N > N", "N >= N", "N == N", "N != N", "N < N <= N", "even(N)", "odd(N)", "is_square(N)", "is_fib(N)",
-            "is_prime(N)", "N in C", "(N, N) == (N, N)", "T and T", "T or T", "not T", "T iff T", "T implies T", "any([T] for V in C)",
-            "all([T] for V in C)",
-        ][..if depth == 0 { 6 } else { 21 }]);
-        self.fill(form, depth.saturating_sub(1))
-    }
-}
-
-fn writer(seed: u64, names: &[&str]) -> Writer {
-    Writer { random: Rng::with_seed(seed), names: names.iter().map(|&name| name.into()).collect() }
-}
-
-fn load(text: &str) -> Arc<Program> {
-    Arc::new(
-        upto_lang::load(text, &LoadOptions::default())
-            .unwrap_or_else(|mistakes| panic!("{}", mistakes.render("random"))),
-    )
-}
+/// `N` is a number, `T` a truth, `S` a small number, `C` a collection, `K` a constant and `E` one at an edge.
+#[rustfmt::skip]
+const PROGRAMS: Grammar = Grammar(&[
+    Symbol::term('N', &["V", "V", "V", "V", "V", "V", "V", "K", "K", "K", "K", "E"], &[
+        "N + N", "N - N", "N*N", "N + N", "N - N", "N*3", "N/N", "N/2", "N // N", "N % N", "N // 8", "N % 7",
+        "N // -3", "-N", "N^2", "N^S", "2^S", "(-1)^N", "N^S % N", "min(N, N)", "max(N, N)", "abs(N)", "sign(N)",
+        "floor(N/N)", "floor(N/N/N)", "floor(N/N + N/N)", "sign(floor(N/abs(N)/abs(N)) - 9)", "ceil(N/3)",
+        "floor(N*phi)", "floor(N/phi)", "floor(sqrt(N))", "ceil((sqrt(N) - N)/2)", "floor(N*sqrt(7) + N/3)",
+        "numerator(N/N)", "denominator(N/6)", "gcd(N, N)", "lcm(N, N)", "xor(N, N)", "bit_and(N, N)", "bit_or(N, N)",
+        "popcount(N)", "isqrt(N)", "ilog(N, S)", "iroot(N, S)", "fib(N % 100)", "lucas(N % 100)", "fib_index(N)",
+        "binomial(N % 70, N % 40)", "factorial(N % 25)", "powmod(N, S, N)", "valuation(N, S)", "totient(N % 999)",
+        "big_omega(N % 99999)", "next_prime(N % 999)", "if T then N else N", "if T then N else N",
+        "if T then N else N", "let W = N; [N]", "sum([N] for W in C)", "sum([N] for W in C if [T])",
+        "product([N] for W in C)", "max([N] for W in C)", "min([N] for W in C)", "count([T] for W in C)",
+        "mex([S] for W in C)", "first([N] for W in C if [T])", "nth(S, [N] for W in C)", "xor([N] for W in C)",
+    ]),
+    Symbol::term('T', &["N < N", "N <= N", "N > N", "N >= N", "N == N", "N != N"], &[
+        "N < N <= N", "even(N)", "odd(N)", "is_square(N)", "is_fib(N)", "is_prime(N)", "N in C", "(N, N) == (N, N)",
+        "T and T", "T or T", "not T", "T iff T", "T implies T", "any([T] for W in C)", "all([T] for W in C)",
+    ]),
+    Symbol::term('S', &["N % 9 - 2"], &[]),
+    Symbol::word('C', &[
+        "S..S", "0..S", "{N, N}", "{3, 1, 1}", "digits(N, 3)", "zeckendorf(N)", "divisors(S + 3)",
+    ]),
+    Symbol::word('K', &["0", "1", "2", "3", "4", "5", "6", "7", "8", "-1", "-2", "-3", "-4"]),
+    Symbol::word('E', &[
+        "(2^63 - 1)", "(-2^63)", "2^62", "3037000500", "2^64", "(2^127 - 1)", "(1/2)", "phi", "(-7/3)",
+    ]),
+]);
 
 fn runner(program: &Arc<Program>, precision: Precision, sizes: (i128, i128)) -> Runner {
     let meter = Rc::new(Meter::unlimited());
@@ -125,7 +57,7 @@ fn compare_calls(text: &str, calls: &[Vec<Value>]) -> usize {
     let callee =
         Callee::Definition(DefId(program.definitions.iter().position(|definition| definition.name == "f").unwrap()));
     let mut runners = [Precision::Narrow, Precision::Wide].map(|precision| runner(&program, precision, (0, 0)));
-    let mut reference = Reference::new(&program, Rc::new(Meter::unlimited()));
+    let mut reference = reference(&program);
     let mut decided = 0;
     for args in calls {
         reference.meter().set_steps(200_000);
@@ -141,38 +73,36 @@ fn compare_calls(text: &str, calls: &[Vec<Value>]) -> usize {
     decided
 }
 
-fn cases() -> u64 {
-    std::env::var("UPTO_RANDOM_CASES").map_or(150, |count| count.parse().unwrap())
+fn mean(counts: &[usize]) -> usize {
+    counts.iter().sum::<usize>() / counts.len()
 }
 
 #[test]
 fn expressions_agree_at_the_edges_of_words() {
     let edges = [0, 1, 2, 5, 12, 1 << 31, 3037000499, 1 << 61, 1 << 62, i64::MAX.into(), 1 << 63, 1 << 126, i128::MAX];
-    let mut decided = 0;
-    for seed in 0..cases() * 2 {
-        let mut writer = writer(seed, &["x", "y"]);
-        let body = writer.number(1 + seed as u32 % 3);
+    let make = |choices: &mut Choices| {
+        let depth = 1 + choices.below(3) as u32;
+        (PROGRAMS.expand(choices, "N", &["x", "y"], depth), choices.seed())
+    };
+    let decided = for_all(400, make, |(body, seed)| {
+        let mut random = Rng::with_seed(*seed);
         let mut argument = || {
-            let edge = edges[writer.random.usize(..edges.len()).min(writer.random.usize(..2 * edges.len()))];
-            Value::from(Number::from(
-                (edge - writer.random.i128(0..3)) * [1, 1, -1][writer.random.usize(..3)] - writer.random.i128(0..2),
-            ))
+            let edge = edges[random.usize(..edges.len()).min(random.usize(..2 * edges.len()))];
+            Value::from(Number::from((edge - random.i128(0..3)) * [1, 1, -1][random.usize(..3)] - random.i128(0..2)))
         };
         let calls: Vec<_> = (0..60).map(|_| vec![argument(), argument()]).collect();
-        decided += compare_calls(
+        compare_calls(
             &format!("define = 'f(x, y) = {body}'\n[claim.c]\nfor = 'n >= 0'\nholds = 'f(n, n) == 0'"),
             &calls,
-        );
-    }
-    assert!(decided as u64 > cases() * 80, "native code decided only {decided} calls");
+        )
+    });
+    assert!(mean(&decided) > 40, "native code decided too few calls");
 }
 
 #[test]
 fn recursions_agree_whatever_their_storage() {
-    let mut decided = 0;
-    for seed in 0..cases() {
-        let mut writer = writer(seed, &["n"]);
-        let form = writer.pick(&[
+    let make = |choices: &mut Choices| {
+        let form = choices.pick(&[
             "f(0) = 1 f(n) = f(n - 1) + N",
             "f(0) = 1 f(1) = 2 f(n) = f(n - 1) + f(n - 2) - S",
             "f(n) = if n < 2 then 1 else n - f(f(n - 1) % n) + S*1000",
@@ -183,23 +113,20 @@ fn recursions_agree_whatever_their_storage() {
             "f(0) = 0 f(n) = g(n - 1) + S g(n) = if T then f(n) else f(n // 2) + 1",
             "f(n) = let (a, b) = g(n); a - b g(0) = (0, 1) g(n) = let (a, b) = g(n - 1); (b, (a + N) % 1000)",
         ]);
-        let definitions = writer.fill(form, 1);
-        let calls: Vec<_> = (0..40).map(|turn| vec![Value::from(writer.random.i64(0..10 + turn * turn * 2))]).collect();
-        let text = format!(
-            "define = '{}'\n[claim.c]\nfor = 'n >= 0'\nholds = 'f(n) == 0'",
-            &definitions[1..definitions.len() - 1]
-        );
-        decided += compare_calls(&text, &calls);
-    }
-    assert!(decided as u64 > cases() * 20, "native code decided only {decided} calls");
+        (PROGRAMS.expand(choices, form, &["n"], 1), choices.seed())
+    };
+    let decided = for_all(150, make, |(definitions, seed)| {
+        let mut random = Rng::with_seed(*seed);
+        let calls: Vec<_> = (0..40).map(|turn| vec![Value::from(random.i64(0..10 + turn * turn * 2))]).collect();
+        compare_calls(&format!("define = '{definitions}'\n[claim.c]\nfor = 'n >= 0'\nholds = 'f(n) == 0'"), &calls)
+    });
+    assert!(mean(&decided) > 20, "native code decided too few calls");
 }
 
 #[test]
 fn sweeps_meet_the_failures_in_order() {
-    let mut failures = 0;
-    for seed in 0..cases() {
-        let mut writer = writer(seed, &["x", "y"]);
-        let domain = writer.pick(&[
+    let make = |choices: &mut Choices| {
+        let domain = choices.pick(&[
             "x >= -2, y >= 0",
             "x >= 0, y > x",
             "x >= 1, y in 0..x",
@@ -209,9 +136,13 @@ fn sweeps_meet_the_failures_in_order() {
             "x in 0..3, y in x..5",
             "z >= 0, (x, y) in {(z, 2), (1, z)}",
         ]);
-        let text = format!("[claim.c]\nfor = '{domain}'\nwhere = '{}'\nholds = '{}'", writer.truth(1), writer.truth(2));
-        let program = load(&text);
-        let (claim, mut reference) = (&program.claims[0], Reference::new(&program, Rc::new(Meter::unlimited())));
+        let [filter, holds] = [1, 2].map(|depth| PROGRAMS.expand(choices, "T", &["x", "y"], depth));
+        let precision = choices.pick(&[Precision::Narrow, Precision::Narrow, Precision::Narrow, Precision::Wide]);
+        (format!("[claim.c]\nfor = '{domain}'\nwhere = '{filter}'\nholds = '{holds}'"), precision)
+    };
+    let failures = for_all(150, make, |(text, precision)| {
+        let (program, mut failures) = (load(text), 0);
+        let (claim, mut reference) = (&program.claims[0], reference(&program));
         let (first, last) = if claim.is_finite() { (0, 0) } else { (-3, 7) };
         let mut expected = Vec::new();
         for size in first..=last {
@@ -223,8 +154,7 @@ fn sweeps_meet_the_failures_in_order() {
             });
             assert!(walk.is_ok());
         }
-        let mut runner =
-            runner(&program, if seed % 4 == 0 { Precision::Wide } else { Precision::Narrow }, (first, last));
+        let mut runner = runner(&program, *precision, (first, last));
         let (mut swept, mut found) = (runner.sweep(first, last), Vec::new());
         loop {
             match swept {
@@ -242,8 +172,9 @@ fn sweeps_meet_the_failures_in_order() {
             swept = runner.sweep_on();
         }
         assert_eq!(found, expected, "{text}");
-    }
-    assert!(failures > cases(), "native code found only {failures} failures");
+        failures
+    });
+    assert!(mean(&failures) >= 1, "native code found too few failures");
 }
 
 #[test]

@@ -9,6 +9,7 @@ use upto_limits::Meter;
 use crate::combinatorics::{binomial, factorial, fib_index, fib_pair, zeckendorf};
 use crate::factor::{divisors, factorise};
 use crate::prime_counts::PrimeCounts;
+use crate::product_cost;
 use crate::surd::exact_root;
 use crate::{Assumptions, Function, Listing, Number, Result, Surd, modular, primality, undefined};
 
@@ -55,12 +56,6 @@ fn truth(value: bool) -> Number {
 
 fn gcd(a: IBig, b: IBig) -> UBig {
     if a.is_zero() && b.is_zero() { UBig::ZERO } else { a.gcd(b) }
-}
-
-/// The steps for one multiplication or division of numbers of this length.
-pub(crate) fn product_cost(bits: u64) -> u64 {
-    let words = bits / 64 + 1;
-    2 + words * words.isqrt() / 2
 }
 
 impl Calculator {
@@ -174,17 +169,20 @@ impl Calculator {
                 Some(exponent) => exponent.into(),
                 None => return args.refuse(0, "an integer other than 0"),
             },
-            F::Totient | F::Sigma | F::Tau | F::Mobius | F::Omega | F::BigOmega => {
-                from_factors(function, &self.factorise(&args.at_least(0, 1)?)?)
-            }
+            F::Totient => product_over(&self.factors_of(&args)?, |p, e| p.pow(e - 1) * (p - 1u8)),
+            F::Sigma => product_over(&self.factors_of(&args)?, |p, e| (p.pow(e + 1) - 1u8) / (p - 1u8)),
+            F::Tau => product_over(&self.factors_of(&args)?, |_, e| UBig::from(e + 1)),
+            F::Mobius => mobius(&self.factors_of(&args)?).into(),
+            F::Omega => self.factors_of(&args)?.len().into(),
+            F::BigOmega => self.factors_of(&args)?.iter().map(|(_, e)| e).sum::<usize>().into(),
         })
     }
 
     pub fn list(&mut self, listing: Listing, values: &[Number]) -> Result<Vec<Number>> {
         let args = Arguments { name: listing.name(), values };
         let items = match listing {
-            Listing::Divisors => divisors(&self.factorise(&args.at_least(0, 1)?)?, &self.meter)?,
-            Listing::PrimeFactors => self.factorise(&args.at_least(0, 1)?)?.into_iter().map(|(p, _)| p).collect(),
+            Listing::Divisors => divisors(&self.factors_of(&args)?, &self.meter)?,
+            Listing::PrimeFactors => self.factors_of(&args)?.into_iter().map(|(p, _)| p).collect(),
             Listing::Digits => return self.digits(args.at_least(0, 0)?, &args.at_least(1, 2)?),
             Listing::Zeckendorf => return zeckendorf(args.at_least(0, 0)?, &self.meter),
         };
@@ -255,22 +253,19 @@ impl Calculator {
         Ok(prime)
     }
 
-    fn factorise(&mut self, value: &UBig) -> Result<Vec<(UBig, usize)>> {
-        let factors = factorise(value, &self.meter)?;
+    /// The primes of the first argument, with their exponents.
+    fn factors_of(&mut self, args: &Arguments) -> Result<Vec<(UBig, usize)>> {
+        let factors = factorise(&args.at_least(0, 1)?, &self.meter)?;
         factors.iter().for_each(|(prime, _)| self.take_for_prime(prime));
         Ok(factors)
     }
 }
 
-fn from_factors(function: Function, factors: &[(UBig, usize)]) -> Number {
-    let product = |part: fn(&UBig, usize) -> UBig| factors.iter().map(|(p, e)| part(p, *e)).product::<UBig>().into();
-    match function {
-        Function::Totient => product(|p, e| p.pow(e - 1) * (p - 1u8)),
-        Function::Sigma => product(|p, e| (p.pow(e + 1) - 1u8) / (p - 1u8)),
-        Function::Tau => product(|_, e| UBig::from(e + 1)),
-        Function::Mobius if factors.iter().any(|(_, e)| *e > 1) => Number::ZERO,
-        Function::Mobius => Number::Small(if factors.len().is_multiple_of(2) { 1 } else { -1 }),
-        Function::Omega => factors.len().into(),
-        _ => factors.iter().map(|(_, e)| e).sum::<usize>().into(),
-    }
+/// A multiplicative function, from its value at each prime power.
+fn product_over(factors: &[(UBig, usize)], at_prime_power: fn(&UBig, usize) -> UBig) -> Number {
+    factors.iter().map(|(prime, exponent)| at_prime_power(prime, *exponent)).product::<UBig>().into()
+}
+
+fn mobius(factors: &[(UBig, usize)]) -> i64 {
+    factors.iter().map(|(_, exponent)| if *exponent == 1 { -1 } else { 0 }).product()
 }

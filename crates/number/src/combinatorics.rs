@@ -6,7 +6,7 @@ use dashu_base::{BitTest, Sign, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use upto_limits::Meter;
 
-use crate::calculator::product_cost;
+use crate::product_cost;
 use crate::{Number, Result, check_size};
 
 /// The first Fibonacci numbers, since definitions ask for them at every step.

@@ -6,8 +6,8 @@ use dashu_int::fast_div::ConstDivisor;
 use upto_limits::Meter;
 
 use crate::Result;
-use crate::calculator::product_cost;
 use crate::primality::is_prime;
+use crate::product_cost;
 use crate::surd::exact_root;
 
 const TRIAL_LIMIT: u32 = 1000;

@@ -8,6 +8,7 @@ mod calculator;
 mod combinatorics;
 mod factor;
 mod function;
+mod linear;
 mod modular;
 mod number;
 mod primality;
@@ -20,7 +21,8 @@ pub use calculator::Calculator;
 pub use dashu_base::{Abs, BitTest, DivEuclid, Gcd, RemEuclid, UnsignedAbs};
 pub use dashu_int::{IBig, UBig};
 pub use dashu_ratio::RBig;
-pub use function::{Function, Listing};
+pub use function::{Domain, Facts, Function, Listing, ListingFacts, Most, Range};
+pub use linear::Linear;
 pub use number::Number;
 pub use surd::Surd;
 use upto_limits::Halt;
@@ -52,4 +54,10 @@ fn check_size(bits: u64) -> Result<()> {
         return undefined(TOO_LARGE);
     }
     Ok(())
+}
+
+/// The steps for one multiplication or division of numbers of this length.
+fn product_cost(bits: u64) -> u64 {
+    let words = bits / 64 + 1;
+    2 + words * words.isqrt() / 2
 }

@@ -7,8 +7,8 @@ use dashu_int::{IBig, UBig};
 use upto_limits::Meter;
 
 use crate::Result;
-use crate::calculator::product_cost;
 use crate::modular::{power, ring_for_powers};
+use crate::product_cost;
 use crate::surd::exact_root;
 
 const SMALL_PRIMES: [u8; 15] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47];

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use upto_lang::{Ask, Callee, Claim, Collection, Expr, GameId, GameQuery, Kind, Program};
+use upto_lang::{Ask, Callee, Claim, Collection, Expr, GameId, GameQuery, Kind, Program, reachable};
 
 /// One place that calls.
 #[derive(Clone, Copy, Debug)]
@@ -61,11 +61,7 @@ impl CallGraph {
         claim.expressions().into_iter().for_each(|expr| root.expr(expr, claim.domain.len() > 1));
         root.collections(claim.collections());
         let mut calls = BTreeMap::new();
-        let mut queue: Vec<Callee> = root.sites.iter().map(|site| site.callee).collect();
-        while let Some(callee) = queue.pop() {
-            if calls.contains_key(&callee) {
-                continue;
-            }
+        reachable(root.sites.iter().map(|site| site.callee), |callee| {
             let mut inside = collector();
             match callee {
                 Callee::Definition(id) => inside.expr(&program.definitions[id.0].body, false),
@@ -76,9 +72,10 @@ impl CallGraph {
                 }
                 Callee::Data(_) => {}
             }
-            queue.extend(inside.sites.iter().map(|site| site.callee));
+            let called: Vec<_> = inside.sites.iter().map(|site| site.callee).collect();
             calls.insert(callee, inside.sites);
-        }
+            called
+        });
         Self { from_claim: root.sites, calls }
     }
 
@@ -131,13 +128,7 @@ impl CallGraph {
 
     /// All that the sites call, directly or through callees that `through` allows.
     pub(crate) fn below(&self, sites: &[CallSite], through: impl Fn(Callee) -> bool) -> BTreeSet<Callee> {
-        let mut seen = BTreeSet::new();
-        let mut queue: Vec<Callee> = sites.iter().map(|site| site.callee).collect();
-        while let Some(callee) = queue.pop() {
-            if seen.insert(callee) && through(callee) {
-                queue.extend(self.calls[&callee].iter().map(|site| site.callee));
-            }
-        }
-        seen
+        let called = |sites: &[CallSite]| sites.iter().map(|site| site.callee).collect::<Vec<_>>();
+        reachable(called(sites), |callee| if through(callee) { called(&self.calls[&callee]) } else { Vec::new() })
     }
 }

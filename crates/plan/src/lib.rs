@@ -1,19 +1,25 @@
-//! Recognises structure in a program, and decides what each definition needs in order to run fast.
+//! Rewrites a claim to mean the same and run faster, and decides what each definition keeps of its values.
+//!
+//! Every rewrite is defined exactly where the original is, with the same value. [`Plan`] is what the compiled sweep runs;
+//! [`two_heaps`] prepares a claim for a solver that streams its cells.
 //!
 //! Internal to `upto`: nothing here is a stable interface.
 
 mod call_graph;
 mod constants;
+mod narrow;
 mod recursion;
 mod rewrite;
 mod storage;
+pub mod two_heaps;
 
 use std::collections::BTreeMap;
 
-pub use recursion::{Chain, Tail, tail_form};
+pub use narrow::narrow_queries;
+pub use recursion::{Tail, tail_form};
 pub use rewrite::Index;
-pub use storage::{Storage, Table};
-use upto_games::{Games, Route, narrow_queries};
+pub use storage::{Storage, TablePolicy};
+use upto_games::{Games, Route};
 use upto_lang::{Callee, Claim, Expr, GameQuery, Program};
 
 /// One claim, rewritten to mean the same and run faster, with the storage of all that it calls.

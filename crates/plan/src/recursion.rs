@@ -1,5 +1,6 @@
 //! The shapes of recursion: loops in disguise, and recurrences that step down by one.
 
+use upto_lang::speedups::Chain;
 use upto_lang::{Callee, Collection, DefId, Definition, Expr, Kind, Reducer, Relation, Slot, Type};
 use upto_number::Function;
 
@@ -89,15 +90,6 @@ pub(crate) fn divides_down(expr: &Expr, slot: Slot) -> bool {
         }
         _ => false,
     }
-}
-
-/// A recurrence in one integer whose every term from `from` on needs the one before. Filling it
-/// upwards therefore computes nothing that the term asked for would not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Chain {
-    pub from: i64,
-    /// How far it looks back, if no further than a constant.
-    pub lookback: Option<u32>,
 }
 
 pub(crate) fn as_chain(definition: &Definition, id: DefId) -> Option<Chain> {

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use upto_lang::speedups::Chain;
 use upto_lang::{Ask, Callee, Claim, DefId, Definition, Expr, GameQuery, Kind, Program};
 
 use crate::Index;
 use crate::call_graph::CallGraph;
-use crate::recursion::{Chain, as_chain, as_loop, divides_down, offset_from, self_calls};
+use crate::recursion::{as_chain, as_loop, divides_down, offset_from, self_calls};
 
 /// The most nodes that a definition may have, with all that it calls written out, and still be inlined.
 const INLINE_LIMIT: usize = 300;
@@ -22,14 +23,14 @@ pub enum Storage {
     Loop {
         accumulates: bool,
     },
-    Table(Table),
+    Table(TablePolicy),
     /// A search through a sequence, which keeps the first place of each value.
     Index(Index),
 }
 
 /// Values are kept densely where the arguments fill a box, and in a memo elsewhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Table {
+pub struct TablePolicy {
     pub chain: Option<Chain>,
     /// A lost value is quick to compute again, so the table may stop growing.
     pub cache: bool,
@@ -41,16 +42,16 @@ impl fmt::Display for Storage {
             Self::Inline => write!(out, "no storage; inlined"),
             Self::Index(_) => write!(out, "an index of the values so far"),
             Self::Loop { .. } => write!(out, "no storage; its recursion runs as a loop"),
-            Self::Table(Table { chain: Some(Chain { lookback: Some(back), .. }), .. }) => {
+            Self::Table(TablePolicy { chain: Some(Chain { lookback: Some(back), .. }), .. }) => {
                 write!(out, "a sliding window, since it looks back {back}; a dense table if it is asked out of order")
             }
-            Self::Table(Table { chain: Some(_), .. }) => {
+            Self::Table(TablePolicy { chain: Some(_), .. }) => {
                 write!(
                     out,
                     "a dense table of the narrowest integers that fit, filled upwards and shared by the threads"
                 )
             }
-            Self::Table(Table { cache: true, .. }) => {
+            Self::Table(TablePolicy { cache: true, .. }) => {
                 write!(out, "a bounded table for small arguments, and a bounded memo for the others")
             }
             Self::Table(_) => write!(out, "a dense table where its arguments fill a box, and a memo elsewhere"),
@@ -73,7 +74,7 @@ pub(crate) fn choose(program: &Program, claim: &Claim, indexes: BTreeMap<DefId, 
             },
             // Outcomes have their own table where they need no Grundy values.
             Callee::Game(query) if query.ask == Ask::Grundy || has_outcomes(program, &graph, query) => {
-                chooser.storage.insert(callee, Storage::Table(Table { chain: None, cache: false }));
+                chooser.storage.insert(callee, Storage::Table(TablePolicy { chain: None, cache: false }));
             }
             Callee::Game(_) => drop(chooser.storage.insert(callee, Storage::Inline)),
             Callee::Data(_) => {}
@@ -106,7 +107,7 @@ fn has_outcomes(program: &Program, graph: &CallGraph, query: GameQuery) -> bool 
             .asked()
             .iter()
             .any(|other| (other.game, other.play) == (query.game, query.play) && other.ask != query.ask)
-        && upto_games::is_well_founded(program, &program.games[query.game.0])
+        && upto_logic::moves::is_well_founded(program, &program.games[query.game.0])
 }
 
 fn for_recursion(definition: &Definition, id: DefId, alone: bool) -> Storage {
@@ -128,7 +129,7 @@ fn for_recursion(definition: &Definition, id: DefId, alone: bool) -> Storage {
     let chain = as_chain(definition, id)
         .map(|chain| Chain { lookback: chain.lookback.filter(|&back| back <= WINDOW_REACH), ..chain });
     let jumps = calls.iter().all(|args| args.iter().enumerate().any(|(slot, arg)| offset_from(arg, slot).is_none()));
-    Storage::Table(Table { chain, cache: chain.is_none() && alone && calls.len() == 1 && jumps })
+    Storage::Table(TablePolicy { chain, cache: chain.is_none() && alone && calls.len() == 1 && jumps })
 }
 
 struct Chooser<'p> {
@@ -169,7 +170,7 @@ impl Chooser<'_> {
         let worth_keeping =
             definition.arity == 0 || (loops && !searches() && definition.arity == 1 && self.repeated.contains(&callee));
         if size > INLINE_LIMIT || worth_keeping {
-            self.storage.insert(callee, Storage::Table(Table { chain: None, cache: true }));
+            self.storage.insert(callee, Storage::Table(TablePolicy { chain: None, cache: true }));
             return 1;
         }
         self.storage.entry(callee).or_insert(Storage::Inline);

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use upto_limits::{Halt, Lease, Memory, Meter};
 
 use crate::legendre::{count_up_to, guess_prime};
-use crate::{Primes, Table};
+use crate::{Primes, Sieved};
 
 const BLOCK: u64 = 1 << 13;
 const MOST_RUNS: usize = 64;
@@ -49,8 +49,8 @@ impl Counts {
     }
 
     /// Whether a value takes only a little sieving.
-    pub fn is_near(&self, table: Table, n: u64) -> bool {
-        self.nearest(if table == Table::Prime { guess_prime(n) } else { n } / BLOCK).0 <= 512
+    pub fn is_near(&self, table: Sieved, n: u64) -> bool {
+        self.nearest(if table == Sieved::Prime { guess_prime(n) } else { n } / BLOCK).0 <= 512
     }
 
     /// A run that is cheaper to extend to the block than a new count would be; or else a new one.
@@ -75,7 +75,7 @@ impl Primes {
     /// One bit for each number of a block, in words.
     fn block_words(&mut self, block: u64) -> Result<impl Iterator<Item = u64>, Halt> {
         let low = block * BLOCK;
-        let page = self.page(Table::IsPrime, low)?;
+        let page = self.page(Sieved::IsPrime, low)?;
         let bytes = &page[(low / 8) as usize % page.len()..][..BLOCK as usize / 8];
         Ok(bytes.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word)))
     }
@@ -144,16 +144,16 @@ impl Primes {
     }
 
     /// Fills the page of `prime` or `prime_pi` that starts at `low`.
-    pub(crate) fn fill_by_counting(&mut self, table: Table, low: u64, page: &mut [u8]) -> Result<(), Halt> {
-        if table == Table::Prime {
+    pub(crate) fn fill_by_counting(&mut self, table: Sieved, low: u64, page: &mut [u8]) -> Result<(), Halt> {
+        if table == Sieved::Prime {
             let unused = usize::from(low == 0);
             let primes = self.primes_from(low.max(1), (1 << table.page_bits()) - unused)?;
             table.write(&mut page[8 * unused..], primes.into_iter());
         } else {
             let mut count = self.count_below(low)?;
-            let bits = self.page(Table::IsPrime, low)?;
+            let bits = self.page(Sieved::IsPrime, low)?;
             let counts = (low..low + (1 << table.page_bits())).map(|n| {
-                count += Table::IsPrime.read(bits, n) as u64;
+                count += Sieved::IsPrime.read(bits, n) as u64;
                 count
             });
             table.write(page, counts);

@@ -2,7 +2,7 @@
 
 use upto_limits::{Halt, Meter};
 
-use crate::Table;
+use crate::Sieved;
 use crate::montgomery::{Ring, inverse, is_odd_prime};
 
 /// An odd prime divides `n` exactly when `n * inverse`, which is then the quotient, is at most `most`.
@@ -123,20 +123,20 @@ fn proper_divisor(composite: u64, meter: &Meter) -> Result<u64, Halt> {
 }
 
 /// A function's value from the sorted prime factors of its argument; `None` if it is too large.
-pub(crate) fn evaluate(table: Table, factors: &[u64]) -> Option<i64> {
+pub(crate) fn evaluate(table: Sieved, factors: &[u64]) -> Option<i64> {
     let powers = || factors.chunk_by(|a, b| a == b);
     let product = |part: fn(u128, u32) -> u128| {
         powers().map(|run| part(run[0].into(), run.len() as u32)).product::<u128>().try_into().ok()
     };
     match table {
-        Table::BigOmega => Some(factors.len() as i64),
-        Table::Omega => Some(powers().count() as i64),
-        Table::Mobius if powers().count() < factors.len() => Some(0),
-        Table::Mobius => Some(1 - 2 * (factors.len() as i64 % 2)),
-        Table::Tau => product(|_, exponent| (exponent + 1).into()),
-        Table::Totient => product(|prime, exponent| prime.pow(exponent - 1) * (prime - 1)),
-        Table::Sigma => product(|prime, exponent| (0..exponent).fold(1, |sum, _| sum * prime + 1)),
-        Table::LeastFactor => Some(if factors.len() > 1 { factors[0] as i64 } else { 0 }),
-        Table::IsPrime | Table::Prime | Table::PrimePi => None,
+        Sieved::BigOmega => Some(factors.len() as i64),
+        Sieved::Omega => Some(powers().count() as i64),
+        Sieved::Mobius if powers().count() < factors.len() => Some(0),
+        Sieved::Mobius => Some(1 - 2 * (factors.len() as i64 % 2)),
+        Sieved::Tau => product(|_, exponent| (exponent + 1).into()),
+        Sieved::Totient => product(|prime, exponent| prime.pow(exponent - 1) * (prime - 1)),
+        Sieved::Sigma => product(|prime, exponent| (0..exponent).fold(1, |sum, _| sum * prime + 1)),
+        Sieved::LeastFactor => Some(if factors.len() > 1 { factors[0] as i64 } else { 0 }),
+        Sieved::IsPrime | Sieved::Prime | Sieved::PrimePi => None,
     }
 }

@@ -1,6 +1,6 @@
 //! Primes and multiplicative functions of machine words.
 //!
-//! Each function is a [`Table`] cut into pages. An argument is answered on its own until its page has
+//! Each function is a [`Sieved`] cut into pages. An argument is answered on its own until its page has
 //! been missed often enough to pay for sieving it, so a sweep runs at the speed of a sieve and
 //! scattered arguments never wait for one.
 //!
@@ -17,4 +17,4 @@ mod table;
 
 pub use oracle::Primes;
 pub use pages::{Entry, SLOTS};
-pub use table::Table;
+pub use table::Sieved;

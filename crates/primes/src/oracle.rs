@@ -7,14 +7,14 @@ use upto_limits::{Halt, Lease, Meter};
 use crate::counts::Counts;
 use crate::pages::Pages;
 use crate::sieve::Sieve;
-use crate::{Entry, Table, factor};
+use crate::{Entry, Sieved, factor};
 
 /// Below this, a factorisation takes microseconds.
 const QUICKLY_FACTORED: u64 = 1 << 50;
 
 /// One thread's tables.
 pub struct Primes {
-    pages: [Pages; Table::COUNT],
+    pages: [Pages; Sieved::COUNT],
     sieve: Sieve,
     factors: Vec<u64>,
     divisors_lease: Lease,
@@ -24,7 +24,7 @@ pub struct Primes {
 
 impl Primes {
     pub fn new(meter: Rc<Meter>) -> Self {
-        use Table::*;
+        use Sieved::*;
         let memory = meter.memory();
         Self {
             pages: [IsPrime, Prime, PrimePi, Omega, BigOmega, Mobius, Tau, Totient, Sigma, LeastFactor]
@@ -40,21 +40,21 @@ impl Primes {
     /// Where each table's [`SLOTS`](crate::SLOTS) entries lie for as long as `self` lives, by the table's
     /// number. An entry is good until the next call. What a page holds for 0 means nothing unless the
     /// function is defined there.
-    pub fn directories(&self) -> [*const Entry; Table::COUNT] {
+    pub fn directories(&self) -> [*const Entry; Sieved::COUNT] {
         self.pages.each_ref().map(|pages| pages.directory.as_ptr())
     }
 
     /// Whether [`Self::value`] is sure to take no longer than a few pages do.
-    pub fn is_quick(&self, table: Table, n: u64) -> bool {
+    pub fn is_quick(&self, table: Sieved, n: u64) -> bool {
         match table {
-            Table::IsPrime => true,
-            Table::Prime | Table::PrimePi => table.admits(n) && self.counts.is_near(table, n),
+            Sieved::IsPrime => true,
+            Sieved::Prime | Sieved::PrimePi => table.admits(n) && self.counts.is_near(table, n),
             _ => n < QUICKLY_FACTORED,
         }
     }
 
     /// `None` if the argument is outside the function's domain or out of reach, or the value is too large.
-    pub fn value(&mut self, table: Table, n: u64) -> Result<Option<i64>, Halt> {
+    pub fn value(&mut self, table: Sieved, n: u64) -> Result<Option<i64>, Halt> {
         if !table.admits(n) {
             return Ok(None);
         }
@@ -62,9 +62,9 @@ impl Primes {
             return Ok(Some(value));
         }
         Ok(match table {
-            Table::IsPrime => Some(factor::is_prime(n).into()),
-            Table::Prime => Some(self.primes_from(n, 1)?[0] as i64),
-            Table::PrimePi => Some(self.count_below(n + 1)? as i64),
+            Sieved::IsPrime => Some(factor::is_prime(n).into()),
+            Sieved::Prime => Some(self.primes_from(n, 1)?[0] as i64),
+            Sieved::PrimePi => Some(self.count_below(n + 1)? as i64),
             _ => {
                 self.factors.clear();
                 factor::factorise(n, &mut self.factors, &self.meter)?;
@@ -79,7 +79,7 @@ impl Primes {
             return Ok(Some(2));
         }
         for odd in ((n as u64 + 1) | 1..=i64::MAX as u64).step_by(2) {
-            if self.paged(Table::IsPrime, odd)?.map_or_else(|| factor::is_prime(odd), |bit| bit == 1) {
+            if self.paged(Sieved::IsPrime, odd)?.map_or_else(|| factor::is_prime(odd), |bit| bit == 1) {
                 return Ok(Some(odd as i64));
             }
         }
@@ -98,7 +98,7 @@ impl Primes {
     /// Replaces `items` with the divisors of a positive number, in order.
     pub fn divisors(&mut self, n: i64, items: &mut Vec<i64>) -> Result<(), Halt> {
         self.factorise(n)?;
-        let count = factor::evaluate(Table::Tau, &self.factors).unwrap_or(0) as u64;
+        let count = factor::evaluate(Sieved::Tau, &self.factors).unwrap_or(0) as u64;
         self.meter.spend(count)?;
         self.divisors_lease.cover(16 * count)?;
         items.clear();
@@ -119,7 +119,7 @@ impl Primes {
         self.factors.extend((0..n.trailing_zeros()).map(|_| 2));
         let mut rest = n as u64 >> n.trailing_zeros();
         while rest > 1 {
-            let least = match self.paged(Table::LeastFactor, rest)? {
+            let least = match self.paged(Sieved::LeastFactor, rest)? {
                 None => return factor::factorise(rest, &mut self.factors, &self.meter),
                 Some(0) => rest,
                 Some(least) => least as u64,
@@ -131,7 +131,7 @@ impl Primes {
     }
 
     #[inline]
-    fn paged(&mut self, table: Table, n: u64) -> Result<Option<i64>, Halt> {
+    fn paged(&mut self, table: Sieved, n: u64) -> Result<Option<i64>, Halt> {
         let pages = &mut self.pages[table as usize];
         if let Some(page) = pages.get(n) {
             return Ok(Some(table.read(page, n)));
@@ -147,12 +147,12 @@ impl Primes {
     }
 
     /// The page that `n` lies in, sieved now if need be.
-    pub(crate) fn page(&mut self, table: Table, n: u64) -> Result<&[u8], Halt> {
+    pub(crate) fn page(&mut self, table: Sieved, n: u64) -> Result<&[u8], Halt> {
         if self.pages[table as usize].get(n).is_none() {
             let low = n >> table.page_bits() << table.page_bits();
             let mut page = self.pages[table as usize].make_room(n, self.meter.memory())?;
             match table {
-                Table::Prime | Table::PrimePi => self.fill_by_counting(table, low, &mut page)?,
+                Sieved::Prime | Sieved::PrimePi => self.fill_by_counting(table, low, &mut page)?,
                 _ => self.sieve.fill(table, low, &mut page, &self.meter)?,
             }
             self.pages[table as usize].keep(n, page);

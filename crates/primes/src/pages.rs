@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use upto_limits::{Halt, Lease, Memory};
 
-use crate::Table;
+use crate::Sieved;
 
 /// A page's place in the directory is its number modulo this.
 pub const SLOTS: usize = 2048;
@@ -27,7 +27,7 @@ struct Slot {
 }
 
 pub(crate) struct Pages {
-    table: Table,
+    table: Sieved,
     pub directory: Vec<Entry>,
     slots: Vec<Slot>,
     /// The slots in use, oldest first.
@@ -39,7 +39,7 @@ pub(crate) struct Pages {
 }
 
 impl Pages {
-    pub fn new(table: Table, memory: &Memory) -> Self {
+    pub fn new(table: Sieved, memory: &Memory) -> Self {
         let (directory, lease) = (vec![[0; 2]; SLOTS], memory.empty_lease());
         Self { table, directory, slots: Vec::new(), queue: VecDeque::new(), capacity: 8, credit: 0, lease }
     }

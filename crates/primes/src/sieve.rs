@@ -2,7 +2,7 @@
 
 use upto_limits::{Halt, Lease, Memory, Meter};
 
-use crate::Table;
+use crate::Sieved;
 
 /// Small primes go over this many bytes at a time, which stay in the first-level cache.
 const BLOCK_BYTES: usize = 1 << 14;
@@ -94,14 +94,14 @@ impl Sieve {
     }
 
     /// Fills the page that starts at `low`, for any table but those that count primes.
-    pub fn fill(&mut self, table: Table, low: u64, page: &mut [u8], meter: &Meter) -> Result<(), Halt> {
+    pub fn fill(&mut self, table: Sieved, low: u64, page: &mut [u8], meter: &Meter) -> Result<(), Halt> {
         let length = 1 << table.page_bits();
         let count = self.prepare(low + length, meter)?;
         meter.spend(length / 4 + count as u64)?;
         match table {
-            Table::IsPrime => self.mark_primes(low, count, page),
-            Table::Omega | Table::BigOmega | Table::Mobius => self.count_factors(table, low, count, page),
-            Table::LeastFactor => {
+            Sieved::IsPrime => self.mark_primes(low, count, page),
+            Sieved::Omega | Sieved::BigOmega | Sieved::Mobius => self.count_factors(table, low, count, page),
+            Sieved::LeastFactor => {
                 page.fill(0);
                 for &prime in self.primes[..count].iter().rev() {
                     let skipped = u64::from(prime).pow(2).saturating_sub(low).min(length);
@@ -133,8 +133,8 @@ impl Sieve {
         }
     }
 
-    fn count_factors(&mut self, table: Table, low: u64, count: usize, page: &mut [u8]) {
-        let (repeated, end) = (table == Table::BigOmega, low + page.len() as u64);
+    fn count_factors(&mut self, table: Sieved, low: u64, count: usize, page: &mut [u8]) {
+        let (repeated, end) = (table == Sieved::BigOmega, low + page.len() as u64);
         let pattern = &mut self.patterns[usize::from(repeated)];
         if pattern.is_empty() {
             pattern.resize(PERIOD as usize, 0);
@@ -167,8 +167,8 @@ impl Sieve {
             let pairs = page[at..stop].iter_mut().zip(&self.tallies[at..stop]);
             let pairs = pairs.map(|(value, &tally)| (value, tally as u8 + u8::from(tally < complete)));
             match table {
-                Table::BigOmega => pairs.for_each(|(value, count)| *value = count),
-                Table::Omega => pairs.for_each(|(value, count)| *value = count & 15),
+                Sieved::BigOmega => pairs.for_each(|(value, count)| *value = count),
+                Sieved::Omega => pairs.for_each(|(value, count)| *value = count & 15),
                 _ => pairs.for_each(|(value, count)| {
                     *value = if count < 16 { 1u8.wrapping_sub(2 * (count & 1)) } else { 0 };
                 }),
@@ -177,12 +177,12 @@ impl Sieve {
         }
     }
 
-    fn multiply_out(&mut self, table: Table, low: u64, count: usize, page: &mut [u8]) {
+    fn multiply_out(&mut self, table: Sieved, low: u64, count: usize, page: &mut [u8]) {
         let end = low + (1 << table.page_bits());
         // The value at a prime power, from the value at the power before.
         let raised = |before: u64, prime: u64, exponent: u64| match table {
-            Table::Tau => exponent + 1,
-            Table::Sigma => before * prime + 1,
+            Sieved::Tau => exponent + 1,
+            Sieved::Sigma => before * prime + 1,
             _ if exponent == 1 => prime - 1,
             _ => before * prime,
         };

@@ -7,7 +7,7 @@ const LAST_INDEX: u64 = 10u64.pow(13);
 
 /// A function of one natural number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Table {
+pub enum Sieved {
     IsPrime,
     Prime,
     PrimePi,
@@ -21,7 +21,7 @@ pub enum Table {
     LeastFactor,
 }
 
-impl Table {
+impl Sieved {
     pub const COUNT: usize = Self::LeastFactor as usize + 1;
 
     /// A page holds the values of `2^page_bits` arguments.

@@ -4,23 +4,23 @@ use std::rc::Rc;
 
 use upto_limits::{Halt, Memory, Meter};
 use upto_number::{Calculator, Function, Listing, Number};
-use upto_primes::{Primes, Table};
+use upto_primes::{Primes, Sieved};
 
-const FACTORED: [(Table, Function); 7] = [
-    (Table::IsPrime, Function::IsPrime),
-    (Table::Omega, Function::Omega),
-    (Table::BigOmega, Function::BigOmega),
-    (Table::Mobius, Function::Mobius),
-    (Table::Tau, Function::Tau),
-    (Table::Totient, Function::Totient),
-    (Table::Sigma, Function::Sigma),
+const FACTORED: [(Sieved, Function); 7] = [
+    (Sieved::IsPrime, Function::IsPrime),
+    (Sieved::Omega, Function::Omega),
+    (Sieved::BigOmega, Function::BigOmega),
+    (Sieved::Mobius, Function::Mobius),
+    (Sieved::Tau, Function::Tau),
+    (Sieved::Totient, Function::Totient),
+    (Sieved::Sigma, Function::Sigma),
 ];
 
 fn fresh() -> Primes {
     Primes::new(Rc::new(Meter::unlimited()))
 }
 
-fn value(primes: &mut Primes, table: Table, n: u64) -> i64 {
+fn value(primes: &mut Primes, table: Sieved, n: u64) -> i64 {
     primes.value(table, n).unwrap().unwrap()
 }
 
@@ -35,7 +35,7 @@ impl Pair {
         self.1.apply(function, &[(n as i64).into()]).ok().and_then(|number| number.small())
     }
 
-    fn compare(&mut self, table: Table, function: Function, n: u64) {
+    fn compare(&mut self, table: Sieved, function: Function, n: u64) {
         assert_eq!(self.0.value(table, n).unwrap(), self.plain(function, n), "{table:?}({n})");
     }
 
@@ -58,7 +58,7 @@ impl Pair {
 fn counts_at_powers_of_ten() {
     let counts = [4, 25, 168, 1229, 9592, 78498, 664579, 5761455, 50847534, 455052511, 4118054813];
     let nth = [29, 541, 7919, 104729, 1299709, 15485863, 179424673, 2038074743, 22801763489];
-    for (table, values) in [(Table::PrimePi, &counts[..]), (Table::Prime, &nth[..])] {
+    for (table, values) in [(Sieved::PrimePi, &counts[..]), (Sieved::Prime, &nth[..])] {
         let mut primes = fresh();
         for (&expected, exponent) in values.iter().zip(1..) {
             assert_eq!(value(&mut primes, table, 10u64.pow(exponent)), expected);
@@ -72,12 +72,12 @@ fn sums_to_a_million() {
     let mut primes = fresh();
     let mut sum =
         |table, term: fn(i64) -> i64| (1..=1_000_000).map(|n| term(value(&mut primes, table, n))).sum::<i64>();
-    assert_eq!(sum(Table::IsPrime, |bit| bit), 78498);
-    assert_eq!(sum(Table::Mobius, |sign| sign), 212);
-    assert_eq!(sum(Table::BigOmega, |count| 1 - 2 * (count % 2)), -530);
-    assert_eq!(sum(Table::Totient, |term| term), 303_963_552_392);
-    assert_eq!(sum(Table::Tau, |term| term), 13_970_034);
-    assert_eq!(sum(Table::Sigma, |term| term), 822_468_118_437);
+    assert_eq!(sum(Sieved::IsPrime, |bit| bit), 78498);
+    assert_eq!(sum(Sieved::Mobius, |sign| sign), 212);
+    assert_eq!(sum(Sieved::BigOmega, |count| 1 - 2 * (count % 2)), -530);
+    assert_eq!(sum(Sieved::Totient, |term| term), 303_963_552_392);
+    assert_eq!(sum(Sieved::Tau, |term| term), 13_970_034);
+    assert_eq!(sum(Sieved::Sigma, |term| term), 822_468_118_437);
 }
 
 #[test]
@@ -87,11 +87,11 @@ fn pseudoprimes_are_composite() {
     let others = [3825123056546413051, 4759123141, 561, 41041, 825265, 321197185, 9746347772161, 1093 * 1093];
     let mut pair = Pair::new();
     for n in strong.into_iter().chain(others) {
-        assert_eq!(value(&mut pair.0, Table::IsPrime, n), 0, "{n}");
+        assert_eq!(value(&mut pair.0, Sieved::IsPrime, n), 0, "{n}");
         pair.compare_all(n);
     }
     for prime in [(1 << 31) - 1, (1 << 61) - 1, (1 << 63) - 25, u64::MAX - 58] {
-        assert_eq!(value(&mut pair.0, Table::IsPrime, prime), 1, "{prime}");
+        assert_eq!(value(&mut pair.0, Sieved::IsPrime, prime), 1, "{prime}");
     }
     assert_eq!(pair.0.next_prime(i64::MAX - 24), Ok(None));
 }
@@ -103,7 +103,7 @@ fn pages_agree_at_their_edges() {
         let (near, times) = if edge < 1 << 41 { (150, 10_000) } else { (4, 600_000) };
         let around = edge.saturating_sub(near)..edge + near;
         for n in [around.start.max(1), around.end] {
-            for (table, _) in FACTORED.into_iter().chain([(Table::LeastFactor, Function::Min)]) {
+            for (table, _) in FACTORED.into_iter().chain([(Sieved::LeastFactor, Function::Min)]) {
                 (0..times).for_each(|_| _ = value(&mut pair.0, table, n));
             }
         }
@@ -126,9 +126,9 @@ fn counts_agree_in_streams_that_jump_and_turn() {
     for turn in 0..40 {
         let (start, step) = if turn == 39 { (0, 1) } else { (random.u64(..16_000_000), random.i64(-300..300)) };
         for n in (0..500).map(|at| start.saturating_add_signed(at * step)) {
-            pair.compare(Table::PrimePi, Function::PrimePi, n);
-            pair.compare(Table::Prime, Function::Prime, n / 16);
-            pair.compare(Table::IsPrime, Function::IsPrime, 2 * n + 1);
+            pair.compare(Sieved::PrimePi, Function::PrimePi, n);
+            pair.compare(Sieved::Prime, Function::Prime, n / 16);
+            pair.compare(Sieved::IsPrime, Function::IsPrime, 2 * n + 1);
         }
     }
 }
@@ -138,20 +138,20 @@ fn a_far_sweep_counts_once() {
     let meter = Rc::new(Meter::unlimited().with_steps(20_000_000));
     let (mut primes, mut count) = (Primes::new(meter), 455_052_511);
     for n in 10_000_000_001..10_000_300_000 {
-        if value(&mut primes, Table::IsPrime, n) == 1 {
+        if value(&mut primes, Sieved::IsPrime, n) == 1 {
             count += 1;
-            assert_eq!(value(&mut primes, Table::Prime, count as u64), n as i64);
+            assert_eq!(value(&mut primes, Sieved::Prime, count as u64), n as i64);
         }
-        assert_eq!(value(&mut primes, Table::PrimePi, n), count);
+        assert_eq!(value(&mut primes, Sieved::PrimePi, n), count);
     }
 }
 
 #[test]
 fn limits_are_kept() {
     let mut starved = Primes::new(Rc::new(Meter::new(Default::default(), Memory::new(1000))));
-    assert_eq!((1..=100_000).map(|n| value(&mut starved, Table::Mobius, n)).sum::<i64>(), -48);
-    assert!(matches!(starved.value(Table::PrimePi, 1 << 40), Err(Halt::OutOfMemory { .. })));
+    assert_eq!((1..=100_000).map(|n| value(&mut starved, Sieved::Mobius, n)).sum::<i64>(), -48);
+    assert!(matches!(starved.value(Sieved::PrimePi, 1 << 40), Err(Halt::OutOfMemory { .. })));
     let mut hurried = Primes::new(Rc::new(Meter::unlimited().with_steps(1000)));
-    assert!(!hurried.is_quick(Table::PrimePi, 1 << 40));
-    assert_eq!(hurried.value(Table::PrimePi, 1 << 40), Err(Halt::OutOfSteps));
+    assert!(!hurried.is_quick(Sieved::PrimePi, 1 << 40));
+    assert_eq!(hurried.value(Sieved::PrimePi, 1 << 40), Err(Halt::OutOfSteps));
 }

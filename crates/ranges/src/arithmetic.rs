@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use upto_lang::Relation;
+use upto_lang::TupleShaped;
 use upto_number::Number;
 
 use crate::band::{Band, Field};

@@ -1,6 +1,7 @@
 //! The built-in functions over an interval: by their definitions, or by being monotone.
 
 use upto_lang::Relation;
+use upto_lang::TupleShaped;
 use upto_number::{Failure, Function, Number};
 
 use crate::band::{Band, Field, Interval};
@@ -185,7 +186,7 @@ impl Evaluator<'_> {
         let between =
             |this: &Self, low: i64, high: Int| this.within(Band::flat(low.into(), high, Int::ONE, Field::Integer));
         let are_natural = among.iter().all(|among| among.first >= Int::ZERO);
-        let own = |this: &mut Self, at: Number| this.calculate(function, &[at]);
+
         match (function, last.exact()) {
             (F::Even | F::Odd, _) => {
                 let remainder = self.remainder(first, &2.into())?;
@@ -195,15 +196,9 @@ impl Evaluator<'_> {
             (F::Denominator, _) => Ok(1.into()),
             (F::Ilog, _) => self.logarithm(function, args, F::Power),
             (F::FibIndex, _) => self.logarithm(function, args, F::Fib),
-            (F::Fib | F::Factorial, _) => self.rising(first, 0, FEW_VALUES, own),
-            (F::Lucas, _) => self.rising(first, 1, FEW_VALUES, own),
-            (F::Isqrt, _) => self.rising(first, 0, 0, own),
-            (F::Iroot, Some(degree)) => {
-                self.rising(first, 0, 0, |this, at| this.calculate(function, &[at, degree.number().clone()]))
-            }
             (F::IsFib, _) => self.is_value_of(first, F::FibIndex, |this, index| this.apply(F::Fib, &[index])),
             (F::IsSquare, _) => self.is_value_of(first, F::Isqrt, |this, root| this.apply(F::Power, &[root, 2.into()])),
-            (F::IsPrime, _) => Ok(Abstract::Truth(None)),
+
             (F::Popcount, _) if are_natural => {
                 between(self, i64::from(among[0].first > Int::ZERO), (among[0].last.bit_len() as i64).into())
             }
@@ -215,7 +210,22 @@ impl Evaluator<'_> {
             }
             (F::BitAnd, _) if are_natural => between(self, 0, among[0].last.clone().min(among[1].last.clone())),
             (F::Xor | F::BitOr, _) if are_natural => between(self, 0, &among[0].last + &among[1].last),
-            _ => Err(Stop::Undecided),
+            _ => self.by_facts(function, args, &among),
         }
+    }
+
+    /// What the table of built-ins alone says of a function of integers that lie in these intervals.
+    fn by_facts(&mut self, function: Function, args: &[Abstract], among: &[Interval]) -> Step<Abstract> {
+        let facts = function.facts();
+        if let Some(least) = facts.rises_from {
+            let others: Vec<_> =
+                or_undecided(args[1..].iter().map(|arg| Some(arg.exact()?.number().clone())).collect())?;
+            // One that grows fast enough to pass a limit has a step at every argument, so it is cut down to one.
+            let few = if facts.may_pass_a_limit { FEW_VALUES } else { 0 };
+            return self
+                .rising(&args[0], least, few, |this, at| this.calculate(function, &[&[at], &others[..]].concat()));
+        }
+        let is_defined = function.is_defined_at_integers(|index, least| among[index].first >= least.into());
+        or_undecided((function.is_test() && is_defined).then_some(Abstract::Truth(None)))
     }
 }

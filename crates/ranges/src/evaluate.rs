@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use upto_lang::TupleShaped;
 use upto_lang::reference::{Fault, Reference};
 use upto_lang::{Binding, Callee, Claim, DefId, Expr, Kind, Program, Relation, Value};
 use upto_limits::{Halt, Lease, Meter};

@@ -1,5 +1,6 @@
 //! Collections and comprehensions. An item may be there for only some points, and then counts as a maybe.
 
+use upto_lang::TupleShaped;
 use upto_lang::{Clause, Collection, Fold, Reducer, Relation};
 use upto_number::{Failure, Function, Number};
 

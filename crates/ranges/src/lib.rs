@@ -23,7 +23,7 @@ use std::rc::Rc;
 
 use band::Interval;
 use evaluate::{Evaluator, Stop, Task};
-use upto_lang::{Claim, Program};
+use upto_lang::{Claim, Inapplicable, Item, Program, Sort};
 use upto_limits::{Halt, Meter};
 use upto_number::IBig;
 
@@ -43,12 +43,20 @@ pub enum Judgement {
     Unknown(Option<IBig>),
 }
 
+/// The types that can be evaluated over an interval.
+const TAKES: &[Sort] = &[Sort::Truth, Sort::Number, Sort::Tuple];
+
 /// Fails with the reason why the method cannot serve this claim.
-pub fn applies(program: &Program, claim: &Claim) -> Result<(), String> {
+pub fn applies(program: &Program, claim: &Claim) -> Result<(), Inapplicable> {
     if claim.swept().len() != 1 {
         return Err("it needs exactly one variable that runs through a range".into());
     }
-    structure::reached_game(program, claim).map_or(Ok(()), |name| Err(format!("it asks about the game `{name}`")))
+    for item in program.items_reached(claim, |_| true) {
+        if let Item::Game(id) = item {
+            return Err(format!("it asks about the game `{}`", program.games[id.0].name).into());
+        }
+    }
+    program.uses_only(claim, TAKES)
 }
 
 pub struct Ranges<'p>(Evaluator<'p>);

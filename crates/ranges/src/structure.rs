@@ -1,24 +1,9 @@
 //! What the method needs to know of definitions: which recur, and which only add to a parameter.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use upto_lang::{Callee, Claim, Collection, DefId, Expr, Kind, Pattern, Program, Slot, Type};
+use upto_lang::{Callee, DefId, Expr, Kind, Pattern, Program, Slot, Type};
 use upto_number::Function;
-
-pub fn reached_game<'p>(program: &'p Program, claim: &'p Claim) -> Option<&'p str> {
-    let listed =
-        |collection: &Collection| if let Collection::Options(game, _) = collection { Some(*game) } else { None };
-    let mut game = claim.collections().into_iter().find_map(listed);
-    let (mut seen, mut pending) = (BTreeSet::new(), claim.expressions());
-    while let Some(root) = pending.pop() {
-        root.walk(&mut |expr| match expr.kind {
-            Kind::Call(Callee::Game(query), _) => game = Some(query.game),
-            Kind::Call(Callee::Definition(id), _) if seen.insert(id) => pending.push(&program.definitions[id.0].body),
-            _ => game = game.or(expr.collections().into_iter().find_map(listed)),
-        });
-    }
-    game.map(|game| &program.games[game.0].name[..])
-}
 
 pub struct Shape {
     pub recurs: bool,
@@ -33,10 +18,7 @@ impl Shape {
             let is_number = definition.frame[slot] == Type::Number && definition.result == Type::Number;
             is_number && Accumulator { id, slot, carriers: [(slot, 1)].into() }.weight(&definition.body) == Some(1)
         };
-        Self {
-            recurs: program.reached_from(id, |_| true).contains(&id),
-            accumulator: (0..definition.arity).find(accumulates),
-        }
+        Self { recurs: program.recurs(id), accumulator: (0..definition.arity).find(accumulates) }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use upto_lang::{Pattern, Value};
+use upto_lang::TupleShaped;
+use upto_lang::{Leaf, Value};
 use upto_number::Number;
 
 use crate::band::{Band, Field, Interval};
@@ -21,10 +22,27 @@ pub const UNSET: Abstract = Abstract::Truth(None);
 
 impl From<&Value> for Abstract {
     fn from(value: &Value) -> Self {
-        match value {
-            Value::Truth(truth) => Self::Truth(Some(*truth)),
-            Value::Number(number) => Self::Known(number.clone()),
-            Value::Tuple(parts) => Self::Tuple(parts.iter().map(Self::from).collect()),
+        Self::lifted(value, &mut |leaf| match leaf {
+            Leaf::Truth(truth) => Self::Truth(Some(truth)),
+            Leaf::Number(number) => Self::Known(number.clone()),
+        })
+    }
+}
+
+impl TupleShaped for Abstract {
+    fn from_parts(parts: Vec<Self>) -> Self {
+        Self::Tuple(parts.into())
+    }
+
+    fn as_tuple(&self) -> Option<&[Self]> {
+        if let Self::Tuple(parts) = self { Some(parts) } else { None }
+    }
+
+    fn exact_leaf(&self) -> Option<Value> {
+        match self {
+            Self::Truth(truth) => truth.map(Value::Truth),
+            Self::Known(number) => Some(number.clone().into()),
+            Self::Varying(_) | Self::Tuple(_) => None,
         }
     }
 }
@@ -84,15 +102,6 @@ impl Abstract {
         if let Self::Truth(truth) = self { *truth } else { None }
     }
 
-    pub fn exact(&self) -> Option<Value> {
-        match self {
-            Self::Truth(truth) => truth.map(Value::Truth),
-            Self::Known(number) => Some(number.clone().into()),
-            Self::Varying(_) => None,
-            Self::Tuple(parts) => parts.iter().map(Self::exact).collect::<Option<_>>().map(Value::tuple),
-        }
-    }
-
     /// Replaces each band inside it, from left to right.
     pub fn map(&self, change: &mut impl FnMut(&Rc<Band>) -> Option<Self>) -> Option<Self> {
         match self {
@@ -109,16 +118,6 @@ impl Abstract {
             true => Some(Self::Varying(if inner.low.is_zero() { band.clone() } else { band.after(inner).into() })),
             false => Self::within(band.after(inner), over),
         })
-    }
-
-    pub fn assign(self, pattern: &Pattern, slots: &mut [Self]) {
-        match (pattern, self) {
-            (Pattern::Bind(slot), value) => slots[*slot] = value,
-            (Pattern::Tuple(patterns), Self::Tuple(parts)) => {
-                patterns.iter().zip(&*parts).for_each(|(pattern, part)| part.clone().assign(pattern, slots));
-            }
-            _ => unreachable!("type checking lets only tuples be taken apart"),
-        }
     }
 
     pub fn heap_bytes(&self) -> usize {

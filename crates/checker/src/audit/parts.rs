@@ -7,6 +7,7 @@ use std::mem::discriminant;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
+use upto_lang::TupleShaped;
 use upto_lang::reference::{Reference, frame_with};
 use upto_lang::{Claim, Expr, Kind, Span, Value};
 use upto_limits::Meter;
@@ -109,7 +110,10 @@ impl Finder<'_, '_> {
         let has_own_text = expr.span != parent.span;
         let text = self.source.snippet(expr.span);
         if !is_plain && has_own_text && !text.is_empty() && text != value.to_string() {
-            self.parts.entry(text).or_insert(value.to_string());
+            // Two `let`s of one name can give one text two values.
+            let is_taken = |text: &String| self.parts.get(text).is_some_and(|known| *known != value.to_string());
+            let mut texts = std::iter::successors(Some(text), |text| Some(format!("{text} (again)")));
+            self.parts.insert(texts.find(|text| !is_taken(text))?, value.to_string());
         }
         Some(value)
     }
@@ -123,7 +127,7 @@ impl Finder<'_, '_> {
                 self.list(children[taken], expr);
             }
             Kind::Let(pattern, _) => {
-                pattern.assign(self.list(children[0], expr)?, &mut self.frame);
+                self.list(children[0], expr)?.assign(pattern, &mut self.frame);
                 self.inside(children[1]);
             }
             Kind::Compare(..) => children.into_iter().for_each(|side| drop(self.list(side, expr))),

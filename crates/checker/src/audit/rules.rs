@@ -10,8 +10,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use upto_games::Reader;
-use upto_lang::reference::{Fault, Outcome, Reference, Shortcuts, frame_with};
+use upto_games::GameReader;
+use upto_lang::reference::{Fault, Interpreter, Outcome, Shortcuts, frame_with};
 use upto_lang::{Ask, Callee, GameQuery, Play, Value};
 use upto_limits::{Halt, Meter};
 use upto_plan::Storage;
@@ -70,7 +70,7 @@ struct FastValues<'e> {
     source: Source,
     exchange: Option<Exchange>,
     native: Native<'e>,
-    readers: BTreeMap<GameQuery, Reader>,
+    readers: BTreeMap<GameQuery, GameReader>,
     /// For the game solvers.
     meter: Rc<Meter>,
     taken: Rc<RefCell<IndexMap<Call, Value>>>,
@@ -120,7 +120,7 @@ impl Shortcuts for FastValues<'_> {
 
 /// The reference, with games and recurrences taken from an engine.
 pub(crate) struct RuleChecker<'e> {
-    pub reference: Reference<'e>,
+    pub reference: Interpreter<'e, Box<dyn Shortcuts + 'e>>,
     taken: Rc<RefCell<IndexMap<Call, Value>>>,
 }
 
@@ -147,7 +147,7 @@ impl<'e> RuleChecker<'e> {
             meter: if source == Source::Kept { limited.clone() } else { meter.clone() },
             taken: Rc::clone(&taken),
         };
-        Self { reference: Reference::new(&engine.plan.program, limited).with_shortcuts(values), taken }
+        Self { reference: Interpreter::with_aid(&engine.plan.program, limited, Box::new(values)), taken }
     }
 
     /// The outcome at a point, and the calls whose values it took from the fast paths.

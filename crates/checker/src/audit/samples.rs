@@ -1,6 +1,6 @@
 //! Tests by the reference at seeded points of sizes where a claim is said to hold.
 
-use upto_lang::reference::{Fault, Outcome, Reference};
+use upto_lang::reference::{Aid, Fault, Interpreter, Outcome, Reference};
 use upto_limits::Meter;
 use upto_number::{BitTest, IBig};
 
@@ -63,7 +63,7 @@ impl Sampler {
     /// A point of this size; `None` if the choices lead to none.
     pub fn place(
         &mut self,
-        reference: &mut Reference,
+        reference: &mut Interpreter<impl Aid>,
         claim: &upto_lang::Claim,
         size: IBig,
     ) -> Result<Option<Place>, Fault> {

@@ -37,11 +37,9 @@ pub(crate) fn find(spec: &Spec, problem: &Problem, meter: &Meter) -> Vec<String>
     reference.remainders_of_fractions().iter().map(warning).collect()
 }
 
-/// A quick look at the whole spec, which spares most claims the evaluation.
+/// A quick look at the text, which spares most claims the evaluation.
 fn may_divide_a_fraction(Problem { program, claim, .. }: &Problem) -> bool {
-    let bodies = program.definitions.iter().map(|definition| &definition.body);
-    let rules = program.games.iter().flat_map(|game| game.expressions());
-    let all: Vec<_> = bodies.chain(rules).chain(claim.expressions()).collect();
+    let nodes = program.nodes_reached(claim, |_| true);
     let is_remainder = |expr: &Expr| matches!(expr.kind, Kind::Apply(Function::Remainder, _));
     let may_give_a_fraction = |expr: &Expr| match &expr.kind {
         Kind::Apply(Function::Power, args) => args[1].as_small().is_none_or(|exponent| exponent < 0),
@@ -49,5 +47,5 @@ fn may_divide_a_fraction(Problem { program, claim, .. }: &Problem) -> bool {
         Kind::Constant(Value::Number(number)) => !number.is_integer(),
         _ => false,
     };
-    all.iter().any(|expr| expr.contains(&is_remainder)) && all.iter().any(|expr| expr.contains(&may_give_a_fraction))
+    nodes.iter().copied().any(is_remainder) && nodes.into_iter().any(may_give_a_fraction)
 }

@@ -75,7 +75,7 @@ impl Spec {
         let meter = Alarm::new(&options.interrupt, Duration::ZERO, None).meter(&options.budget());
         let problem =
             Problem::new(&self.program, claim, options.bound_of(claim).and_then(|bound| bound.last_size()), &meter)
-                .map_err(|stumble| self.complaint(&self.program, stumble.fault, options))?;
+                .map_err(|fault_at| self.complaint(&self.program, fault_at.fault, options))?;
         let choice = choose(&problem, options.method.filter(|method| !method.proves()));
         Ok((problem, choice))
     }

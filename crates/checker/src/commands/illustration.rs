@@ -3,12 +3,12 @@
 //! Reports come from strangers, so the reference evaluator does the work within small budgets, and a claim whose
 //! picture cannot be had within them gets none.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use upto_lang::TupleShaped;
 use upto_lang::reference::{Fault, Outcome, Reference, frame_with};
-use upto_lang::{Ask, Callee, Claim, Expr, GameQuery, Kind, Pattern, Type, Value};
+use upto_lang::{Ask, Callee, Claim, Expr, GameQuery, Item, Kind, Pattern, Type, Value};
 use upto_limits::{Memory, Meter};
 use upto_number::{IBig, Number};
 use upto_report::{Board, ClaimReport, Comparison, Picture, Report, Sample, text};
@@ -87,19 +87,19 @@ impl GameCall<'_> {
 
 /// The first such question, with a preference for those about P-positions.
 fn game_call<'a>(program: &'a upto_lang::Program, claim: &'a Claim, point: &'a [Value]) -> Option<GameCall<'a>> {
-    let mut pending: Vec<_> =
-        claim.filter.iter().chain([&claim.holds]).map(|body| (body, claim.frame.len(), point)).collect();
-    let (mut seen, mut calls) = (HashSet::new(), Vec::new());
-    while let Some((body, slots, known)) = pending.pop() {
-        body.walk(&mut |expr| match &expr.kind {
-            Kind::Call(Callee::Game(query), args) if program.games[query.game.0].coordinates == 2 => {
+    let own = claim.filter.iter().chain([&claim.holds]).rev().map(|body| (body, claim.frame.len(), point));
+    let of_definitions = program.items_reached(claim, |_| true).into_iter().filter_map(|item| match item {
+        Item::Definition(id) => Some((&program.definitions[id.0].body, program.definitions[id.0].frame.len(), &[][..])),
+        Item::Game(_) | Item::Data(_) => None,
+    });
+    let mut calls = Vec::new();
+    for (body, slots, known) in own.chain(of_definitions) {
+        body.walk(&mut |expr| {
+            if let Kind::Call(Callee::Game(query), args) = &expr.kind
+                && program.games[query.game.0].coordinates == 2
+            {
                 calls.push(GameCall { query: *query, args, slots, known });
             }
-            Kind::Call(Callee::Definition(id), _) if seen.insert(*id) => {
-                let definition = &program.definitions[id.0];
-                pending.push((&definition.body, definition.frame.len(), &[]));
-            }
-            _ => {}
         });
     }
     calls.into_iter().min_by_key(|call| call.query.ask != Ask::Has(0))
@@ -143,7 +143,7 @@ impl<'a> Sides<'a> {
             expr = match &expr.kind {
                 Kind::Compare(_, sides) => return Some(Self { bindings, sides }),
                 Kind::Let(pattern, parts) => {
-                    pattern.assign(reference.evaluate(&parts[0], frame).ok()?, frame);
+                    reference.evaluate(&parts[0], frame).ok()?.assign(pattern, frame);
                     bindings.push((pattern, &parts[0]));
                     &parts[1]
                 }
@@ -169,7 +169,7 @@ impl<'a> Sides<'a> {
         }
         let frame = &mut frame_with(point, claim.frame.len());
         for (pattern, value) in &self.bindings {
-            pattern.assign(reference.evaluate(value, frame)?, frame);
+            reference.evaluate(value, frame)?.assign(pattern, frame);
         }
         let values = [reference.evaluate(&self.sides[0], frame)?, reference.evaluate(&self.sides[1], frame)?];
         Ok(Some((values, matches!(outcome, Outcome::Fails))))

@@ -6,11 +6,12 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
-use upto_games::{Obstacle, Reduction, Repeat};
-use upto_lang::reference::Stumble;
+use upto_lang::Inapplicable;
+use upto_lang::reference::FaultAt;
 use upto_lang::{Bound, Expr, Question, Value};
 use upto_limits::{Halt, Lease, Meter};
 use upto_number::{IBig, Number};
+use upto_proofs::periodicity::{Obstacle, Reduction, Repeat};
 
 use super::tabulate::{Cut, table};
 use crate::problem::Problem;
@@ -37,7 +38,7 @@ pub struct PeriodFinding {
     pub variable: String,
     pub pattern: Option<Pattern>,
     /// Why the pattern lasts for ever, or why that is not proved.
-    pub proof: Result<Vec<String>, String>,
+    pub proof: Result<Vec<String>, Inapplicable>,
     /// How many terms were computed.
     pub terms: usize,
     /// The limit that came before the last term asked for.
@@ -174,7 +175,7 @@ pub fn period(spec: &Spec, question: Question, options: &Options) -> Result<Peri
     let alarm = Alarm::new(&options.interrupt, Duration::ZERO, time.map(|time| started + time / 2));
     asked.claim.holds = Expr::call(asked.callee, vec![Expr::local(0)]);
     let problem = on_large_stack(|| Problem::new(&asked.program, &asked.claim, bound.clone(), &alarm.meter(&memory)))
-        .map_err(|Stumble { fault, .. }| spec.complaint(&asked.program, fault, options))?;
+        .map_err(|FaultAt { fault, .. }| spec.complaint(&asked.program, fault, options))?;
     let proof = prove(&problem, &alarm.meter(&memory));
 
     let last = match &proof {
@@ -203,7 +204,7 @@ pub fn period(spec: &Spec, question: Question, options: &Options) -> Result<Peri
     let proved = proof.and_then(|Reduction { threshold, games, .. }| {
         let start = usize::try_from(threshold - &problem.first).ok().filter(|_| cut.is_none());
         let repeat = start.and_then(|start| steps.proved(start));
-        Ok((repeat.ok_or(format!("a proof needs the terms up to {last}"))?, reasons(&games)))
+        Ok((repeat.ok_or(Inapplicable::from(format!("a proof needs the terms up to {last}")))?, reasons(&games)))
     });
     let repeat = proved.as_ref().map_or_else(|_| steps.observed(), |(repeat, _)| Some(*repeat));
     let was_interrupted = options.interrupt.load(std::sync::atomic::Ordering::Relaxed);
@@ -217,7 +218,7 @@ pub fn period(spec: &Spec, question: Question, options: &Options) -> Result<Peri
 }
 
 /// A threshold and a period, not always the least, that lie within the problem's bound.
-fn prove(problem: &Problem, meter: &Meter) -> Result<Reduction, String> {
+fn prove(problem: &Problem, meter: &Meter) -> Result<Reduction, Inapplicable> {
     let reduction = search(problem, problem.last.as_ref(), meter).map_err(|obstacle| match obstacle {
         Obstacle::Refused(why) => why,
         Obstacle::Halted(Halt::OutOfMemory { .. }) => "the search for a proof ran out of memory".into(),
@@ -228,7 +229,7 @@ fn prove(problem: &Problem, meter: &Meter) -> Result<Reduction, String> {
         return Err("the terms are not shown to grow at one rate".into());
     }
     if problem.last.as_ref().is_some_and(|last| *last < needed) {
-        return Err(format!("a proof needs the terms up to {needed}"));
+        return Err(format!("a proof needs the terms up to {needed}").into());
     }
     Ok(reduction)
 }

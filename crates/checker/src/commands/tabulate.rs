@@ -4,7 +4,8 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use upto_lang::reference::{Fault, Reference, Stumble, frame_with};
+use upto_lang::reference::{Fault, FaultAt, frame_with};
+use upto_lang::speedups::Exact;
 use upto_lang::{Binding, Callee, DefId, Definition, Expr, Question, Type, Value};
 use upto_limits::{Halt, Lease, Memory};
 use upto_native::Precision;
@@ -25,7 +26,7 @@ const CALLS_TO_SKIP: u32 = 64;
 const LARGEST_COORDINATE: f64 = (1u64 << 52) as f64;
 
 /// An expression with its domain, type-checked and ready to evaluate.
-pub struct Table<'a> {
+pub struct Tabulation<'a> {
     spec: &'a Spec,
     options: &'a Options,
     asked: Asked,
@@ -51,7 +52,7 @@ pub struct Samples {
 }
 
 /// Prepares `expression` for the points of the question's domain, up to the options' bound.
-pub fn table<'a>(spec: &'a Spec, question: Question, options: &'a Options) -> Result<Table<'a>, Error> {
+pub fn table<'a>(spec: &'a Spec, question: Question, options: &'a Options) -> Result<Tabulation<'a>, Error> {
     on_large_stack(|| {
         let mut asked = spec.ask(question)?;
         let claim = &mut asked.claim;
@@ -69,11 +70,11 @@ pub fn table<'a>(spec: &'a Spec, question: Question, options: &'a Options) -> Re
             claim.filter = Some(Expr::call(callee, (0..arity).map(Expr::local).collect::<Vec<_>>()));
             callee
         });
-        Ok(Table { spec, options, asked, filter, bound, memory: options.budget() })
+        Ok(Tabulation { spec, options, asked, filter, bound, memory: options.budget() })
     })
 }
 
-impl Table<'_> {
+impl Tabulation<'_> {
     pub fn variables(&self) -> &[String] {
         &self.asked.claim.variables
     }
@@ -89,10 +90,10 @@ impl Table<'_> {
 
     /// Visits each point that `where` admits, with its value, in the order in which a claim is checked.
     pub fn each<T>(&self, mut visit: impl FnMut(&[Value], &Value) -> ControlFlow<T>) -> Result<ControlFlow<T>, Cut> {
-        on_large_stack(|| self.walk(&mut visit).map_err(|stumble| self.cut(stumble)))
+        on_large_stack(|| self.walk(&mut visit).map_err(|fault_at| self.cut(fault_at)))
     }
 
-    fn walk<T>(&self, visit: &mut impl FnMut(&[Value], &Value) -> ControlFlow<T>) -> Result<ControlFlow<T>, Stumble> {
+    fn walk<T>(&self, visit: &mut impl FnMut(&[Value], &Value) -> ControlFlow<T>) -> Result<ControlFlow<T>, FaultAt> {
         let Asked { program, claim, callee } = &self.asked;
         let deadline = self.options.time.map(|time| Instant::now() + time);
         let alarm = Alarm::new(&self.options.interrupt, Duration::ZERO, deadline);
@@ -103,7 +104,7 @@ impl Table<'_> {
         let native = evaluator.native.clone();
 
         let (mut points, mut to_skip) = (0u64, 0u32);
-        let mut at_point = |exact: &mut Reference, point: &[Value]| -> Result<ControlFlow<T>, Fault> {
+        let mut at_point = |exact: &mut Exact, point: &[Value]| -> Result<ControlFlow<T>, Fault> {
             meter.spend(4)?;
             points += 1;
             if points.is_multiple_of(TIDY_EVERY) {
@@ -137,7 +138,7 @@ impl Table<'_> {
         {
             for index in first..=last {
                 let point = [Number::Small(index).into()];
-                let flow = at_point(exact, &point).map_err(|fault| Stumble { point: point.to_vec(), fault })?;
+                let flow = at_point(exact, &point).map_err(|fault| FaultAt { point: point.to_vec(), fault })?;
                 if flow.is_break() {
                     return Ok(flow);
                 }
@@ -145,7 +146,7 @@ impl Table<'_> {
             return Ok(Continue(()));
         }
         while size <= last {
-            meter.spend(4).map_err(|halt| Stumble { point: Vec::new(), fault: halt.into() })?;
+            meter.spend(4).map_err(|halt| FaultAt { point: Vec::new(), fault: halt.into() })?;
             if let Break(reason) = exact.each_point(claim, &size, &mut at_point)? {
                 return Ok(Break(reason));
             }
@@ -154,7 +155,7 @@ impl Table<'_> {
         Ok(Continue(()))
     }
 
-    fn cut(&self, Stumble { point, fault }: Stumble) -> Cut {
+    fn cut(&self, FaultAt { point, fault }: FaultAt) -> Cut {
         let kind = if matches!(fault, Fault::Halted(_)) { Cut::Limit } else { Cut::Mistake };
         let complaint = self.spec.complaint(&self.asked.program, fault, self.options);
         if point.is_empty() {
@@ -169,7 +170,7 @@ impl Table<'_> {
         let flow = self.each(|point, value| match self.rounded(point, value) {
             Ok(row) => match samples.push(row) {
                 Ok(()) => Continue(()),
-                Err(halt) => Break(self.cut(Stumble { point: point.to_vec(), fault: halt.into() })),
+                Err(halt) => Break(self.cut(FaultAt { point: point.to_vec(), fault: halt.into() })),
             },
             Err(why) => Break(Cut::Mistake(Error::new(format!("cannot draw at {}: {why}", self.shown(point))))),
         })?;

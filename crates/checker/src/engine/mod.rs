@@ -9,15 +9,16 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use upto_games::Games;
-use upto_lang::reference::{Fault, Outcome, Reference, Shortcuts};
+use upto_lang::reference::{Aid, Fault, Interpreter, Outcome, Reference, Shortcuts};
+use upto_lang::speedups::{Exact, Speedups};
 use upto_lang::{Callee, Claim, Program, Value};
+use upto_limits::lock;
 use upto_limits::{Halt, Memory, Meter};
-use upto_native::{Machine, Precision, Runner};
+use upto_native::{Machine, NotCompiled, Precision, Runner};
 use upto_number::Assumptions;
 use upto_plan::{Plan, Storage};
 
 use crate::error::Disagreement;
-use crate::lock;
 use crate::points::Place;
 use crate::points::shown;
 
@@ -43,7 +44,12 @@ impl Worker {
     }
 
     /// Tests one point exactly, and leaves word of it in case that never ends.
-    pub fn test_exactly(&self, exact: &mut Reference, claim: &Claim, place: &Place) -> Result<Outcome, Fault> {
+    pub fn test_exactly(
+        &self,
+        exact: &mut Interpreter<impl Aid>,
+        claim: &Claim,
+        place: &Place,
+    ) -> Result<Outcome, Fault> {
         self.announce_point();
         *lock(&self.busy_with) = Some(place.clone());
         exact.tidy();
@@ -58,7 +64,7 @@ pub(crate) struct Engine {
     memory: Memory,
     sizes: (i128, i128),
     /// Each is compiled when it is first needed.
-    machines: [OnceLock<Result<Arc<Machine>, String>>; 2],
+    machines: [OnceLock<Result<Arc<Machine>, NotCompiled>>; 2],
 }
 
 impl Engine {
@@ -86,7 +92,7 @@ impl Engine {
         }
     }
 
-    pub fn machine(&self, precision: Precision) -> Result<&Arc<Machine>, &String> {
+    pub fn machine(&self, precision: Precision) -> Result<&Arc<Machine>, &NotCompiled> {
         let compile =
             || Machine::new(self.plan.clone(), self.games.clone(), self.memory.clone(), precision, self.sizes);
         self.machines[precision as usize].get_or_init(compile).as_ref()
@@ -110,10 +116,11 @@ impl Engine {
         let native = Rc::new(RefCell::new(self.native(meter.clone())));
         let shortcuts = NativeCalls { native: native.clone(), plan: &self.plan, tries: BTreeMap::new() };
         let chains = self.plan.storage.iter().filter_map(|(callee, storage)| match storage {
-            Storage::Table(table) => table.chain.map(|chain| (*callee, chain.from, chain.lookback)),
+            Storage::Table(table) => table.chain.map(|chain| (*callee, chain)),
             _ => None,
         });
-        let exact = Reference::new(&self.plan.program, meter).with_shortcuts(shortcuts).with_speedups(chains);
+        let speedups = Speedups::new(shortcuts, chains, &meter);
+        let exact = Exact::with_aid(&self.plan.program, meter, speedups);
         Evaluator { native, exact, claim: &self.plan.claim, tries: Default::default() }
     }
 
@@ -257,7 +264,7 @@ type Tested = (Result<Outcome, Fault>, bool);
 /// All three ways, on one thread.
 pub(crate) struct Evaluator<'e> {
     pub native: Rc<RefCell<Native<'e>>>,
-    pub exact: Reference<'e>,
+    pub exact: Exact<'e>,
     pub claim: &'e Claim,
     tries: [Tries; 2],
 }
@@ -268,9 +275,9 @@ impl<'e> Evaluator<'e> {
         &'s mut self,
         precisions: &'s [Precision],
         worker: &'s Worker,
-    ) -> (&'s mut Reference<'e>, impl FnMut(&mut Reference<'e>, &Place) -> Tested + 's) {
+    ) -> (&'s mut Exact<'e>, impl FnMut(&mut Exact<'e>, &Place) -> Tested + 's) {
         let Self { native, exact, claim, tries } = self;
-        let test = move |exact: &mut Reference<'e>, place: &Place| {
+        let test = move |exact: &mut Exact<'e>, place: &Place| {
             for &precision in precisions {
                 let tries = &mut tries[precision as usize];
                 if !tries.is_due() {

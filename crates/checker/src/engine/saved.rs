@@ -5,12 +5,12 @@
 
 use std::io::{self, Read, Write};
 
+use upto_lang::fingerprint::{of_callee, of_game};
 use upto_lang::{Callee, GameId};
 use upto_number::Assumptions;
 use upto_plan::Storage;
 
 use super::{Engine, PRECISIONS};
-use crate::spec::fingerprint::{of_callee, of_game};
 
 /// The fingerprints of the owners of saved tables, in the order in which they were written.
 #[derive(Debug, serde::Serialize, serde::Deserialize)]

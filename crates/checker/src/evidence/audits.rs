@@ -26,8 +26,8 @@ impl Reach {
     }
 }
 
-impl From<upto_games::CellsChecked> for Reach {
-    fn from(cells: upto_games::CellsChecked) -> Self {
+impl From<upto_plan::two_heaps::CellsChecked> for Reach {
+    fn from(cells: upto_plan::two_heaps::CellsChecked) -> Self {
         Self { farthest: (cells.count > 0).then(|| cells.farthest.into()), points: cells.count as u64 }
     }
 }

@@ -5,9 +5,8 @@
 //! same results have the same checksum.
 
 use serde_json::Value;
+use upto_lang::fingerprint::sha256;
 use upto_report::Report;
-
-use crate::spec::sha256;
 
 /// The one release that wrote no checksum.
 const UNSEALED_RELEASE: &str = "0.1.0";

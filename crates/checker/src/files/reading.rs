@@ -33,8 +33,8 @@ impl From<Report> for StoredReport {
 pub(crate) enum Unreadable {
     #[error(transparent)]
     Io(#[from] io::Error),
-    #[error("{0}")]
-    NotText(String),
+    #[error(transparent)]
+    NotText(#[from] upto_lang::BadInput),
     #[error("it is not a report: {0}")]
     NotAReport(#[from] serde_json::Error),
     #[error("it has format {0}, and this version of upto reads format {FORMAT}")]
@@ -42,7 +42,7 @@ pub(crate) enum Unreadable {
 }
 
 pub(super) fn parse(bytes: &[u8]) -> Result<StoredReport, Unreadable> {
-    let text = upto_lang::decode(bytes).map_err(Unreadable::NotText)?;
+    let text = upto_lang::decode(bytes)?;
     let text = text.trim_start_matches('\u{feff}');
     let report: Report = serde_json::from_str(text)?;
     if report.format != FORMAT {

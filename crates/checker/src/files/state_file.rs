@@ -11,13 +11,14 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use upto_lang::fingerprint::sha256;
 use upto_limits::Meter;
 use upto_number::IBig;
 
 use super::{companion, draft};
+use crate::Spec;
 use crate::problem::Problem;
 use crate::search::{Saved, StateFormat, Strategy};
-use crate::spec::{Spec, sha256};
 
 const FORMAT_LINE: &str = "upto state 2\n";
 const FORMAT_1_LINE: &str = "upto state 1\n";

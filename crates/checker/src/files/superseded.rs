@@ -4,13 +4,13 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use upto_lang::fingerprint::sha256;
 use upto_report::{ClaimReport, Report};
 
 use super::checksum::Integrity;
 use super::reading::parse;
 use super::replace_durably;
 use crate::evidence::Evidence;
-use crate::spec::sha256;
 
 fn says_all_of(new: &ClaimReport, old: &ClaimReport) -> bool {
     let is_settled = new.proof.is_some() || new.counterexample.as_ref().is_some_and(|found| found.first);

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow::{Break, Continue};
 use std::rc::Rc;
 
-use upto_lang::reference::{Fault, Outcome, Reference};
+use upto_lang::reference::{Aid, Fault, Interpreter, Outcome, Reference};
 use upto_lang::{Claim, Value};
 use upto_limits::Meter;
 use upto_number::IBig;
@@ -16,20 +16,20 @@ use crate::problem::Problem;
 use crate::search::{End, Searched, Searcher, Strategy};
 
 /// Lists the points of one size exactly, has `test` decide each, and says whether the search is over.
-pub(super) fn search_size<'p>(
-    exact: &mut Reference<'p>,
+pub(super) fn search_size<'p, A: Aid>(
+    exact: &mut Interpreter<'p, A>,
     claim: &Claim,
     size: &IBig,
     (found, wanted): (&mut Searched, usize),
-    mut test: impl FnMut(&mut Reference<'p>, &Place) -> Result<Outcome, Fault>,
+    mut test: impl FnMut(&mut Interpreter<'p, A>, &Place) -> Result<Outcome, Fault>,
 ) -> bool {
     let walk = exact.each_point(claim, size, &mut |exact, point: &[Value]| {
         let place = Place { size: size.clone(), point: point.to_vec() };
         let result = test(exact, &place);
         Ok(if found.note(|| place, result, wanted) { Break(()) } else { Continue(()) })
     });
-    let stumbled = walk.err().map(|stumble| (stumble.point, stumble.fault));
-    if let Some((point, fault)) = stumbled.or_else(|| Some((Vec::new(), exact.meter().spend(0).err()?.into())))
+    let faulted = walk.err().map(|fault_at| (fault_at.point, fault_at.fault));
+    if let Some((point, fault)) = faulted.or_else(|| Some((Vec::new(), exact.meter().spend(0).err()?.into())))
         && found.end.is_none()
     {
         found.end = Some((Place { size: size.clone(), point }, End::Fault(fault)));

@@ -54,18 +54,18 @@ pub(crate) fn choose(problem: &Problem, named: Option<Method>) -> Result<Choice,
             upto_ranges::applies(program, claim)?;
             return Ok(choice.then(Arc::new(ranges::ByRanges::new(problem, None)), None));
         }
-        None | Some(Method::Sparse) => match upto_games::plan_sparse(program, claim) {
+        None | Some(Method::Sparse) => match upto_plan::two_heaps::plan_sparse(program, claim) {
             Ok(plan) => {
                 choice.notes.push(plan.description.clone());
                 choice.bytes_per_size = plan.bytes_per_size;
                 return Ok(choice.then(Arc::new(sparse::Sparse::new(problem, plan)), None));
             }
-            Err(why) if named.is_some() => return Err(why.into()),
+            Err(why) if named.is_some() => return Err(why),
             Err(why) => choice.notes.push(format!("not sparse: {why}")),
         },
         Some(_) => {}
     }
-    if let Ok(plan) = upto_games::plan_table(program, claim) {
+    if let Ok(plan) = upto_plan::two_heaps::plan_table(program, claim) {
         choice.notes.push(plan.description.clone());
         choice = choice.then(Arc::new(table::Streamed::new(problem, plan)), None);
     }

@@ -8,6 +8,7 @@ use std::sync::Mutex;
 
 use upto_lang::Claim;
 use upto_lang::reference::{Fault, Outcome, Reference};
+use upto_limits::lock;
 use upto_limits::{Halt, Meter};
 use upto_number::{BitTest, IBig};
 use upto_ranges::{Judgement, Question, Ranges};
@@ -16,7 +17,6 @@ use upto_report::Method;
 use super::exact::search_size;
 use crate::engine::Worker;
 use crate::error::Disagreement;
-use crate::lock;
 use crate::points::shown;
 use crate::points::{Place, Sizes};
 use crate::problem::Problem;

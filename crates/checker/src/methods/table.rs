@@ -8,12 +8,13 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use upto_games::{TablePlan, TableRow, TableStream, TableStrip};
 use upto_lang::Value;
 use upto_lang::reference::{Outcome, Reference};
+use upto_limits::lock;
 use upto_limits::{Halt, Meter};
 use upto_native::Precision;
 use upto_number::{Assumptions, IBig};
+use upto_plan::two_heaps::{TablePlan, TableRow, TableStream, TableStrip};
 use upto_report::Method;
 
 use crate::engine::Engine;
@@ -21,7 +22,6 @@ use crate::engine::Evaluator;
 use crate::engine::Worker;
 use crate::error::Disagreement;
 use crate::evidence::Reach;
-use crate::lock;
 use crate::points::{Place, Sizes};
 use crate::problem::Problem;
 use crate::search::{End, Searched, Searcher, Strategy};

@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
-use upto_lang::reference::{Fault, Reference};
+use upto_lang::Inapplicable;
+use upto_lang::reference::Fault;
+use upto_lang::speedups::Exact;
 use upto_lang::{Callee, Value};
 use upto_limits::Meter;
-use upto_proofs::{Decision, Failure, Oracle};
+use upto_proofs::automata::{self, Decision, Failure, Oracle};
 use upto_report::{Method, Proof};
 
 use super::{NoProof, Prover, Shown};
@@ -16,7 +18,7 @@ use crate::problem::Problem;
 
 pub(crate) struct Automata;
 
-struct Computed<'e>(Reference<'e>);
+struct Computed<'e>(Exact<'e>);
 
 impl Oracle for Computed<'_> {
     fn value(&mut self, callee: Callee, args: &[Value]) -> Result<Value, Fault> {
@@ -27,7 +29,7 @@ impl Oracle for Computed<'_> {
 
 fn settled(problem: &Problem, result: Result<Decision, Failure>) -> Result<(Shown, Proof), NoProof> {
     let Decision { failures, certificate, summary, lemmas } = result.map_err(|failure| match failure {
-        Failure::Outside(why) | Failure::Unshown(why) => NoProof::Refused(why),
+        Failure::Outside(why) | Failure::Unshown(why) => NoProof::Refused(why.into()),
         Failure::WrongNumeration => NoProof::Refused("the claim needs other digits".into()),
         Failure::Halted(halt) => NoProof::Halted(halt),
     })?;
@@ -51,14 +53,14 @@ impl Prover for Automata {
         "no guess settled within the limits"
     }
 
-    fn applies(&self, problem: &Problem) -> Result<(), String> {
-        upto_proofs::applies(&problem.program, &problem.claim)
+    fn applies(&self, problem: &Problem) -> Result<(), Inapplicable> {
+        automata::applies(&problem.program, &problem.claim)
     }
 
     fn attempt(&self, problem: &Problem, wanted: usize, meter: &Rc<Meter>) -> Result<(Shown, Proof), NoProof> {
         let engine = Engine::for_calls(&problem.program, &problem.claim, &problem.memory);
         let mut oracle = Computed(engine.evaluator(Rc::new(meter.with_steps(u64::MAX))).exact);
-        settled(problem, upto_proofs::decide(&problem.program, &problem.claim, wanted, &mut oracle, meter))
+        settled(problem, automata::decide(&problem.program, &problem.claim, wanted, &mut oracle, meter))
     }
 
     fn recheck(
@@ -69,7 +71,7 @@ impl Prover for Automata {
         meter: &Rc<Meter>,
     ) -> Result<(Shown, Proof), NoProof> {
         let certificate = serde_json::from_value(certificate.clone())
-            .map_err(|error| NoProof::Refused(format!("the certificate is malformed: {error}")))?;
-        settled(problem, upto_proofs::recheck(&problem.program, &problem.claim, wanted, &certificate, meter))
+            .map_err(|error| NoProof::Refused(format!("the certificate is malformed: {error}").into()))?;
+        settled(problem, automata::recheck(&problem.program, &problem.claim, wanted, &certificate, meter))
     }
 }

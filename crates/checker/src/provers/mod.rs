@@ -5,6 +5,7 @@ pub(crate) mod periodicity;
 
 use std::rc::Rc;
 
+use upto_lang::Inapplicable;
 use upto_lang::{Bound, Claim};
 use upto_limits::{Halt, Meter};
 use upto_number::IBig;
@@ -29,7 +30,7 @@ pub(crate) enum Shown {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum NoProof {
     /// Which part lies outside the method, or what is wrong with a certificate.
-    Refused(String),
+    Refused(Inapplicable),
     Halted(Halt),
 }
 
@@ -46,7 +47,7 @@ pub(crate) trait Prover {
     fn lacks(&self) -> &str;
 
     /// A quick look at the claim's shape. Fails with the part that lies outside the method.
-    fn applies(&self, problem: &Problem) -> Result<(), String>;
+    fn applies(&self, problem: &Problem) -> Result<(), Inapplicable>;
 
     /// Searches until the meter halts it. The proof must hold a certificate.
     fn attempt(&self, problem: &Problem, wanted: usize, meter: &Rc<Meter>) -> Result<(Shown, Proof), NoProof>;

@@ -1,14 +1,12 @@
 //! Proofs by periodicity: the games' values repeat for ever, and so does the claim.
 
-#[cfg(test)]
-mod tests;
-
 use std::rc::Rc;
 
 use serde_json::{Value, json};
-use upto_games::{GamePeriod, Obstacle, Periods, ProvedPeriod, Reduction, Repeat, Theorem, reduce};
+use upto_lang::Inapplicable;
 use upto_limits::Meter;
 use upto_number::IBig;
+use upto_proofs::periodicity::{self, GamePeriod, Obstacle, ProvedPeriod, Reduction, Repeat, Theorem};
 use upto_report::{Method, Proof};
 
 use super::{NoProof, Prover, Shown};
@@ -42,11 +40,9 @@ impl Prover for Periodicity {
         "no period of the game was proved within the limits"
     }
 
-    fn applies(&self, problem: &Problem) -> Result<(), String> {
-        match reduction(problem, Periods::Skipped, &Meter::new(Default::default(), problem.memory.clone())) {
-            Err(Obstacle::Refused(why)) => Err(why),
-            Ok(_) | Err(Obstacle::Halted(_)) => Ok(()),
-        }
+    fn applies(&self, problem: &Problem) -> Result<(), Inapplicable> {
+        let meter = Meter::new(Default::default(), problem.memory.clone());
+        on_large_stack(|| periodicity::applies(&problem.program, &problem.claim, &problem.first, &meter))
     }
 
     fn attempt(&self, problem: &Problem, _wanted: usize, meter: &Rc<Meter>) -> Result<(Shown, Proof), NoProof> {
@@ -62,22 +58,15 @@ impl Prover for Periodicity {
     ) -> Result<(Shown, Proof), NoProof> {
         let malformed = "the certificate must list `games`, each with a `sequence`, a `preperiod` and a `period`";
         let periods = read(certificate).ok_or_else(|| NoProof::Refused(malformed.into()))?;
-        let reduction = reduction(problem, Periods::Given(&periods), meter)?;
-        if reduction.games.len() != periods.len() {
-            return Err(NoProof::Refused("the certificate has a period that the claim does not use".into()));
-        }
+        let reduction =
+            on_large_stack(|| periodicity::recheck(&problem.program, &problem.claim, &problem.first, &periods, meter))?;
         Ok(conclusion(problem, &reduction))
     }
 }
 
-fn reduction(problem: &Problem, periods: Periods, meter: &Meter) -> Result<Reduction, Obstacle> {
-    on_large_stack(|| reduce(&problem.program, &problem.claim, &problem.first, periods, meter))
-}
-
-/// Looks at the whole claim before it spends time on any game. A `bound` limits the heaps computed.
+///  A `bound` limits the heaps computed.
 pub(crate) fn search(problem: &Problem, bound: Option<&IBig>, meter: &Meter) -> Result<Reduction, Obstacle> {
-    reduction(problem, Periods::Skipped, meter)?;
-    reduction(problem, Periods::Sought(bound), meter)
+    on_large_stack(|| periodicity::search(&problem.program, &problem.claim, &problem.first, bound, meter))
 }
 
 fn read(certificate: &Value) -> Option<Vec<GamePeriod>> {

@@ -24,7 +24,7 @@ impl Replay<'_> {
         Ok(())
     }
 
-    /// Derives the entry again from its evidence, as a run does. It may say less than follows, and never more.
+    /// Derives the entry again from its evidence, as a run does. It may never say more than follows.
     pub(super) fn check_verdict(&mut self) -> Finding {
         let said = self.said;
         let derived = self.standing.report(self.claim, &said.mathematics);
@@ -45,6 +45,16 @@ impl Replay<'_> {
         follows(is_first(said) <= is_first(&derived), "counterexample.first")?;
         follows(said.as_expected <= derived.as_expected, "as_expected")?;
         follows(said.recorded_is_wrong <= derived.recorded_is_wrong, "recorded_is_wrong")?;
+
+        if (said.as_expected, said.recorded_is_wrong) != (derived.as_expected, derived.recorded_is_wrong) {
+            // Release 0.1.0 drew fewer conclusions from a shard or a checkpoint.
+            let is_unfinished = said.verdict == Verdict::Incomplete || is_first(said) == Some(false);
+            follows(
+                is_unfinished && self.stored.integrity == Integrity::Unsealed,
+                "as_expected` or `recorded_is_wrong",
+            )?;
+            self.out.say("note: the evidence says more about the recorded counterexample than the report does");
+        }
 
         let evidence = &self.standing.evidence;
         if let Some(size) = evidence.event_size() {

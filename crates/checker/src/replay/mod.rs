@@ -11,6 +11,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use upto_lang::Claim;
+use upto_lang::fingerprint::sha256;
 use upto_limits::Meter;
 use upto_number::Assumptions;
 use upto_report::{ClaimReport, Status, Verdict, text};
@@ -19,7 +20,6 @@ use crate::evidence::{Malformed, Standing};
 use crate::files::{Integrity, StoredReport};
 use crate::problem::Problem;
 use crate::resources::alarm::Alarm;
-use crate::spec::sha256;
 use crate::{Error, Options, Spec, on_large_stack};
 
 const QUICK_TIME: Duration = Duration::from_secs(60);
@@ -131,6 +131,15 @@ impl Replay<'_> {
             }
         };
         self.standing.goal.locate(&problem);
+        // A run that was stopped may not have come to look at the recorded counterexample.
+        if self.said.verdict != Verdict::Incomplete
+            && let Some(outside) = problem.recorded_is_outside(self.claim, &self.meter)
+        {
+            require(self.said.verdict == Verdict::Error, || outside.clone())?;
+            self.out.say(format!("rechecked: {outside}"));
+            self.out.say("not rechecked: anything else, since no run gets past that");
+            return self.check_verdict();
+        }
         self.check_verdict()?;
 
         let evidence = self.standing.evidence.clone();
@@ -149,6 +158,9 @@ impl Replay<'_> {
         }
         for point in evidence.listing.iter().flat_map(|listing| &listing.points).skip(1) {
             self.check_listed(&problem, point)?;
+        }
+        if evidence.listing.is_some() && !full {
+            self.out.say("not rechecked: that the list leaves out no counterexample; --full checks that");
         }
         if let Some(error) = &evidence.error {
             self.check_error(&problem, error)?;

@@ -126,6 +126,6 @@ impl Replay<'_> {
             }
             Err(Fault::Halted(_)) => self.out.say("not rechecked: the error, too costly for the reference"),
         }
-        Ok(())
+        self.check_earlier_points(problem, &place)
     }
 }

@@ -120,6 +120,10 @@ impl Replay<'_> {
         let is_first = self.said.counterexample.as_ref().is_some_and(|found| found.first);
         let is_same_failure = found.failure.is_some() && event_point(&found) == event_point(&said);
         require(!is_first || is_same_failure, || "a full run finds another first counterexample".into())?;
+        let is_first_error =
+            said.failure.is_none() && said.event_size().is_some() && said.event_size() == found.event_size();
+        let is_same_error = found.error.is_some() && event_point(&found) == event_point(&said);
+        require(!is_first_error || is_same_error, || "a full run stops at another point of the error's size".into())?;
         let holds = |verdict| matches!(verdict, Verdict::Verified | Verdict::Proved);
         require(!holds(self.said.verdict) || holds(again.verdict), || "the claim admits no point".into())?;
         if let Some((listed, found)) = said.listing.as_ref().zip(found.listing.as_ref()) {

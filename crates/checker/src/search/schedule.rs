@@ -11,14 +11,15 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use upto_limits::lock;
 use upto_limits::{Halt, Memory, Meter};
 use upto_number::{Assumptions, IBig};
 
 use super::{End, Searched, Strategy};
+use crate::STACK_BYTES;
 use crate::engine::Worker;
 use crate::evidence::Gap;
 use crate::points::{Place, Sizes};
-use crate::{STACK_BYTES, lock};
 
 /// Chunks grow or shrink to take about this long.
 const CHUNK_TIME: Duration = Duration::from_millis(20);
@@ -45,6 +46,9 @@ pub(crate) fn split_after(todo: &mut Todo, last: &IBig) -> Todo {
 pub(crate) struct Findings {
     /// The spans that were wholly checked, each with whether `where` admitted a point.
     pub checked: Vec<(Sizes, bool)>,
+    /// Whether `where` admitted a point in a chunk that has a failure or was cut short. That point may be the very one
+    /// at which the search ended, so it does not count in `checked`.
+    pub admitted_near_the_end: bool,
     pub failures: Vec<Place>,
     pub assumptions: Assumptions,
     pub end: Option<(Place, End)>,
@@ -66,6 +70,9 @@ impl Findings {
         }
         if let Some((place, _)) = &result.end {
             sizes.last = &place.size - 1;
+        }
+        if result.end.is_some() || !self.failures.is_empty() {
+            self.admitted_near_the_end |= std::mem::take(&mut result.admitted);
         }
         match self.checked.last_mut() {
             Some((before, admitted)) if &before.last + 1 == sizes.first => {

@@ -6,13 +6,14 @@
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use upto_lang::Claim;
+use upto_lang::{Claim, Type};
 use upto_limits::Meter;
 use upto_report::{ClaimReport, Proof};
 
 use super::PROOF_TIME;
+use crate::audit::first_points::{self, FirstPoints};
 use crate::audit::{confirm, warnings};
-use crate::evidence::{Confirmation, Evidence, Failure, Goal, Malformed, Standing};
+use crate::evidence::{Confirmation, Coverage, Ending, Evidence, Failure, Goal, Malformed, NoAnswer, Standing};
 use crate::files::{Integrity, StoredReport};
 use crate::points::{Sizes, named, read_point};
 use crate::problem::Problem;
@@ -40,25 +41,59 @@ impl Heir<'_> {
         Meter::new(self.options.interrupt.clone(), self.options.budget())
     }
 
-    /// Fills in what depends on the spec alone: the sizes, where they are quick to find, and the warnings.
+    /// Fills in what depends on the spec alone: the sizes where they are quick to find, the warnings, and whether the
+    /// recorded counterexample is a point of the claim.
     pub fn locate(&self, mut standing: Standing) -> Standing {
         if let Some(problem) = self.problem(&standing.goal) {
             standing.goal.locate(&problem);
             standing.evidence.assumptions |= problem.assumptions;
             standing.warnings = warnings::find(self.spec, &problem, &self.meter());
+            if let Some(message) = problem.recorded_is_outside(self.claim, &self.meter()) {
+                let message = self.spec.located(&message, self.claim.counterexample_span);
+                standing.evidence.error = Some(NoAnswer { message, point: None, size: None });
+            }
         }
         standing
     }
 
     /// Where `said`, an entry of `stored`, left the claim.
     pub fn inherit(&self, stored: &StoredReport, said: &ClaimReport) -> Result<Standing, Malformed> {
-        let mut standing = self.locate(Standing::read(said, self.claim, stored.report.run.shard)?);
-        // Release 0.1.0 resumed without this step, so its reports may quote names from before their own spec.
-        if stored.report.spec.text != self.spec.record.text || stored.integrity == Integrity::Unsealed {
+        let mut standing = Standing::read(said, self.claim, stored.report.run.shard)?;
+        let is_edited = stored.report.spec.text != self.spec.record.text;
+        let is_of_first_release = stored.integrity == Integrity::Unsealed;
+        // An error at no point may be about the very text that has changed.
+        if standing.evidence.error.take_if(|error| is_edited && error.size.is_none()).is_some() {
+            standing.ending = Ending::NotStarted;
+        }
+        let mut standing = self.locate(standing);
+        if is_edited || is_of_first_release {
             let problem = self.problem(&standing.goal);
+            if let Some(problem) = problem.as_ref().filter(|_| is_of_first_release) {
+                self.mend_first_release(&mut standing.evidence, problem);
+            }
             self.reword(&mut standing.evidence, problem.as_ref(), said.statement == self.claim.statement);
         }
         Ok(standing)
+    }
+
+    /// Release 0.1.0 lost assumptions at checkpoints, showed some parts with the value of another, and kept old names
+    /// after a rename. The last is for [`Self::reword`].
+    fn mend_first_release(&self, evidence: &mut Evidence, problem: &Problem) {
+        if let Some(span) = evidence.coverage.spans().first().filter(|span| span.sizes.first == problem.first) {
+            let covered = problem.up_to(span.sizes.last.clone());
+            evidence.assumptions |=
+                FirstPoints::new(&covered, &self.meter(), first_points::STEPS).reference.assumptions();
+        }
+        let program = &self.spec.program;
+        let is_a_number = |text: &str| {
+            self.claim.holds.contains(&|part| {
+                program.type_of(part, &self.claim.frame) == Type::Number && program.text.snippet(part.span) == text
+            })
+        };
+        if let Some(failure) = &mut evidence.failure {
+            let is_doubtful = |text: &str| is_a_number(text) || text.contains("not in");
+            failure.confirmation.values.retain(|text, value| value.parse::<bool>().is_err() || !is_doubtful(text));
+        }
     }
 
     /// What cannot be shown again is dropped, and a run will look for it anew.
@@ -116,9 +151,8 @@ impl Heir<'_> {
         let is_first = earlier.judge().failure_is_first;
         goal.first = earlier.goal.first;
         let mut evidence = earlier.evidence;
-        if let Some(size) = evidence.event_size().cloned() {
-            evidence.coverage.cut_at(&size);
-        }
+        let event_size = evidence.event_size().cloned();
+        event_size.iter().for_each(|size| evidence.coverage.cut_at(size));
         // An error may be a limit's or a bug's, and a list is as long as this run asks: both are found again.
         evidence.error = None;
         evidence.listing = None;
@@ -126,6 +160,12 @@ impl Heir<'_> {
         evidence
             .failure
             .take_if(|failure| !is_first || !is_within(failure) || self.options.run.counterexamples.is_some());
+        // A search that ends at a point may leave open whether `where` admitted any before it. With the point beyond the
+        // bound, that would decide the verdict.
+        let is_beyond = event_size.zip(goal.bound_size()).is_some_and(|(size, last)| size > last);
+        if is_beyond && evidence.coverage.spans().iter().all(|span| !span.admitted) {
+            evidence.coverage = Coverage::default();
+        }
         self.locate(Standing::new(goal, evidence))
     }
 }

@@ -9,8 +9,8 @@ mod trouble;
 
 use std::time::{Duration, Instant};
 
-use upto_lang::reference::{Fault, Outcome};
-use upto_lang::{Bound, Claim, Expr};
+use upto_lang::reference::Fault;
+use upto_lang::{Bound, Claim};
 use upto_limits::Halt;
 use upto_number::IBig;
 
@@ -24,7 +24,7 @@ use crate::engine::Engine;
 use crate::error::Disagreement;
 use crate::evidence::{Ending, Failure, Limit, Listing, NoAnswer, Standing, StoppedAt};
 use crate::files::StateFile;
-use crate::points::{Place, named, shown};
+use crate::points::{Place, named};
 use crate::problem::Problem;
 use crate::search::End;
 use crate::search::schedule::Todo;
@@ -34,7 +34,6 @@ use crate::{Options, Spec, provers};
 const PROOF_TIME: Duration = Duration::from_secs(60);
 /// A run with only a time limit ends at this power of ten, which ranges can reach in a moment.
 const FARTHEST_DIGITS: usize = 10_000;
-const STEPS_FOR_THE_RECORDED_POINT: u64 = 200_000;
 /// A shorter wait at one point says nothing, since the scheduler looks only twenty times a second.
 const LEAST_TIME_STUCK: Duration = Duration::from_millis(200);
 
@@ -103,7 +102,9 @@ impl Session<'_> {
     }
 
     fn solve(&mut self, problem: &Problem) -> Result<(), Trouble> {
-        self.check_recorded(problem)?;
+        if let Some(message) = problem.recorded_is_outside(self.claim, &self.timing.search.meter(&problem.memory)) {
+            return Err(Trouble::RecordedIsOutside(self.spec.located(&message, self.claim.counterexample_span)));
+        }
         if self.standing.evidence.is_settled() || self.todo(problem)?.is_empty() {
             return Ok(());
         }
@@ -117,19 +118,6 @@ impl Session<'_> {
             return self.search(problem, self.options.method.filter(|method| !method.proves()));
         }
         self.prove(problem, provers)
-    }
-
-    fn check_recorded(&self, problem: &Problem) -> Result<(), Trouble> {
-        let Some(point) = &self.claim.counterexample else { return Ok(()) };
-        let mut reference = problem.reference(&self.timing.search.meter(&problem.memory), STEPS_FOR_THE_RECORDED_POINT);
-        let without_holds = Claim { holds: Expr::constant(true), ..self.claim.clone() };
-        let outside = match reference.in_domain(self.claim, point) {
-            Ok(false) => "`for` does not include",
-            Ok(true) if reference.test(&without_holds, point) == Ok(Outcome::Skipped) => "`where` leaves out",
-            _ => return Ok(()),
-        };
-        let message = format!("{outside} the recorded counterexample, {}", shown(self.claim, point));
-        Err(Trouble::RecordedIsOutside(self.spec.located(&message, self.claim.counterexample_span)))
     }
 
     /// The sizes that this run should check and no earlier one has.

@@ -49,7 +49,7 @@ impl Session<'_> {
         for prover in provers {
             match prover.applies(problem) {
                 Ok(()) => hopeful.push(prover),
-                Err(why) => self.note_refusal(prover.method(), why.into())?,
+                Err(why) => self.note_refusal(prover.method(), why)?,
             }
         }
         let first = FirstPoints::new(problem, &self.timing.search.meter(&problem.memory), first_points::STEPS);
@@ -71,7 +71,7 @@ impl Session<'_> {
                 let alarm = Alarm::new(&self.options.interrupt, Duration::ZERO, Instant::now().checked_add(share));
                 match prover.attempt(problem, self.options.failures_wanted(), &alarm.meter(&problem.memory)) {
                     Ok((shown, proof)) => return self.accept(problem, prover.method(), shown, proof, &first),
-                    Err(NoProof::Refused(why)) => self.note_refusal(prover.method(), why.into())?,
+                    Err(NoProof::Refused(why)) => self.note_refusal(prover.method(), why)?,
                     Err(NoProof::Halted(_)) => hopeful.push(prover),
                 }
             }

@@ -159,7 +159,8 @@ impl Search<'_, '_> {
     fn search_sizes(&mut self, run: &mut Run) -> Result<(), Disagreement> {
         let mut threads = self.session.options.threads();
         loop {
-            let findings = self.schedule(run, threads);
+            let mut findings = self.schedule(run, threads);
+            self.settle_admission(&mut findings);
             run.expectation.check(self.problem, &findings.sizes(), first_event(&findings).as_ref())?;
             add_findings(&mut self.session.standing.evidence, &findings);
             run.checked.extend(findings.sizes());
@@ -176,6 +177,17 @@ impl Search<'_, '_> {
             }
             self.failures.retain(|failure| failure.size < place.size);
             threads = 1;
+        }
+    }
+
+    /// Asks the reference whether `where` admits a point before the end, if the search has left that open.
+    fn settle_admission(&self, findings: &mut Findings) {
+        let first_failure = self.failures.first().or(findings.failures.first());
+        if let Some((sizes, admitted @ false)) = findings.checked.last_mut().filter(|_| findings.admitted_near_the_end)
+        {
+            let last =
+                first_failure.iter().map(|place| &place.size - 1).fold(sizes.last.clone(), upto_number::IBig::min);
+            *admitted = self.problem.admits_a_point_in(&Sizes { first: sizes.first.clone(), last });
         }
     }
 

@@ -4,11 +4,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use upto_lang::BadInput;
 use upto_lang::DataFiles;
 use upto_lang::oeis::{self, Sequence};
+use upto_limits::lock;
 use upto_report::{DataFile, SpecRecord};
 
-use crate::{Error, lock};
+use crate::Error;
 
 /// For all the files of a spec together, since its report carries their terms.
 const MAX_BYTES: u64 = 32 << 20;
@@ -19,10 +21,10 @@ pub fn read_sequence(path: &Path) -> Result<Sequence, Error> {
         .map_err(|why| Error::new(upto_report::text::visible(&format!("cannot use {}: {why}", path.display()))))
 }
 
-fn read(path: &Path, bytes_left: &mut u64) -> Result<Sequence, String> {
+fn read(path: &Path, bytes_left: &mut u64) -> Result<Sequence, BadInput> {
     // Asked before opening, because opening a pipe can wait for ever.
     if !path.metadata().map_err(|error| error.to_string())?.is_file() {
-        return Err("it is not a regular file".to_owned());
+        return Err("it is not a regular file".into());
     }
     let mut bytes = Vec::new();
     std::fs::File::open(path)
@@ -31,7 +33,7 @@ fn read(path: &Path, bytes_left: &mut u64) -> Result<Sequence, String> {
     *bytes_left = bytes_left
         .checked_sub(bytes.len() as u64)
         .ok_or_else(|| format!("it is too large: a spec's data files may hold {} MiB in all", MAX_BYTES >> 20))?;
-    oeis::read_bytes(&bytes).map_err(|fault| fault.to_string())
+    oeis::read_bytes(&bytes).map_err(|fault| fault.to_string().into())
 }
 
 /// Reads files relative to a spec, and keeps their terms for the record.
@@ -54,7 +56,7 @@ impl OnDisk {
 }
 
 impl DataFiles for OnDisk {
-    fn sequence(&self, table: &str, file: &str) -> Result<Sequence, String> {
+    fn sequence(&self, table: &str, file: &str) -> Result<Sequence, BadInput> {
         let sequence = read(&self.folder.join(file), &mut lock(&self.bytes_left))?;
         let kept = DataFile { offset: sequence.offset.to_string(), terms: sequence.terms.clone() };
         lock(&self.kept).push((table.to_owned(), kept));
@@ -73,7 +75,7 @@ impl Recorded {
 }
 
 impl DataFiles for Recorded {
-    fn sequence(&self, table: &str, _file: &str) -> Result<Sequence, String> {
+    fn sequence(&self, table: &str, _file: &str) -> Result<Sequence, BadInput> {
         let found = self.0.iter().find(|(name, _)| name == table);
         let (_, file) = found.ok_or("its terms are not recorded, and only a spec loaded from a path reads files")?;
         let offset = file.offset.parse().map_err(|_| "its recorded offset is not a 64-bit integer")?;

@@ -1,13 +1,12 @@
 //! A spec: read, loaded and ready to check.
 
 mod data_files;
-pub(crate) mod fingerprint;
 
 use std::io::Read;
 use std::path::{Component, Path};
 use std::sync::Arc;
 
-use sha2::{Digest, Sha256};
+use upto_lang::fingerprint::{self, sha256};
 use upto_lang::{Callee, Claim, DataFiles, DefId, Definition, Expr, LoadOptions, Program, Question, Relation};
 use upto_report::SpecRecord;
 
@@ -26,10 +25,6 @@ pub struct Spec {
     pub(crate) record: SpecRecord,
     /// The path as the user gave it, for messages.
     pub(crate) shown_path: String,
-}
-
-pub(crate) fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// The path from the working folder, or the bare file name: a report shows nothing of the machine.

@@ -1,31 +1,25 @@
 //! Past 128 bits: chains, values from near arguments, unreduced fractions, residues and digits.
 
-use fastrand::Rng;
 use upto_checker::{Options, Spec, Verdict};
+use upto_testing::{Choices, Grammar, Symbol, for_all};
 
-use crate::{agree, cases, pick};
+use crate::agree;
 
-/// Fills each `A` of a form with a term, and each `C` with a small constant.
-fn filled(random: &mut Rng, forms: &[&str], terms: &[&str]) -> String {
-    let form = pick(random, forms).chars().map(|letter| match letter {
-        'A' => format!("({})", pick(random, terms)),
-        letter => letter.to_string(),
-    });
-    let form: String = form.collect();
-    form.chars().map(|letter| if letter == 'C' { random.u8(1..10).to_string() } else { letter.to_string() }).collect()
-}
-
-/// The claim fails at about every other point, by the value's last bits, so a wrong value shows.
-fn values_agree(usual: u64, define: &[&str], forms: &[&str], terms: &[&str]) {
-    let mut refuted = 0;
-    for seed in 0..cases(usual) {
-        let random = &mut Rng::with_seed(seed);
-        let (define, value) = (filled(random, define, terms), filled(random, forms, terms));
+/// In the definitions and the forms, `A` is one of the terms and `C` a small constant. The claim fails at about every
+/// other point, by the value's last bits, so a wrong value shows.
+fn values_agree(usual: u64, define: &[&str], forms: &[&str], terms: &'static [&'static str]) {
+    let symbols = [Symbol::term('A', terms, &[]), Symbol::word('C', &["1", "2", "3", "4", "5", "6", "7", "8", "9"])];
+    let spec = |choices: &mut Choices| {
+        let [define, value] = [define, forms].map(|forms| {
+            let form = choices.pick(forms);
+            Grammar(&symbols).expand(choices, form, &[], 0)
+        });
         let holds = format!("let v = {value}; (3^90*n + floor(1009*v)) % 1000003 % 2 == 0");
-        let text = format!("define = '''\n{define}\n'''\n[claim.c]\nfor = 'n >= 0'\nholds = '{holds}'\nbound = 70");
-        refuted += u64::from(agree(&text) == Verdict::Refuted);
-    }
-    assert!(refuted > cases(usual) / 2, "most specs should have values to compare");
+        format!("define = '''\n{define}\n'''\n[claim.c]\nfor = 'n >= 0'\nholds = '{holds}'\nbound = 70")
+    };
+    let verdicts = for_all(usual, spec, |text| agree(text));
+    let refuted = verdicts.iter().filter(|&&verdict| verdict == Verdict::Refuted).count();
+    assert!(refuted > verdicts.len() / 2, "most specs should have values to compare");
 }
 
 #[test]
@@ -44,7 +38,7 @@ fn chains_agree() {
 
 #[test]
 fn values_from_near_arguments_agree() {
-    let terms = [
+    let terms = &[
         "3^(700 + C*n)",
         "(-7)^(900 - C*n)",
         "(C/7)^(400 + n*n % 31)",
@@ -59,7 +53,7 @@ fn values_from_near_arguments_agree() {
         "lucas(2500 - C*n)",
         "fib(3000 + n*n % 17)",
     ];
-    values_agree(40, &[""], &["A", "A + A", "A - A + A"], &terms);
+    values_agree(40, &[""], &["A", "A + A", "A - A + A"], terms);
 }
 
 #[test]
@@ -74,9 +68,18 @@ fn rounding_and_comparing_agree() {
         "if abs(A - A) >= A*A then 1 else 0",
         "if (n + 3^90)/C*C == n + 3^90 + n % 2*A then 1 else 0",
     ];
-    let terms =
-        ["3^90 + n", "(-5)^(n + 60)", "n - 9*C", "phi", "C - n*phi", "sqrt(n + 1)", "sqrt(20)", "-C/7", "fib(n + 200)"];
-    values_agree(80, &[""], &forms, &terms);
+    let terms = &[
+        "3^90 + n",
+        "(-5)^(n + 60)",
+        "n - 9*C",
+        "phi",
+        "C - n*phi",
+        "sqrt(n + 1)",
+        "sqrt(20)",
+        "-C/7",
+        "fib(n + 200)",
+    ];
+    values_agree(80, &[""], &forms, terms);
 }
 
 #[test]
@@ -88,8 +91,8 @@ fn residues_agree() {
         "A*A % (2^62 - n)",
         "(A - A) % (C/2)",
     ];
-    let terms = ["2^n", "(n - 9)^(C*n)", "C^(60 - n)", "n^7", "n - C", "(2^n + 1)^n", "n/2", "(-1)^n"];
-    values_agree(60, &[""], &forms, &terms);
+    let terms = &["2^n", "(n - 9)^(C*n)", "C^(60 - n)", "n^7", "n - C", "(2^n + 1)^n", "n/2", "(-1)^n"];
+    values_agree(60, &[""], &forms, terms);
 }
 
 #[test]
@@ -105,8 +108,8 @@ fn digits_agree() {
         "if any(d > 97 for d in digits(A, 100)) then 1 else 0",
         "if any(90/d == C for d in digits(A, 90)) then 1 else 0",
     ];
-    let terms = ["7^(C*n + 50)", "10^(C*n) - n % 2", "(10^(9*n) - 1)/9 - n % 2*10^(4*n)", "2^(64*C)*(65 - n)"];
-    values_agree(50, &[""], &forms, &terms);
+    let terms = &["7^(C*n + 50)", "10^(C*n) - n % 2", "(10^(9*n) - 1)/9 - n % 2*10^(4*n)", "2^(64*C)*(65 - n)"];
+    values_agree(50, &[""], &forms, terms);
 }
 
 #[test]

@@ -1,12 +1,12 @@
 //! Games that no special solver takes, some with cycles and errors that an early stop could pass over.
 
+use upto_testing::{Choices, for_all};
+
 use super::*;
 
 #[test]
 fn general_games_agree_with_the_literal_mex() {
-    let mut verdicts = Vec::new();
-    for seed in 0..cases(60) {
-        let random = &mut Rng::with_seed(seed);
+    let spec = |choices: &mut Choices| {
         #[rustfmt::skip]
         let forms = [
             "(x - k, y) for k in 1..x", "(x, y - k) for k in 1..min(y, 3)", "(x - k*y, y) for k in 1..x if y > 0", "(x - 1, y + 2)",
@@ -14,23 +14,21 @@ fn general_games_agree_with_the_literal_mex() {
             "(a, b) for a in 0..x for b in 0..y if a + b < x + y and odd(a*b)", "(x - k, 2*k) for k in 1..min(x, y)",
             "(x + 1, y) if x == 6 and y == 3", "(x - 1, y // (x - 8)^2)", "(x/2, y) if x == 9",
         ];
-        let moves: Vec<_> = (0..random.usize(1..4)).map(|_| pick(random, &forms)).collect();
-        let terminal = pick(random, &["false", "false", "x*y == 0", "x + y <= 2", "x == y"]);
-        let holds = pick(
-            random,
-            &[
-                "not g.is_p(x, y) or x < 7",
-                "not g.is_misere_p(x, y) or y < 7",
-                "g.grundy(x, y) != 2",
-                "g.misere_grundy(x, y) + x < 14",
-                "g.is_p(x, y) iff all(not g.is_p(a, b) for (a, b) in g.options(x, y))",
-            ],
-        );
-        verdicts.push(agree(&format!(
+        let moves: Vec<_> = (0..=choices.below(3)).map(|_| choices.pick(&forms)).collect();
+        let terminal = choices.pick(&["false", "false", "x*y == 0", "x + y <= 2", "x == y"]);
+        let holds = choices.pick(&[
+            "not g.is_p(x, y) or x < 7",
+            "not g.is_misere_p(x, y) or y < 7",
+            "g.grundy(x, y) != 2",
+            "g.misere_grundy(x, y) + x < 14",
+            "g.is_p(x, y) iff all(not g.is_p(a, b) for (a, b) in g.options(x, y))",
+        ]);
+        format!(
             "[game.g]\nposition = '(x, y)'\nmoves = {moves:?}\nterminal = '{terminal}'\n\
              [claim.c]\nfor = 'x >= 0, y >= 0'\nholds = '{holds}'\nbound = 11"
-        )));
-    }
+        )
+    };
+    let verdicts = for_all(60, spec, |text| agree(text));
     assert!([Verdict::Verified, Verdict::Refuted, Verdict::Error].iter().all(|verdict| verdicts.contains(verdict)));
 }
 

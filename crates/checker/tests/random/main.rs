@@ -8,18 +8,8 @@ mod proofs;
 mod ranges;
 mod regressions;
 
-use fastrand::Rng;
 use upto_checker::{Method, Options, Spec, Verdict};
 use upto_report::ClaimReport;
-
-/// How many specs each test makes; `UPTO_RANDOM_CASES` asks for more.
-fn cases(usual: u64) -> u64 {
-    std::env::var("UPTO_RANDOM_CASES").map_or(usual, |count| count.parse().unwrap())
-}
-
-fn pick<'a>(random: &mut Rng, forms: &[&'a str]) -> &'a str {
-    forms[random.usize(..forms.len())]
-}
 
 fn check(text: &str, method: Option<Method>) -> ClaimReport {
     let mut options = Options::default();

@@ -4,18 +4,27 @@
 //! are fixed first. Then the moves are shown to give exactly the options of whole slides and steps, and the
 //! terminal condition to hold at exactly a list of cells, neither ever failing.
 
-pub mod families;
-pub mod many_heaps;
+pub(crate) mod many_heaps;
+pub(crate) mod one_heap;
 mod slides;
+mod table;
 mod terminals;
 mod two_heaps;
 
+use upto_lang::Inapplicable;
 use upto_lang::{Game, Play, Program};
 use upto_solver::sliding::{Convention, SlidingGame};
 
-use crate::logic::{Linear, Logic};
-use crate::symbolic::Evaluator;
+use upto_logic::symbolic::Evaluator;
+use upto_logic::{Linear, Logic};
 
+pub use self::one_heap::{HeapRules, heap_rules};
+pub use self::table::{FARTHEST_IN_TABLE, TableRules};
+
+/// The greatest value that is asked for on its own. Each costs as much as all below it.
+pub const HIGHEST_VALUE: u32 = 16;
+
+/// The solvers' name for normal or misère play.
 pub fn convention(play: Play) -> Convention {
     match play {
         Play::Normal => Convention::Normal,
@@ -28,19 +37,19 @@ pub fn convention(play: Play) -> Convention {
 pub struct Heaps(pub [usize; 2]);
 
 impl Heaps {
-    pub fn of(program: &Program, game: &Game) -> Result<Self, String> {
+    pub fn of(program: &Program, game: &Game) -> Result<Self, Inapplicable> {
         if game.splits {
-            return Err(format!("a move of `{}` splits the position", game.name));
+            return Err(format!("a move of `{}` splits the position", game.name).into());
         }
         let mut moving: Vec<usize> = (game.parameters..game.arity()).collect();
         if game.coordinates > 2 {
             let logic = Logic::new();
             let args: Vec<Linear> = (0..game.arity()).map(|_| logic.variable(64).into()).collect();
-            let families = families::expand(game, &args, &mut Evaluator::new(program, &logic), &logic)?;
+            let families = upto_logic::moves::expand(game, &args, &mut Evaluator::new(program, &logic), &logic)?;
             // Only a guess: that the others stay as they are is shown once they are fixed.
             moving.retain(|&arg| families.iter().any(|family| family.option[arg] != args[arg]));
         }
-        moving.try_into().map(Self).map_err(|_| format!("`{}` is not played on two heaps", game.name))
+        moving.try_into().map(Self).map_err(|_| format!("`{}` is not played on two heaps", game.name).into())
     }
 
     /// The arguments that are not heaps.
@@ -58,7 +67,7 @@ impl Heaps {
 }
 
 /// A game with all but its heaps fixed, and unknowns for those.
-pub struct Board<'a> {
+pub(crate) struct Board<'a> {
     pub program: &'a Program,
     pub game: &'a Game,
     pub heaps: Heaps,
@@ -74,9 +83,9 @@ impl<'a> Board<'a> {
         heaps: Heaps,
         fixed: &'a [i64],
         logic: &'a Logic,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Inapplicable> {
         if fixed.iter().any(|&value| value < 0) {
-            return Err(format!("`{}` is given a negative argument", game.name));
+            return Err(format!("`{}` is given a negative argument", game.name).into());
         }
         Ok(Self { program, game, heaps, fixed, logic, position: [(); 2].map(|()| logic.variable(64).into()) })
     }
@@ -85,13 +94,13 @@ impl<'a> Board<'a> {
         self.heaps.arguments(position.clone(), self.fixed.iter().map(|&value| Linear::constant(value)))
     }
 
-    pub fn contains(&self, args: &[Linear]) -> crate::logic::Formula {
+    pub fn contains(&self, args: &[Linear]) -> upto_logic::Formula {
         self.logic.all(args.iter().map(|arg| self.logic.non_negative(arg)))
     }
 }
 
 /// The rules of `game` when its other arguments are `fixed`.
-pub fn recognise(program: &Program, game: &Game, heaps: Heaps, fixed: &[i64]) -> Result<SlidingGame, String> {
+pub fn recognise(program: &Program, game: &Game, heaps: Heaps, fixed: &[i64]) -> Result<SlidingGame, Inapplicable> {
     let logic = &Logic::new();
     let board = Board::new(program, game, heaps, fixed, logic)?;
     let moves = two_heaps::find(&board)?;
@@ -114,15 +123,15 @@ pub fn describe(rules: &SlidingGame) -> String {
     }
 }
 
-/// How many arms of each shell are computed and stored.
-pub fn arm_count(rules: &SlidingGame) -> u32 {
+/// How many edges of each shell are computed and stored.
+pub fn edge_count(rules: &SlidingGame) -> u32 {
     if rules.is_symmetric() { 1 } else { 2 }
 }
 
 /// An estimate of the solver's state: 0.38 bits a size for each set of lines, and room to grow.
 pub fn state_bytes_per_size(rules: &SlidingGame, highest: u32) -> f64 {
     if rules.is_plain() {
-        return 0.055 * f64::from((highest + 1) * arm_count(rules));
+        return 0.055 * f64::from((highest + 1) * edge_count(rules));
     }
     // With further moves nothing is known of how the sets fill, so each line counts as a bit.
     let strides: std::collections::BTreeSet<_> = rules.rays().iter().map(|ray| ray.stride).collect();

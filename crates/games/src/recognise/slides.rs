@@ -4,12 +4,13 @@
 //! show it, the family's loop variables are solved for, which turns "some values" into given ones. Then
 //! each option of each family that is not dropped must lie on a covered slide.
 
+use upto_lang::Inapplicable;
 use upto_lang::{Game, Program};
 use upto_number::IBig;
 
-use super::families::{Family, expand};
-use crate::logic::{Formula, Linear, Logic};
-use crate::symbolic::Evaluator;
+use upto_logic::moves::{Family, expand};
+use upto_logic::symbolic::Evaluator;
+use upto_logic::{Formula, Linear, Logic};
 
 /// The moves that take `start` from the arguments, and then `stride` any number of times. No amount is
 /// negative. A step has a stride of zeros.
@@ -37,13 +38,13 @@ pub struct Moves<'a> {
 }
 
 impl<'a> Moves<'a> {
-    pub fn of(program: &Program, game: &'a Game, args: Vec<Linear>, logic: &'a Logic) -> Result<Self, String> {
+    pub fn of(program: &Program, game: &'a Game, args: Vec<Linear>, logic: &'a Logic) -> Result<Self, Inapplicable> {
         let strides = logic.variable(64).into();
         let mut evaluator = Evaluator::new(program, logic);
         let families = expand(game, &args, &mut evaluator, logic)?;
         let moves = Self { logic, name: &game.name, args, strides, families };
         if !evaluator.was_defined(moves.on_board(&moves.args)) {
-            return Err(format!("the moves of `{}` are not shown to be defined at every position", game.name));
+            return Err(format!("the moves of `{}` are not shown to be defined at every position", game.name).into());
         }
         Ok(moves)
     }
@@ -58,18 +59,27 @@ impl<'a> Moves<'a> {
         self.families.iter().filter_map(move |family| self.args.iter().zip(&family.option).map(amount).collect())
     }
 
+    pub fn families(&self) -> &[Family] {
+        &self.families
+    }
+
+    /// Whether every option of the family is shown to lie on one of the slides.
+    pub fn stays_on(&self, Family { option, guard, .. }: &Family, slides: &[Slide]) -> bool {
+        let on_slide = self.logic.any(slides.iter().map(|slide| self.lies_on(option, slide)));
+        self.logic.refutes(&[self.on_board(&self.args), *guard, self.on_board(option), !on_slide])
+    }
+
     /// Shows that every option lies on one of the slides.
-    pub fn stay_on(&self, slides: &[Slide]) -> Result<(), String> {
-        for Family { option, guard, number, .. } in &self.families {
-            let on_slide = self.logic.any(slides.iter().map(|slide| self.lies_on(option, slide)));
-            if !self.logic.refutes(&[self.on_board(&self.args), *guard, self.on_board(option), !on_slide]) {
-                return Err(format!(
-                    "move {number} of `{}` is not shown to be part of a whole slide or step",
-                    self.name
-                ));
-            }
+    pub fn stay_on(&self, slides: &[Slide]) -> Result<(), Inapplicable> {
+        match self.families.iter().find(|family| !self.stays_on(family, slides)) {
+            Some(family) => Err(self.unexplained(family)),
+            None => Ok(()),
         }
-        Ok(())
+    }
+
+    /// The refusal for a family that does not stay on the slides.
+    pub fn unexplained(&self, family: &Family) -> Inapplicable {
+        format!("move {} of `{}` is not shown to be part of a whole slide or step", family.number, self.name).into()
     }
 
     fn destination(&self, slide: &Slide, strides: &Linear) -> Vec<Linear> {

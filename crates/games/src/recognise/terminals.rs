@@ -5,27 +5,28 @@
 
 use std::ops::Range;
 
+use upto_lang::Inapplicable;
 use upto_lang::Value;
 use upto_lang::reference::{Reference, frame_with};
 use upto_solver::sliding::Cell;
 
 use super::Board;
-use crate::logic::Linear;
-use crate::symbolic::{Evaluator, frame_of, planning_meter};
+use upto_logic::Linear;
+use upto_logic::symbolic::{Evaluator, frame_of, planning_meter};
 
 const FARTHEST: i64 = 1 << 60;
 const SMALL_AREA: i64 = 16;
 const MAX_CELLS_TRIED: i64 = 1 << 20;
 const STEPS: u64 = 100_000_000;
 
-pub(super) fn list(board: &Board) -> Result<Vec<Cell>, String> {
+pub(super) fn list(board: &Board) -> Result<Vec<Cell>, Inapplicable> {
     let Board { program, game, logic, position, .. } = board;
     let Some(condition) = &game.terminal else { return Ok(Vec::new()) };
     let mut evaluator = Evaluator::new(program, logic);
     let is_terminal = evaluator.truth(condition, &mut frame_of(&board.arguments(position), game.frame.len()));
     let on_board = board.contains(position);
     if !evaluator.was_defined(on_board) {
-        return Err(format!("the terminal condition of `{}` is not shown to be defined everywhere", game.name));
+        return Err(format!("the terminal condition of `{}` is not shown to be defined everywhere", game.name).into());
     }
     let inside = |sides: &[Range<i64>; 2]| {
         let within = |(side, heap): (&Range<i64>, _)| {
@@ -35,11 +36,11 @@ pub(super) fn list(board: &Board) -> Result<Vec<Cell>, String> {
     };
     let holds_all = |side: &i64| logic.refutes(&[on_board, is_terminal, !inside(&[0..*side, 0..*side])]);
     if !holds_all(&FARTHEST) {
-        return Err(format!("the terminal positions of `{}` are not shown to be finitely many", game.name));
+        return Err(format!("the terminal positions of `{}` are not shown to be finitely many", game.name).into());
     }
     let side = (1..15).map(|power| 1 << (4 * power)).find(holds_all).unwrap_or(FARTHEST);
 
-    let too_many = || format!("the terminal positions of `{}` take too long to list", game.name);
+    let too_many = || Inapplicable::from(format!("the terminal positions of `{}` take too long to list", game.name));
     let mut reference = Reference::new(program, planning_meter(STEPS));
     let args = board.heaps.arguments([0, 0], board.fixed.iter().copied());
     let frame = &mut frame_with(&args.into_iter().map(Value::from).collect::<Vec<_>>(), game.frame.len());
@@ -65,7 +66,7 @@ pub(super) fn list(board: &Board) -> Result<Vec<Cell>, String> {
         }
     }
     if !reference.assumptions().is_empty() {
-        return Err(format!("the terminal positions of `{}` rest on probable primes", game.name));
+        return Err(format!("the terminal positions of `{}` rest on probable primes", game.name).into());
     }
     Ok(terminals)
 }

@@ -4,13 +4,14 @@
 
 use std::collections::BTreeSet;
 
+use upto_lang::Inapplicable;
 use upto_lang::reference::Reference;
 use upto_lang::{GameId, Value};
 use upto_solver::sliding::{Cell, Ray};
 
 use super::Board;
 use super::slides::{Moves, Slide};
-use crate::symbolic::planning_meter;
+use upto_logic::symbolic::planning_meter;
 
 /// Both heaps of the position whose options are looked at.
 const SAMPLE: u64 = 96;
@@ -27,7 +28,7 @@ pub(super) struct TwoHeapMoves {
     pub rays: Vec<Ray>,
 }
 
-pub(super) fn find(board: &Board) -> Result<TwoHeapMoves, String> {
+pub(super) fn find(board: &Board) -> Result<TwoHeapMoves, Inapplicable> {
     let moves = Moves::of(board.program, board.game, board.arguments(&board.position), board.logic)?;
     let amounts = |cell: Cell| board.heaps.arguments([cell.x as i64, cell.y as i64], board.fixed.iter().map(|_| 0));
     let mut slides = Vec::new();
@@ -40,7 +41,7 @@ pub(super) fn find(board: &Board) -> Result<TwoHeapMoves, String> {
     for (stride, heap) in [(Cell { x: 1, y: 0 }, "first"), (Cell { x: 0, y: 1 }, "second")] {
         if !admit(stride, stride) {
             let name = &board.game.name;
-            return Err(format!("`{name}` is not shown to allow taking any amount from the {heap} heap alone"));
+            return Err(format!("`{name}` is not shown to allow taking any amount from the {heap} heap alone").into());
         }
     }
     let diagonal = Cell { x: 1, y: 1 };

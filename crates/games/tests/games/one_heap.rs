@@ -1,10 +1,9 @@
 //! Games of one heap against the literal mex, and games that just miss each solver's conditions.
 
-use upto_games::{Games, Reader, Route};
+use upto_games::{GameReader, Games, Route};
 use upto_lang::{Ask, Callee, GameId, GameQuery, Play};
 use upto_limits::{Memory, Meter};
-
-use crate::{load, reference};
+use upto_testing::{load, reference};
 
 const VALUES: GameQuery = GameQuery { game: GameId(0), play: Play::Normal, ask: Ask::Grundy };
 const OUTCOMES: GameQuery = GameQuery { ask: Ask::Has(0), ..VALUES };
@@ -17,7 +16,7 @@ fn games(text: &str) -> Games {
     Games::new(load(text), Memory::new(u64::MAX))
 }
 
-fn read(reader: &mut Reader, heap: usize) -> i64 {
+fn read(reader: &mut GameReader, heap: usize) -> i64 {
     reader.get(&[heap as i64], &Meter::unlimited()).unwrap().expect("the heap is served")
 }
 

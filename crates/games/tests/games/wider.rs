@@ -3,8 +3,8 @@
 use upto_games::{Games, Route};
 use upto_lang::{Ask, Callee, GameId, GameQuery, Play, Value};
 use upto_limits::{Memory, Meter};
-
-use crate::{COLUMN, DIAGONAL, ROW, game, load, reference};
+use upto_testing::games::{COLUMN, DIAGONAL, ROW, game};
+use upto_testing::{load, reference};
 
 const LEVELS: &str = "one value at a time";
 const LINES: &str = "a set of values for each line";

@@ -3,22 +3,23 @@
 use upto_limits::Meter;
 use upto_number::{Calculator, Failure, Function, IBig, Number};
 
-use super::excerpt::{printable, quoted};
 use super::limits::{LITERAL_STEPS, MAX_BOUND_POWER_OF_TEN, MAX_CODE_BYTES};
 use super::mistake::{Mistake, Outcome};
 use super::syntax::{Form, Syntax};
 use super::{on_large_stack, parse};
+use crate::BadInput;
+use crate::text::excerpt::{printable, quoted};
 use crate::{Bound, Source, Value};
 
 /// Reads a bound such as `1000`, `1e9`, `3*10^8` or `all`, exactly.
-pub fn parse_bound(text: &str) -> Result<Bound, String> {
+pub fn parse_bound(text: &str) -> Result<Bound, BadInput> {
     let text = text.trim();
     if text == "all" {
         return Ok(Bound::All);
     }
     let unreadable = || format!("{} is not a bound such as 1000, 1_000_000, 1e9, 10^100 or all", quoted(text));
     if text.len() > MAX_CODE_BYTES || text.contains('#') {
-        return Err(unreadable());
+        return Err(unreadable().into());
     }
     let number = on_large_stack(|| {
         let mut source = Source::new("");
@@ -28,10 +29,12 @@ pub fn parse_bound(text: &str) -> Result<Bound, String> {
             .map_err(|mistake| if mistake.help.is_some() { unreadable() } else { mistake.message })
     })?;
     match number.integer() {
-        None => Err(format!("{} is not a whole number", printable(text))),
-        Some(_) if number.signum() < 0 => Err(format!("{} is negative, and a bound is 0 or more", printable(text))),
+        None => Err(format!("{} is not a whole number", printable(text)).into()),
+        Some(_) if number.signum() < 0 => {
+            Err(format!("{} is negative, and a bound is 0 or more", printable(text)).into())
+        }
         Some(bound) if bound > IBig::from(u64::MAX) && bound > IBig::from(10).pow(MAX_BOUND_POWER_OF_TEN) => {
-            Err(format!("a bound may be 10^{MAX_BOUND_POWER_OF_TEN} at most; `all` asks for a proof"))
+            Err(format!("a bound may be 10^{MAX_BOUND_POWER_OF_TEN} at most; `all` asks for a proof").into())
         }
         Some(bound) => Ok(Bound::UpTo(bound)),
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 
-use super::excerpt::{excerpt, printable, quoted};
+use crate::text::excerpt::{excerpt, printable, quoted};
 use crate::{Source, Span};
 
 pub(super) const MOST_SHOWN: usize = 20;

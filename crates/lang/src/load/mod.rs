@@ -4,8 +4,6 @@
 //! and infers types. After a mistake in reading, lowering reports only what cannot be a consequence
 //! of it, so that one slip does not bring on a train of false reports.
 
-mod encoding;
-mod excerpt;
 mod limits;
 mod literal;
 mod lower;
@@ -17,12 +15,11 @@ mod syntax;
 
 use std::sync::Arc;
 
-pub use encoding::decode;
-pub(crate) use excerpt::{excerpt, printable, quoted};
 pub use literal::parse_bound;
 pub use mistake::{Mistake, Mistakes};
 use rustc_hash::FxHashSet;
 
+use crate::BadInput;
 use crate::oeis::Sequence;
 use crate::{Program, Source};
 
@@ -42,7 +39,7 @@ pub struct LoadOptions {
 /// Where the terms of data files come from, since this crate does no I/O.
 pub trait DataFiles: std::fmt::Debug + Send + Sync {
     /// The terms for `[data.TABLE]`, whose `file` is as written in the spec; or why there are none.
-    fn sequence(&self, table: &str, file: &str) -> Result<Sequence, String>;
+    fn sequence(&self, table: &str, file: &str) -> Result<Sequence, BadInput>;
 }
 
 /// An expression to evaluate, with the `for` and `where` of a claim.

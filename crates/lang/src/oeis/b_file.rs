@@ -1,7 +1,8 @@
 //! B-files: an index and a term on each line, and comments after `#`.
 
 use super::{Fault, Sequence, index, lines, term};
-use crate::load::quoted;
+use crate::BadInput;
+use crate::text::excerpt::quoted;
 
 pub fn read(text: &str) -> Result<Sequence, Fault> {
     let mut sequence = Sequence::default();
@@ -14,13 +15,14 @@ pub fn read(text: &str) -> Result<Sequence, Fault> {
     if sequence.terms.is_empty() { Err(Fault::of_file("the file has comments but no terms")) } else { Ok(sequence) }
 }
 
-fn add(sequence: &mut Sequence, line: &str) -> Result<(), String> {
+fn add(sequence: &mut Sequence, line: &str) -> Result<(), BadInput> {
     let mut words = line.split_whitespace();
     let (Some(written_index), Some(written_term), None) = (words.next(), words.next(), words.next()) else {
         return Err(format!(
             "{} is not a line of a b-file, which has an index, a space and a term, or starts with `#`",
             quoted(line)
-        ));
+        )
+        .into());
     };
     let found = index("index", written_index)?;
     if sequence.terms.is_empty() {
@@ -28,11 +30,11 @@ fn add(sequence: &mut Sequence, line: &str) -> Result<(), String> {
     }
     let last = sequence.offset + sequence.terms.len() as i64 - 1;
     if found > last + 1 {
-        return Err(format!("there is a gap in the indices: {found} follows {last}"));
+        return Err(format!("there is a gap in the indices: {found} follows {last}").into());
     } else if found < sequence.offset {
-        return Err(format!("the indices must ascend, but {found} follows {last}"));
+        return Err(format!("the indices must ascend, but {found} follows {last}").into());
     } else if found <= last {
-        return Err(format!("the index {found} is repeated; {} should come next", last + 1));
+        return Err(format!("the index {found} is repeated; {} should come next", last + 1).into());
     }
     sequence.terms.push(term(written_term)?);
     Ok(())

@@ -1,7 +1,8 @@
 //! Entries in the internal format, as served or as pasted from the web page with its heading.
 
 use super::{Fault, Sequence, comma_separated, lines, offset};
-use crate::load::quoted;
+use crate::BadInput;
+use crate::text::excerpt::quoted;
 
 /// The letter after `%`, and the rest of the line.
 pub fn field(line: &str) -> Option<(char, &str)> {
@@ -31,12 +32,14 @@ impl TermLines {
         Self { tags, lines_read: 0, terms: Vec::new(), unfinished: None }
     }
 
-    fn add(&mut self, line: usize, tag: char, text: &str) -> Result<(), String> {
+    fn add(&mut self, line: usize, tag: char, text: &str) -> Result<(), BadInput> {
         if self.tags[..self.lines_read].contains(&tag) {
-            return Err(format!("a second `%{tag}` line; the file must hold one entry only"));
+            return Err(format!("a second `%{tag}` line; the file must hold one entry only").into());
         }
         if tag != self.tags[self.lines_read] {
-            return Err(format!("the `%{}` line is missing before this `%{tag}` line", self.tags[self.lines_read]));
+            return Err(
+                format!("the `%{}` line is missing before this `%{tag}` line", self.tags[self.lines_read]).into()
+            );
         }
         self.lines_read += 1;
         if !text.is_empty() {
@@ -60,11 +63,11 @@ pub fn read(text: &str) -> Result<Sequence, Fault> {
     let (mut plain, mut signed) = (TermLines::new(['S', 'T', 'U']), TermLines::new(['V', 'W', 'X']));
     let (mut has_offset, mut after_terms) = (false, false);
     for (number, line) in lines(text) {
-        let fault = |cause| Fault::at(number, cause);
+        let fault = |cause: BadInput| Fault::at(number, cause);
         let Some((tag, mut content)) = field(line) else {
             // Skipping a wrapped line of terms would shift all the later ones.
             if after_terms || matches!(line.as_bytes(), [b'%', b'O' | b'S'..=b'X', ..]) {
-                return Err(fault(format!("{} must start with a tag such as `%T` and a space", quoted(line))));
+                return Err(fault(format!("{} must start with a tag such as `%T` and a space", quoted(line)).into()));
             }
             continue;
         };
@@ -74,7 +77,9 @@ pub fn read(text: &str) -> Result<Sequence, Fault> {
         {
             let first = *sequence.number.get_or_insert(found);
             if first != found {
-                return Err(fault(format!("A{found:06} follows A{first:06}; the file must hold one entry only")));
+                return Err(fault(
+                    format!("A{found:06} follows A{first:06}; the file must hold one entry only").into(),
+                ));
             }
             content = rest;
         }

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{Fault, Sequence, comma_separated, offset};
+use crate::BadInput;
 
 pub fn read(text: &str) -> Result<Sequence, Fault> {
     let reply: Value = serde_json::from_str(text).map_err(|error| {
@@ -17,11 +18,11 @@ pub fn read(text: &str) -> Result<Sequence, Fault> {
     };
     let (entry, refuse) = match entries {
         [] => return Err(Fault::of_file("the reply holds no entry; search for one by `id:` and its A-number")),
-        [entry] => (entry, |key, cause| Fault { line: line_of(text, key, 0), cause }),
+        [entry] => (entry, |key, cause: BadInput| Fault { line: line_of(text, key, 0), cause: cause.to_string() }),
         _ => return Err(several(text, entries)),
     };
     let data = entry["data"].as_str().filter(|data| !data.trim().is_empty());
-    let data = data.ok_or_else(|| refuse("data", "the entry needs `data`, a string of terms and commas".to_owned()))?;
+    let data = data.ok_or_else(|| refuse("data", "the entry needs `data`, a string of terms and commas".into()))?;
     let first_index = match &entry["offset"] {
         Value::Null => Ok(0),
         Value::String(written) => offset(written),

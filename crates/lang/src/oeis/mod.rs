@@ -8,7 +8,8 @@ mod json;
 
 use std::fmt;
 
-use crate::load::quoted;
+use crate::BadInput;
+use crate::text::excerpt::quoted;
 
 /// What a file says about one sequence.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -31,12 +32,12 @@ pub struct Fault {
 }
 
 impl Fault {
-    fn at(line: usize, cause: impl Into<String>) -> Self {
-        Self { line: Some(line), cause: cause.into() }
+    fn at(line: usize, cause: impl ToString) -> Self {
+        Self { line: Some(line), cause: cause.to_string() }
     }
 
-    fn of_file(cause: impl Into<String>) -> Self {
-        Self { line: None, cause: cause.into() }
+    fn of_file(cause: impl ToString) -> Self {
+        Self { line: None, cause: cause.to_string() }
     }
 }
 
@@ -87,27 +88,27 @@ pub(crate) fn is_plain_integer(text: &str) -> bool {
         || (digits.starts_with(|c| matches!(c, '1'..='9')) && digits.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
-fn term(text: &str) -> Result<String, String> {
+fn term(text: &str) -> Result<String, BadInput> {
     match text {
-        "" => Err("a term is missing next to a comma".to_owned()),
+        "" => Err("a term is missing next to a comma".into()),
         _ if is_plain_integer(text) => Ok(text.replace('−', "-")),
-        _ => Err(format!("the term {} is not a plain integer", quoted(text))),
+        _ => Err(format!("the term {} is not a plain integer", quoted(text)).into()),
     }
 }
 
-fn comma_separated(text: &str) -> Result<Vec<String>, String> {
+fn comma_separated(text: &str) -> Result<Vec<String>, BadInput> {
     text.split(',').map(|written| term(written.trim())).collect()
 }
 
 /// The margin leaves room for the index of every term.
 pub(crate) const MAX_OFFSET: u64 = 1 << 62;
 
-fn index(what: &str, text: &str) -> Result<i64, String> {
+fn index(what: &str, text: &str) -> Result<i64, BadInput> {
     let index = text.replace('−', "-").parse::<i64>().ok().filter(|index| index.unsigned_abs() <= MAX_OFFSET);
-    index.ok_or_else(|| format!("the {what} {} is not an integer between -2^62 and 2^62", quoted(text)))
+    index.ok_or_else(|| format!("the {what} {} is not an integer between -2^62 and 2^62", quoted(text)).into())
 }
 
 /// In the OEIS's `a,b`, only `a` is an index.
-fn offset(text: &str) -> Result<i64, String> {
+fn offset(text: &str) -> Result<i64, BadInput> {
     index("offset", text.split_once(',').map_or(text, |(first, _)| first).trim())
 }

@@ -6,11 +6,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use upto_limits::{Halt, Lease, Memory};
 
-use super::{Call, Fault, Reference, Step, Unwind, frame_with, undefined};
+use super::{Aid, Call, Fault, Interpreter, Step, Unwind, frame_with, undefined};
 use crate::{Ask, Callee, GameQuery, Span, Value};
 
 /// Open evaluations on the machine stack, each of some hundreds of bytes.
-pub(super) const MAX_DEPTH: usize = 1200;
+pub(crate) const MAX_DEPTH: usize = 1200;
 /// A table entry at its emptiest, while the table doubles, and the allocation of its key.
 const ENTRY_BYTES: u64 = 160;
 
@@ -37,7 +37,7 @@ impl Memo {
     }
 }
 
-impl Reference<'_> {
+impl<A: Aid> Interpreter<'_, A> {
     /// Keeps the memo bounded between points. The bound rises if one point refills much of it,
     /// since that work would be redone after every emptying.
     pub fn tidy(&mut self) {
@@ -51,7 +51,7 @@ impl Reference<'_> {
         }
         let calls = memo.values.iter().flat_map(|(callee, calls)| calls.keys().map(|args| (*callee, &args[..])));
         let has_room = memo.bytes < self.meter.memory().available() / 8;
-        if has_room && self.speedups.as_mut().is_some_and(|speedups| speedups.is_thrashing(calls)) {
+        if has_room && self.aid.wants_a_larger_memo(calls) {
             memo.allowance = memo.bytes * 4;
         } else {
             self.forget();
@@ -153,21 +153,14 @@ impl Reference<'_> {
                 None => undefined(span, format!("the data has no term `{}`", self.describe(callee, &args))),
             };
         }
-        if let Some(term) = self.kept_term(callee, &args) {
+        if let Some(term) = self.aid.recall(callee, &args) {
             return Ok(term);
         }
         if let Some(value) = self.memo.values.get(&callee).and_then(|calls| calls.get(&args)) {
             return Ok(value.clone());
         }
-        if let Some(shortcuts) = &mut self.shortcuts
-            && let Some(value) = shortcuts.call(callee, &args)?
-        {
+        if let Some(value) = A::call(self, callee, &args)? {
             return Ok(value);
-        }
-        if self.speedups.is_some()
-            && let Some(term) = self.fill_chain(callee, &args)?
-        {
-            return Ok(term);
         }
         if let Callee::Game(query) = callee {
             self.check_position(query.game, &args, span)?;
@@ -176,7 +169,7 @@ impl Reference<'_> {
                 return Ok((value.small() == Some(wanted.into())).into());
             }
         }
-        let remembered = self.remembers(callee);
+        let remembered = self.aid.remembers(callee);
         if remembered && (self.depth > MAX_DEPTH || self.tracing_cycle) {
             Err(Unwind::Needs((callee, args)).into())
         } else if remembered && self.depth <= MAX_DEPTH / 2 {
@@ -186,11 +179,7 @@ impl Reference<'_> {
         }
     }
 
-    fn remembers(&self, callee: Callee) -> bool {
-        self.shortcuts.as_ref().is_none_or(|shortcuts| shortcuts.remembers(callee))
-    }
-
-    pub(super) fn by_rule(&mut self, callee: Callee, args: &[Value]) -> Step<Value> {
+    pub(crate) fn by_rule(&mut self, callee: Callee, args: &[Value]) -> Step<Value> {
         self.depth += 1;
         let value = match callee {
             Callee::Definition(id) => {
@@ -206,7 +195,7 @@ impl Reference<'_> {
 
     fn compute(&mut self, callee: Callee, args: Vec<Value>) -> Step<Value> {
         let value = self.by_rule(callee, &args)?;
-        if self.remembers(callee) {
+        if self.aid.remembers(callee) {
             self.meter.spend(20)?;
             self.memo.insert(callee, args, value.clone())?;
         }

@@ -5,7 +5,8 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use rustc_hash::FxHashSet;
 use upto_number::Number;
 
-use super::{Reference, Step, located, undefined};
+use super::{Aid, Interpreter, Step, located, undefined};
+use crate::TupleShaped;
 use crate::{Clause, Collection, Expr, Fold, Reducer, Span, Value};
 
 /// The items of a collection that are still to come.
@@ -41,14 +42,14 @@ impl Iterator for Items {
     }
 }
 
-pub(super) type Visit<'a, 'p> = dyn FnMut(&mut Reference<'p>, &mut [Value]) -> Step<ControlFlow<()>> + 'a;
+pub(super) type Visit<'a, 'p, A> = dyn FnMut(&mut Interpreter<'p, A>, &mut [Value]) -> Step<ControlFlow<()>> + 'a;
 
 /// The least natural number that is not among `values`.
 pub(super) fn mex(values: &FxHashSet<i64>) -> i64 {
     (0..=values.len() as i64).find(|candidate| !values.contains(candidate)).unwrap_or_default()
 }
 
-impl<'p> Reference<'p> {
+impl<'p, A: Aid> Interpreter<'p, A> {
     pub(super) fn items(&mut self, collection: &Collection, frame: &mut [Value]) -> Step<Items> {
         let list: Vec<Value> = match collection {
             Collection::Range(low, high) => {
@@ -61,7 +62,7 @@ impl<'p> Reference<'p> {
             }
             Collection::Let(pattern, value, body) => {
                 let value = self.eval(value, frame)?;
-                pattern.assign(value, frame);
+                value.assign(pattern, frame);
                 return self.items(body, frame);
             }
             Collection::Set(items) => self.eval_all(items, frame)?,
@@ -94,11 +95,11 @@ impl<'p> Reference<'p> {
     }
 
     /// Calls `visit` for each way through the `for` and `if` parts.
-    pub(super) fn each(
+    pub(crate) fn each(
         &mut self,
         clauses: &[Clause],
         frame: &mut [Value],
-        visit: &mut Visit<'_, 'p>,
+        visit: &mut Visit<'_, 'p, A>,
     ) -> Step<ControlFlow<()>> {
         self.depth += 1;
         let flow = self.each_within(clauses, frame, visit);
@@ -110,7 +111,7 @@ impl<'p> Reference<'p> {
         &mut self,
         clauses: &[Clause],
         frame: &mut [Value],
-        visit: &mut Visit<'_, 'p>,
+        visit: &mut Visit<'_, 'p, A>,
     ) -> Step<ControlFlow<()>> {
         match clauses {
             [] => return visit(self, frame),
@@ -122,7 +123,7 @@ impl<'p> Reference<'p> {
             [Clause::For(pattern, collection), rest @ ..] => {
                 for item in self.items(collection, frame)? {
                     self.meter.spend(2)?;
-                    pattern.assign(item, frame);
+                    item.assign(pattern, frame);
                     if self.each(rest, frame, visit)?.is_break() {
                         return Ok(Break(()));
                     }

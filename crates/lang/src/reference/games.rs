@@ -6,10 +6,10 @@ use std::ops::ControlFlow::Continue;
 use rustc_hash::FxHashSet;
 
 use super::collections::mex;
-use super::{Reference, Step, frame_with, undefined};
+use super::{Aid, Interpreter, Step, frame_with, undefined};
 use crate::{Callee, GameId, GameQuery, Play, Span, Value};
 
-impl Reference<'_> {
+impl<A: Aid> Interpreter<'_, A> {
     pub(super) fn check_position(&self, game: GameId, args: &[Value], span: Span) -> Step<()> {
         let game = &self.program.games[game.0];
         match args[game.parameters..].iter().find(|arg| !arg.number().is_integer() || arg.number().signum() < 0) {

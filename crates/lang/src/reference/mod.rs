@@ -1,18 +1,20 @@
 //! The reference evaluator: it walks the tree with exact numbers, remembers every call, and takes a
 //! literal mex over listed options. Every fast path is compared with it, so it stays plain.
 
-mod calls;
+mod aid;
+pub(crate) mod calls;
 mod collections;
 mod games;
 mod points;
-mod speedups;
 
 use std::rc::Rc;
 
 use upto_limits::{Halt, Meter};
 use upto_number::{Assumptions, Calculator, Failure, Function, Number};
 
-pub use self::points::{Outcome, Stumble};
+pub use self::aid::{Aid, Shortcuts, Unaided};
+pub use self::points::{FaultAt, Outcome};
+use crate::TupleShaped;
 use crate::{Callee, Expr, Kind, Program, Span, Value};
 
 /// Why an evaluation gave no value.
@@ -39,21 +41,11 @@ impl From<Halt> for Fault {
     }
 }
 
-/// Faster answers, which turn the evaluator into the exact fallback of a sweep. The reference
-/// proper has none.
-pub trait Shortcuts {
-    /// The value of a call, if it is known some faster way.
-    fn call(&mut self, callee: Callee, args: &[Value]) -> Result<Option<Value>, Halt>;
-
-    /// Whether calls are worth remembering. Recursive ones must be.
-    fn remembers(&self, _callee: Callee) -> bool {
-        true
-    }
-}
-
 type Call = (Callee, Vec<Value>);
 
-enum Unwind {
+/// Why an evaluation is being abandoned.
+pub enum Unwind {
+    /// It has no value.
     Fault(Fault),
     /// The machine stack is deep enough: this call must be made from higher up.
     Needs(Call),
@@ -61,7 +53,8 @@ enum Unwind {
     Cycle,
 }
 
-type Step<T> = Result<T, Box<Unwind>>;
+/// The result of a part of an evaluation.
+pub type Step<T> = Result<T, Box<Unwind>>;
 
 impl From<Halt> for Box<Unwind> {
     fn from(halt: Halt) -> Self {
@@ -80,39 +73,45 @@ fn located<T>(span: Span, result: Result<T, Failure>) -> Step<T> {
     })
 }
 
-pub struct Reference<'p> {
+/// The evaluator that defines the language.
+pub type Reference<'p> = Interpreter<'p, Unaided>;
+
+/// Walks the tree, with whatever help `A` gives.
+pub struct Interpreter<'p, A> {
     program: &'p Program,
-    meter: Rc<Meter>,
+    pub(crate) meter: Rc<Meter>,
     calculator: Calculator,
     memo: calls::Memo,
-    shortcuts: Option<Box<dyn Shortcuts + 'p>>,
-    speedups: Option<Box<speedups::Speedups>>,
+    pub(crate) aid: A,
     /// How many evaluations are open on the machine stack.
-    depth: usize,
+    pub(crate) depth: usize,
     /// Set while a cycle is being spelled out, one call at a time.
-    tracing_cycle: bool,
+    pub(crate) tracing_cycle: bool,
     remainders_of_fractions: Vec<Span>,
 }
 
 impl<'p> Reference<'p> {
+    /// An evaluator that remembers nothing yet.
     pub fn new(program: &'p Program, meter: Rc<Meter>) -> Self {
-        let (calculator, memo) = (Calculator::new(meter.clone()), calls::Memo::new(meter.memory()));
+        Self::with_aid(program, meter, Unaided)
+    }
+}
+
+impl<'p, A: Aid> Interpreter<'p, A> {
+    /// An evaluator that asks `aid` first.
+    pub fn with_aid(program: &'p Program, meter: Rc<Meter>, aid: A) -> Self {
+        let calculator = Calculator::new(meter.clone());
+        let memo = calls::Memo::new(meter.memory());
         Self {
             program,
             meter,
             calculator,
             memo,
-            shortcuts: None,
-            speedups: None,
+            aid,
             depth: 0,
             tracing_cycle: false,
             remainders_of_fractions: Vec::new(),
         }
-    }
-
-    pub fn with_shortcuts(mut self, shortcuts: impl Shortcuts + 'p) -> Self {
-        self.shortcuts = Some(Box::new(shortcuts));
-        self
     }
 
     pub fn program(&self) -> &'p Program {
@@ -142,7 +141,7 @@ impl<'p> Reference<'p> {
         self.drive(|this| this.eval_call(callee, args.to_vec(), Span::default()))
     }
 
-    fn eval(&mut self, expr: &Expr, frame: &mut [Value]) -> Step<Value> {
+    pub(crate) fn eval(&mut self, expr: &Expr, frame: &mut [Value]) -> Step<Value> {
         match &expr.kind {
             Kind::Constant(value) => return Ok(value.clone()),
             Kind::Local(slot) => return Ok(frame[*slot].clone()),
@@ -155,9 +154,7 @@ impl<'p> Reference<'p> {
     }
 
     fn eval_compound(&mut self, expr: &Expr, frame: &mut [Value]) -> Step<Value> {
-        if self.speedups.is_some()
-            && let Some(value) = self.eval_quickly(expr, frame)?
-        {
+        if let Some(value) = A::evaluate(self, expr, frame)? {
             return Ok(value);
         }
         match &expr.kind {
@@ -187,7 +184,7 @@ impl<'p> Reference<'p> {
             }
             Kind::Let(pattern, parts) => {
                 let value = self.eval(&parts[0], frame)?;
-                pattern.assign(value, frame);
+                value.assign(pattern, frame);
                 self.eval(&parts[1], frame)
             }
             Kind::Tuple(parts) => Ok(Value::tuple(self.eval_all(parts, frame)?)),
@@ -220,7 +217,7 @@ impl<'p> Reference<'p> {
         Ok(self.apply(Function::Remainder, &[power, modulus.clone()], span)?.into())
     }
 
-    fn apply(&mut self, function: Function, args: &[Number], span: Span) -> Step<Number> {
+    pub(crate) fn apply(&mut self, function: Function, args: &[Number], span: Span) -> Step<Number> {
         if let (Function::Remainder, [Number::Ratio(_), modulus]) = (function, args)
             && modulus.is_integer()
             && *modulus > Number::ONE
@@ -228,11 +225,11 @@ impl<'p> Reference<'p> {
         {
             self.remainders_of_fractions.push(span);
         }
-        let quick = self.speedups.as_mut().and_then(|speedups| speedups.nearby.apply(function, args));
+        let quick = self.aid.apply(function, args);
         located(span, quick.unwrap_or_else(|| self.calculator.apply(function, args)))
     }
 
-    fn eval_number(&mut self, expr: &Expr, frame: &mut [Value]) -> Step<Number> {
+    pub(crate) fn eval_number(&mut self, expr: &Expr, frame: &mut [Value]) -> Step<Number> {
         match self.eval(expr, frame)? {
             Value::Number(number) => Ok(number),
             _ => unreachable!("type checking lets only numbers come here"),

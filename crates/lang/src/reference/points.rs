@@ -5,7 +5,8 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use upto_number::{IBig, Number};
 
 use super::collections::Items;
-use super::{Fault, Reference, frame_with};
+use super::{Aid, Fault, Interpreter, frame_with};
+use crate::TupleShaped;
 use crate::{Binding, Claim, Value};
 
 /// What a claim does at one point.
@@ -19,13 +20,13 @@ pub enum Outcome {
 
 /// A fault, with the variables that had values when it came.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Stumble {
+pub struct FaultAt {
     pub point: Vec<Value>,
     pub fault: Fault,
 }
 
-type Walk<T> = Result<ControlFlow<T>, Stumble>;
-type Visit<'a, 'p, T> = dyn FnMut(&mut Reference<'p>, &[Value]) -> Result<ControlFlow<T>, Fault> + 'a;
+type Walk<T> = Result<ControlFlow<T>, FaultAt>;
+type Visit<'a, 'p, A, T> = dyn FnMut(&mut Interpreter<'p, A>, &[Value]) -> Result<ControlFlow<T>, Fault> + 'a;
 
 /// How many variables the bindings before `level` declare.
 fn declared(claim: &Claim, level: usize) -> usize {
@@ -36,7 +37,7 @@ fn declared(claim: &Claim, level: usize) -> usize {
     claim.domain[..level].iter().map(count).sum()
 }
 
-impl<'p> Reference<'p> {
+impl<'p, A: Aid> Interpreter<'p, A> {
     pub fn test(&mut self, claim: &Claim, point: &[Value]) -> Result<Outcome, Fault> {
         let frame = &mut frame_with(point, claim.frame.len());
         if let Some(filter) = &claim.filter
@@ -48,7 +49,7 @@ impl<'p> Reference<'p> {
     }
 
     /// Visits the points of one size in order. A finite claim ignores the size.
-    pub fn each_point<T>(&mut self, claim: &Claim, size: &IBig, visit: &mut Visit<'_, 'p, T>) -> Walk<T> {
+    pub fn each_point<T>(&mut self, claim: &Claim, size: &IBig, visit: &mut Visit<'_, 'p, A, T>) -> Walk<T> {
         self.descend(claim, 0, &size.clone().into(), &mut frame_with(&[], claim.frame.len()), visit)
     }
 
@@ -58,14 +59,14 @@ impl<'p> Reference<'p> {
         level: usize,
         size: &Number,
         frame: &mut [Value],
-        visit: &mut Visit<'_, 'p, T>,
+        visit: &mut Visit<'_, 'p, A, T>,
     ) -> Walk<T> {
         let known = if level == claim.domain.len() { claim.variables.len() } else { declared(claim, level) };
-        let stumble = |frame: &[Value], fault| Stumble { point: frame[..known].to_vec(), fault };
+        let fault_at = |frame: &[Value], fault| FaultAt { point: frame[..known].to_vec(), fault };
         let Some(binding) = claim.domain.get(level) else {
-            return visit(self, &frame[..known]).map_err(|fault| stumble(frame, fault));
+            return visit(self, &frame[..known]).map_err(|fault| fault_at(frame, fault));
         };
-        let mut items = self.candidates(binding, frame, Some(size)).map_err(|fault| stumble(frame, fault))?;
+        let mut items = self.candidates(binding, frame, Some(size)).map_err(|fault| fault_at(frame, fault))?;
         // The last swept variable must reach the size if no earlier one has.
         if let (Binding::Swept { slot, .. }, Items::Range(least, _)) = (binding, &mut items)
             && let Some((last, earlier)) = claim.swept().split_last()
@@ -76,10 +77,10 @@ impl<'p> Reference<'p> {
             *least = size.clone();
         }
         for item in items {
-            self.meter.spend(4).map_err(|halt| stumble(frame, halt.into()))?;
+            self.meter.spend(4).map_err(|halt| fault_at(frame, halt.into()))?;
             match binding {
                 Binding::Swept { slot, .. } => frame[*slot] = item,
-                Binding::Finite { pattern, .. } => pattern.assign(item, frame),
+                Binding::Finite { pattern, .. } => item.assign(pattern, frame),
             }
             if let Break(found) = self.descend(claim, level + 1, size, frame, visit)? {
                 return Ok(Break(found));
@@ -144,7 +145,7 @@ impl<'p> Reference<'p> {
             };
             match binding {
                 Binding::Swept { slot, .. } => frame[*slot] = item,
-                Binding::Finite { pattern, .. } => pattern.assign(item, &mut frame),
+                Binding::Finite { pattern, .. } => item.assign(pattern, &mut frame),
             }
         }
         frame.truncate(claim.variables.len());
@@ -152,7 +153,7 @@ impl<'p> Reference<'p> {
     }
 
     /// A size below which the claim has no point and its domain no error; `None` if it has no point at all.
-    pub fn first_size(&mut self, claim: &Claim) -> Result<Option<IBig>, Stumble> {
+    pub fn first_size(&mut self, claim: &Claim) -> Result<Option<IBig>, FaultAt> {
         let is_swept = |binding: &Binding| matches!(binding, Binding::Swept { .. });
         let Some(level) = claim.domain.iter().position(is_swept) else { return Ok(Some(IBig::ZERO)) };
         let known = declared(claim, level);

@@ -11,8 +11,8 @@ use upto_number::Function;
 use super::expr::Want;
 use super::num::Num;
 use super::{Emitter, Int, TRUSTED, Val};
-use crate::context::Context;
-use crate::{helpers, primes, words};
+use crate::runtime::context::Context;
+use crate::runtime::{helpers, primes, words};
 
 const ZERO: Int = Int::constant(0);
 
@@ -164,7 +164,7 @@ impl Emitter<'_, '_> {
                 term
             }),
             _ => {
-                let (low, high) = words::result_bounds(function, a.magnitude(), b.magnitude());
+                let (low, high) = function.result_bounds(a.magnitude(), b.magnitude());
                 let result = match primes::table_of(function) {
                     Some(table) => self.read_sieved(function, table, a),
                     None => self.builtin_in_rust(function, ints),

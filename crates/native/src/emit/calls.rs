@@ -12,8 +12,8 @@ use upto_plan::{Storage, Tail, tail_form};
 use super::expr::Want;
 use super::val::Join;
 use super::{Emitter, Int, TRUSTED, Val};
-use crate::context::{Context, Status};
-use crate::helpers;
+use crate::runtime::context::{Context, Status};
+use crate::runtime::helpers;
 
 /// A loop looks at the stop flag, and for a cycle, once in this many turns.
 const TURNS_BETWEEN_CHECKS: i64 = 1 << 12;

@@ -9,8 +9,8 @@ use upto_lang::{Clause, Collection, Expr, Pattern, Relation, Type};
 use super::expr::Want;
 use super::val::Join;
 use super::{Emitter, Int, TRUSTED, Val};
-use crate::context::Context;
-use crate::helpers;
+use crate::runtime::context::Context;
+use crate::runtime::helpers;
 
 /// The body of a loop. `None` means that it has left by itself.
 pub(super) type Body<'x, 'a, 'b, T> = &'x mut dyn FnMut(&mut Emitter<'a, 'b>, T) -> Option<()>;

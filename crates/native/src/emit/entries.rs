@@ -4,13 +4,14 @@ use std::mem::offset_of;
 
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_frontend::Variable;
+use upto_lang::TupleShaped;
 use upto_lang::{Binding, Callee, Collection, Pattern, Relation, Type};
 
 use super::collections::{Body, Rows};
 use super::expr::Want;
 use super::{Emitter, Int, Val};
-use crate::context::{Context, IN_DOMAIN, MAX_WORDS, Status, WORD_BYTES};
-use crate::machine::parameter_types;
+use crate::runtime::context::{Context, IN_DOMAIN, MAX_WORDS, Status, WORD_BYTES};
+use crate::runtime::shared::parameter_types;
 
 /// The state of the nested loops over a claim's variables.
 #[derive(Clone, Copy)]

@@ -11,7 +11,7 @@ use super::collections::Body;
 use super::expr::Want;
 use super::val::Join;
 use super::{Emitter, Int, TRUSTED, Val};
-use crate::helpers;
+use crate::runtime::helpers;
 
 impl<'a, 'b> Emitter<'a, 'b> {
     pub(super) fn variable(&mut self, start: Int) -> Variable {

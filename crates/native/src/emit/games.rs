@@ -5,6 +5,7 @@ use std::mem::offset_of;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder};
+use upto_lang::TupleShaped;
 use upto_lang::{Ask, Callee, GameId, GameQuery, Play, Relation};
 use upto_plan::Storage;
 
@@ -12,9 +13,9 @@ use super::collections::Body;
 use super::expr::Want;
 use super::val::Join;
 use super::{Emitter, FIXED, Int, TRUSTED, Val};
-use crate::context::{Context, Status};
-use crate::helpers;
-use crate::solver_seat::{MOST_ARGUMENTS, SolverSeat};
+use crate::runtime::context::{Context, Status};
+use crate::runtime::helpers;
+use crate::runtime::solver_access::{MOST_ARGUMENTS, SolverAccess};
 
 impl<'a, 'b> Emitter<'a, 'b> {
     /// Bails unless the coordinates among `args` are non-negative integers.
@@ -68,25 +69,25 @@ impl<'a, 'b> Emitter<'a, 'b> {
     }
 
     /// The answer from the run of values that the solver last showed; else a jump to `elsewhere`.
-    fn read_run(&mut self, query: GameQuery, seat: usize, words: &[Int], elsewhere: Block) -> Option<Val> {
+    fn read_run(&mut self, query: GameQuery, solver: usize, words: &[Int], elsewhere: Block) -> Option<Val> {
         if self.wide || words.len() > MOST_ARGUMENTS {
             self.jump(elsewhere);
             return None;
         }
-        let seats = self.b.ins().load(I64, FIXED, self.context, offset_of!(Context, seats) as i32);
+        let solvers = self.b.ins().load(I64, FIXED, self.context, offset_of!(Context, solvers) as i32);
         let field = |this: &mut Self, offset: usize| {
-            this.b.ins().load(I64, TRUSTED, seats, (seat * size_of::<SolverSeat>() + offset) as i32)
+            this.b.ins().load(I64, TRUSTED, solvers, (solver * size_of::<SolverAccess>() + offset) as i32)
         };
         let mut distances = Vec::new();
         for (at, &word) in words.iter().enumerate() {
-            let (long, start) = (self.value(word), field(self, offset_of!(SolverSeat, start) + 8 * at));
+            let (long, start) = (self.value(word), field(self, offset_of!(SolverAccess, start) + 8 * at));
             distances.push(self.b.ins().isub(long, start));
         }
-        let (along, length) = (distances.pop()?, field(self, offset_of!(SolverSeat, length)));
+        let (along, length) = (distances.pop()?, field(self, offset_of!(SolverAccess, length)));
         let beyond = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, along, length);
         self.branch_off(beyond, elsewhere);
         distances.into_iter().for_each(|aside| self.branch_off(aside, elsewhere));
-        let (values, offset) = (field(self, offset_of!(SolverSeat, values)), self.b.ins().iadd(along, along));
+        let (values, offset) = (field(self, offset_of!(SolverAccess, values)), self.b.ins().iadd(along, along));
         let address = self.b.ins().iadd(values, offset);
         let value = self.b.ins().uload16(I64, TRUSTED, address, 0);
         let value = self.widen(value).within(0, u16::MAX.into());

@@ -25,13 +25,15 @@ use std::mem::offset_of;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64, I128};
 use cranelift_codegen::ir::{AbiParam, Block, FuncRef, InstBuilder, MemFlagsData, Signature, Type, Value};
+use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::FunctionBuilder;
 use upto_plan::Plan;
 
 use self::int::Int;
 use self::val::Val;
-use crate::context::{Context, Status, WORD_BYTES};
-use crate::machine::{Blueprint, Precision};
+use crate::runtime::context::{Context, Status, WORD_BYTES};
+use crate::runtime::shared::{Layout, Precision};
+use crate::runtime::store::StoreSpec;
 
 const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 /// For what stays the same while compiled code runs.
@@ -226,14 +228,20 @@ impl<'a, 'b> Emitter<'a, 'b> {
     }
 
     /// Calls a helper with `words` in the context's arguments, and gives its status.
-    fn call_helper(&mut self, helper: crate::helpers::Helper, selector: usize, words: &[Int]) -> Value {
+    fn call_helper(&mut self, helper: crate::runtime::helpers::Helper, selector: usize, words: &[Int]) -> Value {
         self.store_words(offset_of!(Context, args), words);
         let selector = self.long(selector as i64);
         self.call_rust(helper as *const (), &[self.context, selector])
     }
 
     /// Calls a helper, leaves if it fails, and gives `count` words of its result.
-    fn ask_helper(&mut self, helper: crate::helpers::Helper, selector: usize, words: &[Int], count: usize) -> Vec<Int> {
+    fn ask_helper(
+        &mut self,
+        helper: crate::runtime::helpers::Helper,
+        selector: usize,
+        words: &[Int],
+        count: usize,
+    ) -> Vec<Int> {
         let status = self.call_helper(helper, selector, words);
         self.propagate(status);
         self.load_words(offset_of!(Context, out), count)
@@ -259,4 +267,14 @@ impl<'a, 'b> Emitter<'a, 'b> {
         self.frame = outer;
         result
     }
+}
+
+/// All that the code of one generation depends on.
+pub(crate) struct Blueprint<'a> {
+    pub plan: &'a Plan,
+    pub stores: &'a [StoreSpec],
+    pub layouts: &'a [Layout],
+    pub precision: Precision,
+    pub sizes: (i128, i128),
+    pub call_conv: CallConv,
 }

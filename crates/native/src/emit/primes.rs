@@ -6,13 +6,13 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData};
 use upto_number::Function;
-use upto_primes::{Entry, SLOTS, Table};
+use upto_primes::{Entry, SLOTS, Sieved};
 
 use super::{Emitter, FIXED, Int, TRUSTED};
-use crate::context::Context;
+use crate::runtime::context::Context;
 
 impl Emitter<'_, '_> {
-    pub(super) fn read_sieved(&mut self, function: Function, table: Table, argument: Int) -> Int {
+    pub(super) fn read_sieved(&mut self, function: Function, table: Sieved, argument: Int) -> Int {
         let argument = if table.admits(0) { argument } else { self.require(argument, 1, i128::MAX) };
         let (result, missing, done) = (self.b.declare_var(self.word), self.block(), self.block());
         if let Some(too_long) = self.outside(argument, i64::MIN.into(), i64::MAX.into()) {

@@ -1,12 +1,13 @@
 //! Searches that an index answers, after it has been shown the places that it lacks.
 
+use upto_lang::TupleShaped;
 use upto_lang::{Callee, DefId, Relation};
 use upto_plan::{Index, Storage};
 
 use super::expr::Want;
 use super::val::Join;
 use super::{Emitter, Int, Val};
-use crate::helpers;
+use crate::runtime::helpers;
 
 impl Emitter<'_, '_> {
     pub(super) fn search_index(&mut self, id: DefId, index: Index, args: &[Val]) -> Option<Val> {

@@ -11,11 +11,11 @@ use upto_number::Function;
 use super::expr::Want;
 use super::val::Join;
 use super::{Emitter, FIXED, Int, TRUSTED, Val};
-use crate::context::{Context, Status, WORD_BYTES};
-use crate::dense::Dense;
-use crate::helpers;
-use crate::machine::Layout;
-use crate::store::{StoreHeader, WINDOW_LENGTH};
+use crate::runtime::context::{Context, Status, WORD_BYTES};
+use crate::runtime::dense::Dense;
+use crate::runtime::helpers;
+use crate::runtime::shared::Layout;
+use crate::runtime::store::{StoreHeader, WINDOW_LENGTH};
 
 /// Well within a window, whose look-back it must not push out.
 const FILL_AHEAD: i128 = WINDOW_LENGTH as i128 / 8;

@@ -2,6 +2,8 @@
 
 use cranelift_codegen::ir::types::I8;
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
+use upto_lang::Leaf;
+use upto_lang::TupleShaped;
 use upto_lang::{Pattern, Relation, Type};
 use upto_number::Number;
 
@@ -23,20 +25,26 @@ impl From<Int> for Val {
     }
 }
 
+impl TupleShaped for Val {
+    fn from_parts(parts: Vec<Self>) -> Self {
+        Self::Tuple(parts)
+    }
+
+    fn as_tuple(&self) -> Option<&[Self]> {
+        if let Self::Tuple(parts) = self { Some(parts) } else { None }
+    }
+
+    fn exact_leaf(&self) -> Option<upto_lang::Value> {
+        if let Self::Huge(number) = self { Some(number.clone().into()) } else { None }
+    }
+}
+
 impl Val {
     pub fn truth(&self) -> Value {
         match self {
             Self::Truth(value) => *value,
             _ => unreachable!("type checking lets only truth values come here"),
         }
-    }
-
-    pub fn parts(&self) -> &[Val] {
-        if let Self::Tuple(parts) = self { parts } else { std::slice::from_ref(self) }
-    }
-
-    fn leaves(&self) -> Vec<&Val> {
-        if let Self::Tuple(parts) = self { parts.iter().flat_map(Self::leaves).collect() } else { vec![self] }
     }
 
     fn with_leaves(&self, leaves: &mut impl Iterator<Item = Val>) -> Val {
@@ -59,11 +67,10 @@ struct Form {
 
 impl Emitter<'_, '_> {
     pub(super) fn constant(&mut self, value: &upto_lang::Value) -> Val {
-        match value {
-            upto_lang::Value::Truth(truth) => Val::Truth(self.truth(*truth)),
-            upto_lang::Value::Number(number) => self.constant_num(number).map_or(Val::Huge(number.clone()), Val::Num),
-            upto_lang::Value::Tuple(parts) => Val::Tuple(parts.iter().map(|part| self.constant(part)).collect()),
-        }
+        Val::lifted(value, &mut |leaf| match leaf {
+            Leaf::Truth(truth) => Val::Truth(self.truth(truth)),
+            Leaf::Number(number) => self.constant_num(number).map_or(Val::Huge(number.clone()), Val::Num),
+        })
     }
 
     pub(super) fn num(&mut self, val: &Val) -> Option<Num> {
@@ -100,12 +107,7 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn assign(&mut self, pattern: &Pattern, val: Val) {
-        match pattern {
-            Pattern::Bind(slot) => self.frame[*slot] = Some(val),
-            Pattern::Tuple(parts) => {
-                parts.iter().zip(val.parts()).for_each(|(part, val)| self.assign(part, val.clone()))
-            }
-        }
+        val.assign(pattern, &mut self.frame);
     }
 
     pub(super) fn compare(&mut self, relation: Relation, left: &Val, right: &Val) -> Option<Value> {

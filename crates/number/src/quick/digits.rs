@@ -5,7 +5,7 @@ use dashu_int::UBig;
 use upto_limits::{Halt, Meter};
 
 use crate::Number;
-use crate::calculator::product_cost;
+use crate::product_cost;
 
 const LARGEST_BASE: u64 = 256;
 /// How many words of the lowest digits are searched before the whole number is converted.

@@ -7,8 +7,8 @@ use dashu_int::{IBig, UBig};
 use upto_limits::{Lease, Meter};
 
 use crate::Number::Small;
-use crate::calculator::product_cost;
 use crate::combinatorics::{binomial, factorial, fib_pair, rising_product};
+use crate::product_cost;
 use crate::{Function, MAX_BITS, Number, Result};
 
 /// How many values of each function are kept: enough for the calls in one formula.

@@ -7,7 +7,7 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use upto_limits::{Halt, Meter};
 
-use crate::calculator::product_cost;
+use crate::product_cost;
 use crate::{Function, MAX_BITS, Number, Surd};
 
 /// With operands this short, no step of reduced arithmetic would meet the limit on size either.

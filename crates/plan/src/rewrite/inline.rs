@@ -1,6 +1,6 @@
 //! Writes a call out where that lets a rewrite see its arguments: a constant, or the variable of a search.
 
-use upto_lang::{Callee, DefId, Expr, Kind, Pattern};
+use upto_lang::{Callee, DefId, Expr, Kind};
 
 use super::Rewriter;
 use super::shapes::cannot_fail;
@@ -12,30 +12,16 @@ impl Rewriter<'_, '_> {
     /// The body of a small definition with a comprehension, in the current frame.
     pub(super) fn written_out(&mut self, id: DefId, args: &[Expr]) -> Option<Expr> {
         let definition = self.written.get(id.0)?;
-        let (mut size, mut has_fold, mut needs_its_frame) = (0, false, false);
-        definition.body.walk(&mut |expr| {
-            size += 1;
-            has_fold |= matches!(expr.kind, Kind::Fold(_));
-            needs_its_frame |= matches!(expr.kind, Kind::NoClause(_))
-                || matches!(expr.kind, Kind::Call(callee, _) if callee == Callee::Definition(id));
-        });
-        if !has_fold || needs_its_frame || size > LARGEST_BODY {
+        let mut size = 0;
+        definition.body.walk(&mut |_| size += 1);
+        let has_fold = definition.body.contains(&|expr| matches!(expr.kind, Kind::Fold(_)));
+        let calls_itself = definition
+            .body
+            .contains(&|expr| matches!(expr.kind, Kind::Call(callee, _) if callee == Callee::Definition(id)));
+        if !has_fold || calls_itself || size > LARGEST_BODY {
             return None;
         }
-        let (base, mut body) = (self.frame.len(), definition.body.clone());
-        self.frame.extend(definition.frame.iter().cloned());
-        body.map_slots(&mut |slot| base + slot);
-        for (slot, arg) in (base..base + args.len()).zip(args).rev() {
-            if cannot_fail(arg) {
-                body.rewrite(&mut |expr| {
-                    if expr.kind == Kind::Local(slot) {
-                        expr.kind = arg.kind.clone();
-                    }
-                });
-            } else {
-                body = Expr::bind(Pattern::Bind(slot), arg.clone(), body);
-            }
-        }
+        let mut body = definition.inlined(args, &mut self.frame, cannot_fail)?;
         self.folder.fold(&mut body);
         Some(body)
     }

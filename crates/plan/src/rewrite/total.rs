@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use upto_lang::{Callee, Clause, Collection, Expr, Fold, Kind, Pattern, Program, Reducer, Slot, Type};
-use upto_number::{Function, Listing};
+use upto_number::{Function, Listing, Range};
 
 use super::Rewriter;
 use super::shapes::{all_of, is_from};
@@ -62,11 +62,7 @@ impl Rewriter<'_, '_> {
 }
 
 fn least_item(listing: Listing) -> Defined {
-    Defined(Some(match listing {
-        Listing::PrimeFactors => 2,
-        Listing::Divisors => 1,
-        Listing::Digits | Listing::Zeckendorf => 0,
-    }))
+    Defined(Some(listing.facts().least_item))
 }
 
 impl Prover<'_> {
@@ -146,19 +142,19 @@ fn apply(function: Function, args: &[Defined], written: &[Expr]) -> Option<Defin
         F::Min => Defined(first.0.min(last.0)),
         F::Max => Defined(first.0.max(last.0)),
         F::Floor | F::Ceil => first,
-        F::Abs | F::Gcd | F::Lcm => NATURAL,
-        F::NextPrime => Defined(Some(2)),
-        F::Multiply | F::Negate | F::Sign | F::Xor | F::BitAnd | F::BitOr => ANY,
-        _ if function.is_test() => ANY,
+        F::Abs => NATURAL,
+        F::Multiply | F::Negate => ANY,
         F::FloorDivide if last.reaches(1) => natural_if(first.reaches(0)),
         F::Remainder if last.reaches(1) => NATURAL,
         // Any other power, and any function that grows like one, could pass the limit on numbers.
         F::Power if written[1].as_small().is_some_and(|exponent| (0..=64).contains(&exponent)) => {
             natural_if(first.reaches(0))
         }
-        F::Isqrt | F::Popcount | F::FibIndex if first.reaches(0) => NATURAL,
-        F::Totient | F::Sigma | F::Tau if first.reaches(1) => Defined(Some(1)),
-        F::Mobius | F::Omega | F::BigOmega if first.reaches(1) => Defined(Some(-1)),
-        _ => return None,
+        _ if !function.is_defined_at_integers(|index, least| args[index].reaches(least)) => return None,
+        _ => match function.facts().range {
+            Range::From(least, _) => Defined(Some(least.into())),
+            Range::Truth | Range::AnyInteger => ANY,
+            Range::Any => return None,
+        },
     })
 }

@@ -2,7 +2,7 @@
 //!
 //! A cell that is not terminal has the value `v` exactly when it has no lower value and no option has
 //! `v`. Every cell found so far on its row, column or diagonal is an option, because cells are found in
-//! order. So it is enough to remember which lines hold `v`. The cells of an arm share a line, so only the
+//! order. So it is enough to remember which lines hold `v`. The cells of an edge share a line, so only the
 //! first that qualifies gets the value.
 
 use std::io::{self, Read, Write};
@@ -12,9 +12,9 @@ use upto_limits::{Halt, Memory};
 
 use super::bytes::{read_word, write_words};
 use super::free_set::FreeSet;
-use super::{Arm, BATCH, Cell, NO_PLACE, Places, SlidingGame};
+use super::{BATCH, Cell, Edge, NO_PLACE, Places, SlidingGame};
 
-/// The lines that cross one arm and still lack the value.
+/// The lines that cross one edge and still lack the value.
 #[derive(Debug)]
 struct Crossings {
     /// By the place at which they cross.
@@ -24,13 +24,13 @@ struct Crossings {
 }
 
 impl Crossings {
-    /// No smaller shell has a free line and a free diagonal that meet on this arm.
+    /// No smaller shell has a free line and a free diagonal that meet on this edge.
     #[inline(always)]
     fn next_size(&self) -> u64 {
         self.lines.lowest() + self.diagonals.lowest()
     }
 
-    /// The least place on the arm whose lines lack the value, and which is not `excluded`.
+    /// The least place on the edge whose lines lack the value, and which is not `excluded`.
     #[inline(always)]
     fn find(&self, size: u64, excluded: impl Fn(u64) -> bool) -> Option<u64> {
         let last = size.checked_sub(self.diagonals.lowest())?;
@@ -44,8 +44,8 @@ impl Crossings {
         None
     }
 
-    /// Finds the arm's cells in shells without terminals, where the diagonal slide is allowed, and marks
-    /// their sizes. The lines of those sizes, which cross the opposite arm, are left for the caller to take.
+    /// Finds the edge's cells in shells without terminals, where the diagonal slide is allowed, and marks
+    /// their sizes. The lines of those sizes, which cross the opposite edge, are left for the caller to take.
     #[inline(never)]
     fn fill(&mut self, sizes: Range<u64>, lower: &[Places], places: &mut Places, filled: &mut SizeSet) {
         let mut size = sizes.start;
@@ -113,8 +113,8 @@ pub(super) fn has_place(levels: &[Places], slot: usize, place: u64) -> bool {
     levels.iter().any(|places| places[slot] == place)
 }
 
-/// Where a level writes the places on one arm, and what the lower levels wrote.
-pub(super) struct ArmOutput<'a> {
+/// Where a level writes the places on one edge, and what the lower levels wrote.
+pub(super) struct EdgeOutput<'a> {
     pub lower: &'a [Places],
     pub places: &'a mut Places,
 }
@@ -129,8 +129,8 @@ pub(super) struct Irregular<'a> {
 
 #[derive(Debug)]
 pub(super) struct Level {
-    /// One for each arm that is computed. With symmetry the one arm is its own opposite.
-    arms: Vec<Crossings>,
+    /// One for each edge that is computed. With symmetry the one edge is its own opposite.
+    edges: Vec<Crossings>,
     has_diagonal: bool,
     /// Whether no option along the main diagonal has the value.
     corner_is_open: bool,
@@ -144,7 +144,7 @@ impl Level {
     pub fn new(game: &SlidingGame, memory: &Memory) -> Self {
         let crossings =
             |_| Crossings { lines: FreeSet::starting_at(0, memory), diagonals: FreeSet::starting_at(1, memory) };
-        Self { arms: game.arms().iter().map(crossings).collect(), has_diagonal: game.diagonal, corner_is_open: true }
+        Self { edges: game.edges().iter().map(crossings).collect(), has_diagonal: game.diagonal, corner_is_open: true }
     }
 
     pub fn corner_is_open(&self) -> bool {
@@ -152,29 +152,29 @@ impl Level {
     }
 
     pub fn reserve(&mut self, last_size: u64, meets_terminals: bool) -> Result<(), Halt> {
-        for arm in &mut self.arms {
-            arm.lines.reserve(last_size)?;
+        for edge in &mut self.edges {
+            edge.lines.reserve(last_size)?;
             // Only a terminal can lie on a line below the lowest free one.
-            let least_place = if meets_terminals { 0 } else { arm.lines.lowest() };
-            arm.diagonals.reserve(last_size.saturating_sub(least_place))?;
+            let least_place = if meets_terminals { 0 } else { edge.lines.lowest() };
+            edge.diagonals.reserve(last_size.saturating_sub(least_place))?;
         }
         Ok(())
     }
 
     /// Solves shells without terminals, once the corner is closed.
-    pub fn solve_regular(&mut self, sizes: Range<u64>, outputs: &mut [ArmOutput]) {
+    pub fn solve_regular(&mut self, sizes: Range<u64>, outputs: &mut [EdgeOutput]) {
         let mut start = sizes.start;
         while start < sizes.end {
             // A cell's place is at most its size less the lowest free diagonal. So within a stretch this
-            // long no arm reaches a line that is taken in the same stretch, and each can run on its own.
-            let stretch = self.arms.iter().map(|arm| arm.diagonals.lowest()).min().unwrap_or(1);
+            // long no edge reaches a line that is taken in the same stretch, and each can run on its own.
+            let stretch = self.edges.iter().map(|edge| edge.diagonals.lowest()).min().unwrap_or(1);
             let end = sizes.end.min(start + stretch);
             for (index, output) in outputs.iter_mut().enumerate() {
                 let mut filled = SizeSet::default();
-                self.arms[index].fill(start..end, output.lower, output.places, &mut filled);
-                let opposite = self.arms.len() - 1 - index;
+                self.edges[index].fill(start..end, output.lower, output.places, &mut filled);
+                let opposite = self.edges.len() - 1 - index;
                 for word in start / 64..end.div_ceil(64) {
-                    self.arms[opposite].lines.take_bits(word, filled[slot_of(word * 64) / 64]);
+                    self.edges[opposite].lines.take_bits(word, filled[slot_of(word * 64) / 64]);
                 }
             }
             start = end;
@@ -182,53 +182,55 @@ impl Level {
     }
 
     /// Solves any one shell, and says whether the corner has the value without being terminal.
-    pub fn solve_irregular(&mut self, shell: &Irregular, outputs: &mut [ArmOutput]) -> bool {
+    pub fn solve_irregular(&mut self, shell: &Irregular, outputs: &mut [EdgeOutput]) -> bool {
         let (size, slot) = (shell.size, slot_of(shell.size));
         let is_terminal = |cell| shell.terminals.binary_search(&cell).is_ok();
-        for (arm, output) in Arm::BOTH.into_iter().zip(outputs) {
-            let excluded = |place| has_place(output.lower, slot, place) || is_terminal(arm.cell(size, place));
-            let candidate = self.arms[arm as usize].find(size, excluded);
+        for (edge, output) in Edge::BOTH.into_iter().zip(outputs) {
+            let excluded = |place| has_place(output.lower, slot, place) || is_terminal(edge.cell(size, place));
+            let candidate = self.edges[edge as usize].find(size, excluded);
             let valued = shell.terminals.iter().filter(|cell| {
-                shell.terminals_have_value && cell.x != cell.y && **cell == arm.cell(size, cell.place())
+                shell.terminals_have_value && cell.x != cell.y && **cell == edge.cell(size, cell.place())
             });
             // A terminal blocks only the cells that can move to it.
             let first_blocked = valued.clone().next().map_or(NO_PLACE, |cell| cell.place());
             if let Some(place) = candidate.filter(|&place| place < first_blocked) {
                 output.places[slot] = place;
-                self.take(arm, size, place);
+                self.take(edge, size, place);
             }
-            valued.for_each(|cell| self.take(arm, size, cell.place()));
+            valued.for_each(|cell| self.take(edge, size, cell.place()));
         }
         let corner_is_terminal = is_terminal(Cell { x: size, y: size });
         let corner_has_value = if corner_is_terminal {
             shell.terminals_have_value
         } else {
-            self.corner_is_open && !shell.corner_has_lower_value && self.arms.iter().all(|arm| arm.lines.is_free(size))
+            self.corner_is_open
+                && !shell.corner_has_lower_value
+                && self.edges.iter().all(|edge| edge.lines.is_free(size))
         };
         if corner_has_value {
-            self.arms.iter_mut().for_each(|arm| arm.lines.take(size));
+            self.edges.iter_mut().for_each(|edge| edge.lines.take(size));
             self.corner_is_open = !self.has_diagonal;
         }
         corner_has_value && !corner_is_terminal
     }
 
-    fn take(&mut self, arm: Arm, size: u64, place: u64) {
-        let opposite = arm.opposite() as usize % self.arms.len();
-        self.arms[opposite].lines.take(size);
-        self.arms[arm as usize].lines.take(place);
+    fn take(&mut self, edge: Edge, size: u64, place: u64) {
+        let opposite = edge.opposite() as usize % self.edges.len();
+        self.edges[opposite].lines.take(size);
+        self.edges[edge as usize].lines.take(place);
         if self.has_diagonal {
-            self.arms[arm as usize].diagonals.take(size - place);
+            self.edges[edge as usize].diagonals.take(size - place);
         }
     }
 
     pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
         write_words(out, &[self.corner_is_open.into()])?;
-        self.arms.iter().flat_map(|arm| [&arm.lines, &arm.diagonals]).try_for_each(|set| set.save(out))
+        self.edges.iter().flat_map(|edge| [&edge.lines, &edge.diagonals]).try_for_each(|set| set.save(out))
     }
 
     pub fn restore(&mut self, input: &mut dyn Read, size: u64) -> io::Result<()> {
         self.corner_is_open = read_word(input)? != 0;
-        let mut sets = self.arms.iter_mut().flat_map(|arm| [&mut arm.lines, &mut arm.diagonals]);
+        let mut sets = self.edges.iter_mut().flat_map(|edge| [&mut edge.lines, &mut edge.diagonals]);
         sets.try_for_each(|set| set.restore(input, size))
     }
 }

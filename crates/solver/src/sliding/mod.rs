@@ -1,10 +1,10 @@
 //! Two-heap games whose moves slide along lines, solved one value at a time.
 //!
-//! The *shell* of size `s` holds the cells whose larger heap is `s`: two arms and a corner. Every move
+//! The *shell* of size `s` holds the cells whose larger heap is `s`: two edges and a corner. Every move
 //! leads to an earlier shell or to an earlier cell of the same one, so shells can be solved in order. Apart
-//! from terminals, an arm holds at most one cell of each value, and finding it takes constant time on
+//! from terminals, an edge holds at most one cell of each value, and finding it takes constant time on
 //! average. The cost to size `N` is therefore linear in `N`, and the memory is under a bit a size for each value.
-//! Further steps and rays can make the search on an arm longer: at worst it tries every open line.
+//! Further steps and rays can make the search on an edge longer: at worst it tries every open line.
 //!
 //! The cells of value 1 in Nim on two heaps, where the value is the exclusive or:
 //!
@@ -35,29 +35,29 @@ use std::ops::Range;
 use upto_limits::{Halt, Lease, Memory, Meter};
 
 use bytes::{damaged, read_word, read_words, write_words};
-use level::{ArmOutput, Irregular, Level};
-pub use rules::{Arm, Cell, Convention, Ray, SlidingGame};
+use level::{EdgeOutput, Irregular, Level};
+pub use rules::{Cell, Convention, Edge, Ray, SlidingGame};
 use wide::WideLevel;
 
 /// The most sizes that are solved at once. A batch never crosses a multiple of it.
 #[doc(hidden)]
 pub const BATCH: usize = 1024;
 
-/// Stands in [`Shells::places`] for an arm without the value.
+/// Stands in [`Shells::places`] for an edge without the value.
 #[doc(hidden)]
 pub const NO_PLACE: u64 = u64::MAX;
 
 /// More sizes than could ever be solved.
 const SIZE_LIMIT: u64 = 1 << 60;
 
-/// For each size of a batch, the place of one value on one arm.
+/// For each size of a batch, the place of one value on one edge.
 type Places = [u64; BATCH];
 
 /// The cells of low value in a run of shells.
 #[derive(Debug)]
 pub struct Shells {
     sizes: Range<u64>,
-    /// By arm, then by value. A symmetric game has one arm.
+    /// By edge, then by value. A symmetric game has one edge.
     places: Vec<Vec<Places>>,
     /// By value.
     exceptions: Vec<Vec<Cell>>,
@@ -74,14 +74,14 @@ impl Shells {
         first..first + (self.sizes.end - self.sizes.start) as usize
     }
 
-    /// For each size, the smaller heap of the one cell on `arm` that has `value` and is not terminal, or
+    /// For each size, the smaller heap of the one cell on `edge` that has `value` and is not terminal, or
     /// else [`NO_PLACE`].
     ///
     /// # Panics
     /// If `value` is above the solver's highest, as do the other methods that take one.
     #[doc(hidden)]
-    pub fn places(&self, value: u32, arm: Arm) -> &[u64] {
-        &self.places[arm as usize % self.places.len()][value as usize][self.slots()]
+    pub fn places(&self, value: u32, edge: Edge) -> &[u64] {
+        &self.places[edge as usize % self.places.len()][value as usize][self.slots()]
     }
 
     /// The cells of `value` that [`Self::places`] leaves out, which are terminals and corners. Ascending.
@@ -95,11 +95,11 @@ impl Shells {
     /// # Panics
     /// If `value` is above the solver's highest.
     pub fn cells(&self, value: u32) -> impl Iterator<Item = Cell> {
-        let on_arm = move |arm: Arm| {
-            let found = self.sizes().zip(self.places(value, arm)).filter(|(_, place)| **place != NO_PLACE);
-            found.map(move |(size, &place)| arm.cell(size, place))
+        let on_edge = move |edge: Edge| {
+            let found = self.sizes().zip(self.places(value, edge)).filter(|(_, place)| **place != NO_PLACE);
+            found.map(move |(size, &place)| edge.cell(size, place))
         };
-        Arm::BOTH.into_iter().flat_map(on_arm).chain(self.exceptions(value).iter().copied())
+        Edge::BOTH.into_iter().flat_map(on_edge).chain(self.exceptions(value).iter().copied())
     }
 }
 
@@ -155,17 +155,17 @@ impl SlidingSolver {
     pub fn prepare(&mut self, through: u64, meter: &Meter) -> Result<Prepared<'_>, Halt> {
         let (start, batch) = (self.next_size(), BATCH as u64);
         let sizes = start..through.saturating_add(1).clamp(start, (start / batch + 1) * batch);
-        let (values, arms) = (self.values(), self.game.arms().len());
+        let (values, edges) = (self.values(), self.game.edges().len());
         let terminals = terminals_in(&self.game, &sizes).len();
         let moves = 1 + self.game.steps.len() + self.game.rays.len();
         let debt: u64 = self.wide_levels.iter().map(WideLevel::debt).sum();
-        meter.spend((sizes.end - start) * (values * arms * moves) as u64 / 2 + terminals as u64 + debt)?;
+        meter.spend((sizes.end - start) * (values * edges * moves) as u64 / 2 + terminals as u64 + debt)?;
         self.wide_levels.iter_mut().for_each(WideLevel::settle);
         // Each shell has one corner, and a growing list may hold twice its length.
         let exceptions = 2 * (terminals + BATCH) * size_of::<Cell>();
-        self.lease.resize((values * arms * size_of::<Places>() + exceptions) as u64)?;
+        self.lease.resize((values * edges * size_of::<Places>() + exceptions) as u64)?;
         if self.shells.places.is_empty() {
-            self.shells.places = vec![vec![[NO_PLACE; BATCH]; values]; arms];
+            self.shells.places = vec![vec![[NO_PLACE; BATCH]; values]; edges];
             self.shells.exceptions = vec![Vec::new(); values];
         }
         self.levels.iter_mut().try_for_each(|level| level.reserve(sizes.end, terminals > 0))?;
@@ -224,10 +224,10 @@ impl<'a> Prepared<'a> {
         let mut corner_is_valued = [false; BATCH];
         for value in 0..levels.len() + wide_levels.len() {
             let mut outputs = Vec::with_capacity(2);
-            for arm in &mut shells.places {
-                let (lower, rest) = arm.split_at_mut(value);
+            for edge in &mut shells.places {
+                let (lower, rest) = edge.split_at_mut(value);
                 rest[0][slots.clone()].fill(NO_PLACE);
-                outputs.push(ArmOutput { lower, places: &mut rest[0] });
+                outputs.push(EdgeOutput { lower, places: &mut rest[0] });
             }
             let exceptions = &mut shells.exceptions[value];
             *exceptions = Vec::new();

@@ -21,15 +21,15 @@ pub struct Cell {
 /// One side of the cells of size `s`. The corner `(s, s)` lies on neither.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[doc(hidden)]
-pub enum Arm {
+pub enum Edge {
     /// The cells `(place, s)`.
     Upper,
     /// The cells `(s, place)`.
     Lower,
 }
 
-impl Arm {
-    /// Both arms, in the order of their cells.
+impl Edge {
+    /// Both edges, in the order of their cells.
     pub const BOTH: [Self; 2] = [Self::Upper, Self::Lower];
 
     /// The cell of this size whose smaller heap is `place`.
@@ -41,7 +41,7 @@ impl Arm {
         }
     }
 
-    /// The arm that the mirror images lie on.
+    /// The edge that the mirror images lie on.
     pub fn opposite(self) -> Self {
         match self {
             Self::Upper => Self::Lower,
@@ -171,8 +171,8 @@ impl SlidingGame {
         self.symmetric
     }
 
-    /// The arms that have to be computed.
-    pub(super) fn arms(&self) -> &'static [Arm] {
-        &Arm::BOTH[..if self.symmetric { 1 } else { 2 }]
+    /// The edges that have to be computed.
+    pub(super) fn edges(&self) -> &'static [Edge] {
+        &Edge::BOTH[..if self.symmetric { 1 } else { 2 }]
     }
 }

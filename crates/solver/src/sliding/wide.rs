@@ -12,8 +12,8 @@ use upto_limits::{Halt, Lease, Memory};
 
 use super::bytes::{damaged, read_word, read_words, write_words};
 use super::free_set::FreeSet;
-use super::level::{ArmOutput, Irregular, has_place, slot_of};
-use super::{Arm, BATCH, Cell, NO_PLACE, SlidingGame};
+use super::level::{EdgeOutput, Irregular, has_place, slot_of};
+use super::{BATCH, Cell, Edge, NO_PLACE, SlidingGame};
 
 const DIAGONAL: Cell = Cell { x: 1, y: 1 };
 
@@ -66,7 +66,7 @@ type Closing = Reverse<[u64; 4]>;
 #[derive(Debug)]
 pub(super) struct WideLevel {
     game: SlidingGame,
-    /// The open columns and rows, which cross the upper and the lower arm.
+    /// The open columns and rows, which cross the upper and the lower edge.
     crossings: [FreeSet; 2],
     directions: Vec<Lines>,
     /// The start of each ray, with the index of its direction.
@@ -74,7 +74,7 @@ pub(super) struct WideLevel {
     /// The index of the diagonal direction.
     diagonal: Option<usize>,
     pending: BinaryHeap<Closing>,
-    /// The place of the value on each arm of the latest shells, in a ring. A corner counts as upper.
+    /// The place of the value on each edge of the latest shells, in a ring. A corner counts as upper.
     recent: Vec<[u64; 2]>,
     /// No terminal of this value has this size or more.
     terminals_end: u64,
@@ -153,18 +153,18 @@ impl WideLevel {
         self.directions.iter().all(|lines| lines.is_open(cell)) && !self.game.steps.iter().any(reaches_value)
     }
 
-    /// The least place below `end` on the arm that has no option of the value, and is not `excluded`.
+    /// The least place below `end` on the edge that has no option of the value, and is not `excluded`.
     #[inline(always)]
-    fn find(&mut self, arm: Arm, size: u64, end: u64, excluded: impl Fn(u64) -> bool) -> u64 {
-        let nearest = self.diagonal.map_or(0, |index| self.directions[index].sides[arm as usize].lowest());
+    fn find(&mut self, edge: Edge, size: u64, end: u64, excluded: impl Fn(u64) -> bool) -> u64 {
+        let nearest = self.diagonal.map_or(0, |index| self.directions[index].sides[edge as usize].lowest());
         let end = end.min((size + 1).saturating_sub(nearest));
-        let mut place = self.crossings[arm as usize].lowest();
+        let mut place = self.crossings[edge as usize].lowest();
         while place < end {
-            if self.is_clear(arm.cell(size, place)) && !excluded(place) {
+            if self.is_clear(edge.cell(size, place)) && !excluded(place) {
                 return place;
             }
             self.misses += 1;
-            place = self.crossings[arm as usize].after(place);
+            place = self.crossings[edge as usize].after(place);
         }
         NO_PLACE
     }
@@ -185,7 +185,7 @@ impl WideLevel {
 
     /// Solves the next shell, and says whether the corner has the value without being terminal.
     #[inline]
-    pub fn solve(&mut self, shell: &Irregular, outputs: &mut [ArmOutput]) -> bool {
+    pub fn solve(&mut self, shell: &Irregular, outputs: &mut [EdgeOutput]) -> bool {
         let (size, slot) = (shell.size, slot_of(shell.size));
         while let Some(&Reverse([_, x, y, index])) = self.pending.peek().filter(|next| next.0[0] <= size) {
             self.directions[index as usize].close(Cell { x, y });
@@ -194,19 +194,19 @@ impl WideLevel {
         let is_terminal = |cell| !shell.terminals.is_empty() && shell.terminals.binary_search(&cell).is_ok();
         let valued = if shell.terminals_have_value { shell.terminals } else { &[] };
         let mut places = [NO_PLACE; 2];
-        for (arm, output) in Arm::BOTH.into_iter().zip(outputs) {
+        for (edge, output) in Edge::BOTH.into_iter().zip(outputs) {
             // A terminal blocks only the cells that can move to it.
-            let blocker = valued.iter().find(|cell| **cell == arm.cell(size, cell.place()));
-            let excluded = |place| has_place(output.lower, slot, place) || is_terminal(arm.cell(size, place));
-            places[arm as usize] = self.find(arm, size, blocker.map_or(size, |cell| cell.place()), excluded);
-            output.places[slot] = places[arm as usize];
+            let blocker = valued.iter().find(|cell| **cell == edge.cell(size, cell.place()));
+            let excluded = |place| has_place(output.lower, slot, place) || is_terminal(edge.cell(size, place));
+            places[edge as usize] = self.find(edge, size, blocker.map_or(size, |cell| cell.place()), excluded);
+            output.places[slot] = places[edge as usize];
         }
         if self.game.symmetric {
             places[1] = places[0];
         }
-        for arm in Arm::BOTH {
-            if places[arm as usize] != NO_PLACE {
-                self.take(arm.cell(size, places[arm as usize]));
+        for edge in Edge::BOTH {
+            if places[edge as usize] != NO_PLACE {
+                self.take(edge.cell(size, places[edge as usize]));
             }
         }
         valued.iter().for_each(|&cell| self.take(cell));

@@ -40,7 +40,7 @@ mod rules;
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicUsize};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub use band::Band;
@@ -118,7 +118,7 @@ impl Table {
     /// The next strip, if it starts at `last` or before. It is paid for here, since later strips wait
     /// for it and so it cannot be broken off. A halt leaves the table as it was.
     pub fn next_strip(&self, last: usize, meter: &Meter) -> Result<Option<Strip<'_>>, Halt> {
-        let front = &mut *self.front.lock().unwrap_or_else(PoisonError::into_inner);
+        let front = &mut *upto_limits::lock(&self.front);
         let sizes = front.next_size..front.next_size + STRIP;
         if sizes.start > last {
             return Ok(None);

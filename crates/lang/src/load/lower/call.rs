@@ -8,9 +8,9 @@ use super::expression::Typed;
 use super::names::Global;
 use super::scope::Meaning;
 use super::types::{NUMBER, TRUTH};
-use crate::load::excerpt::quoted;
 use crate::load::mistake::{Mistake, Outcome, counted, listed};
 use crate::load::syntax::{Form, Name, Syntax};
+use crate::text::excerpt::quoted;
 use crate::{Ask, Callee, Expr, GameId, GameQuery, Play, Span};
 
 const GAME_FUNCTIONS: [&str; 5] = ["grundy", "is_p", "misere_grundy", "is_misere_p", "options"];

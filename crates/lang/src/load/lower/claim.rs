@@ -3,9 +3,9 @@
 use super::scope::Scope;
 use super::types::TRUTH;
 use super::{Draft, Lowerer};
-use crate::load::excerpt::quoted;
 use crate::load::mistake::{Mistake, Outcome, listed};
 use crate::load::syntax::{ClaimSyntax, Name};
+use crate::text::excerpt::quoted;
 use crate::{Claim, Span, Value};
 
 impl Lowerer<'_> {

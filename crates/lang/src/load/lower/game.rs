@@ -6,9 +6,9 @@ use super::names::{Global, Names};
 use super::scope::{Scope, check_distinct};
 use super::types::{NUMBER, TRUTH};
 use super::{Draft, Lowerer};
-use crate::load::excerpt::quoted;
 use crate::load::mistake::{Mistake, Outcome, counted};
 use crate::load::syntax::{Comprehension, Form, GameSyntax, MAX_DEPTH, Name, Syntax};
+use crate::text::excerpt::quoted;
 use crate::{Expr, Game, Move, Span};
 
 /// The rules of a game, inherited ones included.

@@ -18,10 +18,10 @@ use names::Names;
 use scope::Scope;
 use types::{MAX_PARTS, Ty, Types};
 
-use super::excerpt::quoted;
 use super::mistake::{Mistake, Outcome};
 use super::recursion;
 use super::syntax::Spec;
+use crate::text::excerpt::quoted;
 use crate::{Claim, Definition, Expr, Program, Source, Span, Type};
 
 /// Something lowered whose frame must wait until the whole spec has had its say on the types.

@@ -2,9 +2,9 @@
 
 use super::lexer::{Token, tokens};
 use super::slips;
-use crate::load::excerpt::quoted;
 use crate::load::mistake::{Mistake, Outcome};
 use crate::load::syntax::Name;
+use crate::text::excerpt::quoted;
 use crate::{Source, Span};
 
 pub struct Parser<'a> {

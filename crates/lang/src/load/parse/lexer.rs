@@ -3,8 +3,8 @@
 use upto_number::Number;
 
 use super::slips;
-use crate::load::excerpt::quoted;
 use crate::load::mistake::Mistake;
+use crate::text::excerpt::quoted;
 use crate::{Source, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use toml::de::{DeTable, DeValue};
 
-use super::table::{Item, Reader, exact_number, span_of, wrong_kind};
+use super::table::{Item, SpecReader, exact_number, span_of, wrong_kind};
 use crate::load::mistake::{Mistake, Outcome};
 use crate::load::syntax::{ClaimSyntax, Name};
 use crate::load::{Question, literal, parse, parse_bound};
@@ -12,7 +12,7 @@ pub const KEYS: &[&str] = &["for", "where", "holds", "bound", "counterexample", 
 
 const DEFAULT_BOUND: u32 = 1000;
 
-impl Reader<'_> {
+impl SpecReader<'_> {
     pub fn claim(&mut self, name: Name, line: usize, table: &DeTable) -> Option<ClaimSyntax> {
         let header = format!("[claim.{}]", name.text);
         if self.check_keys(table, &header, KEYS) && !table.contains_key("holds") {

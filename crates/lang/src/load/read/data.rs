@@ -3,12 +3,12 @@
 use toml::de::{DeTable, DeValue};
 use upto_number::{IBig, Number};
 
-use super::table::{Item, Reader, exact_number, span_of, wrong_kind};
-use crate::load::excerpt::{printable, quoted};
+use super::table::{Item, SpecReader, exact_number, span_of, wrong_kind};
 use crate::load::limits::MAX_TERM_DIGITS;
 use crate::load::mistake::{Mistake, Outcome, listed};
 use crate::load::syntax::Name;
 use crate::oeis::{MAX_OFFSET, is_plain_integer};
+use crate::text::excerpt::{printable, quoted};
 use crate::{Data, DataFiles, Source, Span};
 
 const KEYS: &[&str] = &["terms", "file", "offset", "layout"];
@@ -41,7 +41,7 @@ impl Layout {
     }
 }
 
-impl Reader<'_> {
+impl SpecReader<'_> {
     pub fn data(&mut self, name: &Name, table: &DeTable, files: Option<&dyn DataFiles>) -> Option<Data> {
         let header = format!("[data.{}]", name.text);
         let all_known = self.check_keys(table, &header, KEYS);
@@ -68,7 +68,7 @@ impl Reader<'_> {
             Mistake::new(file, format!("cannot use the file `{}` of the data `{}`: {why}", printable(path), name.text))
         };
         let files = files.ok_or_else(|| refuse("no files are available here"))?;
-        let sequence = files.sequence(&name.text, path).map_err(|why| refuse(&why))?;
+        let sequence = files.sequence(&name.text, path).map_err(|why| refuse(&why.to_string()))?;
         if sequence.terms.is_empty() {
             return Err(refuse("it has no terms"));
         }

@@ -2,17 +2,17 @@
 
 use toml::de::{DeTable, DeValue};
 
-use super::table::{Item, Reader, span_of, wrong_kind};
-use crate::load::excerpt::quoted;
+use super::table::{Item, SpecReader, span_of, wrong_kind};
 use crate::load::limits::MAX_OCTAL_DIGITS;
 use crate::load::mistake::{Mistake, Outcome};
 use crate::load::parse;
 use crate::load::syntax::{Comprehension, GameSyntax, Name};
+use crate::text::excerpt::quoted;
 use crate::{Source, Span};
 
 const KEYS: &[&str] = &["position", "parameters", "moves", "terminal", "octal", "like"];
 
-impl Reader<'_> {
+impl SpecReader<'_> {
     pub fn game(&mut self, name: Name, table: &DeTable) -> GameSyntax {
         let header = format!("[game.{}]", name.text);
         let all_known = self.check_keys(table, &header, KEYS);

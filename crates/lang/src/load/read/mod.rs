@@ -6,14 +6,14 @@ mod game;
 mod invalid_toml;
 mod table;
 
-use table::{Reader, TOP_KEYS, exact_number, span_of};
+use table::{SpecReader, TOP_KEYS, exact_number, span_of};
 use toml::de::DeTable;
 use upto_number::Number;
 
-use super::excerpt::quoted;
 use super::mistake::{Mistake, listed};
 use super::syntax::{Equation, Spec};
 use super::{LoadOptions, limits, parse};
+use crate::text::excerpt::quoted;
 use crate::{Source, Span};
 
 /// A spec without the claims and definitions that have mistakes.
@@ -33,7 +33,7 @@ pub fn spec(text: &str, options: &LoadOptions, source: &mut Source) -> Result<Re
         let message = format!("`format` is {}, and only format 1 is known", quoted(source.written(span_of(format))));
         return Err(vec![Mistake::new(span_of(format), message).help("write `format = 1`, or use a newer upto")]);
     }
-    let mut reader = Reader { source, mistakes: Vec::new(), code_bytes: 0 };
+    let mut reader = SpecReader { source, mistakes: Vec::new(), code_bytes: 0 };
     reader.check_keys(&top, "", TOP_KEYS);
     let mut spec = Spec {
         title: reader.text_at(&top, "title"),
@@ -74,7 +74,7 @@ pub fn spec(text: &str, options: &LoadOptions, source: &mut Source) -> Result<Re
     if names_are_known { Ok(Reading { spec, mistakes, broken_define }) } else { Err(mistakes) }
 }
 
-impl Reader<'_> {
+impl SpecReader<'_> {
     fn if_flawless<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let before = self.mistakes.len();
         read(self).filter(|_| self.mistakes.len() == before)

@@ -4,11 +4,11 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 use upto_number::{IBig, Number};
 
-use crate::load::excerpt::quoted;
 use crate::load::limits::{MAX_CODE_BYTES, check_count};
 use crate::load::mistake::{Mistake, Outcome, listed};
 use crate::load::parse;
 use crate::load::syntax::Name;
+use crate::text::excerpt::quoted;
 use crate::{Source, Span};
 
 pub type Item<'i> = Spanned<DeValue<'i>>;
@@ -29,7 +29,7 @@ const OTHER_WORDS: &[(&str, &[&str])] = &[
     ("title", &["name"]),
 ];
 
-pub struct Reader<'a> {
+pub struct SpecReader<'a> {
     pub source: &'a mut Source,
     pub mistakes: Vec<Mistake>,
     /// The length of the expressions so far.
@@ -62,7 +62,7 @@ pub fn exact_number(item: &Item) -> Option<Number> {
     }
 }
 
-impl Reader<'_> {
+impl SpecReader<'_> {
     pub fn keep<T>(&mut self, outcome: Outcome<T>) -> Option<T> {
         outcome.map_err(|mistake| self.mistakes.push(mistake)).ok()
     }

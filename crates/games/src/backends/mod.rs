@@ -1,0 +1,96 @@
+//! The backends: each puts one kind of solver behind one interface, and shares its tables among threads.
+//!
+//! | Backend | Games | Answers |
+//! | --- | --- | --- |
+//! | `one_heap/` | Subtraction and octal games | Grundy values, or outcomes |
+//! | `levels/` | Two heaps that slide | Whether a position has a given small value |
+//! | `lines.rs` | Three to six heaps that slide | Anything |
+//! | `whole_table/` | Two heaps that slide | Every Grundy value |
+
+mod cells;
+mod choices;
+mod levels;
+mod lines;
+mod one_heap;
+mod whole_table;
+
+use std::io::{self, Read, Write};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rustc_hash::FxHashMap;
+use upto_lang::Inapplicable;
+use upto_lang::{GameId, GameQuery};
+use upto_limits::lock;
+use upto_limits::{Halt, Meter};
+
+pub use self::cells::cells_of_value;
+pub use self::levels::Levels;
+pub use self::lines::Lines;
+pub use self::one_heap::OneHeap;
+pub use self::whole_table::WholeTable;
+
+/// A solver that applies, as `explain` shows it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Offer {
+    pub name: String,
+    /// Its memory at size `n` is about `bytes * n^power`.
+    pub bytes: f64,
+    pub power: u32,
+}
+
+/// One kind of solver, for all the games of a program. Threads share it.
+pub trait Backend: Send + Sync {
+    /// For a game with parameters: whether it serves some of their values. Fails with the reason.
+    fn offer(&self, query: GameQuery) -> Result<Offer, Inapplicable>;
+
+    /// Asked only for a query that it has offered to serve.
+    fn reader(self: Arc<Self>, query: GameQuery) -> Box<dyn PointReader>;
+
+    /// Writes what would be slow to compute again. Readers may be at work meanwhile.
+    fn save(&self, _out: &mut dyn Write) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Takes over what [`Backend::save`] wrote. `games` says which game of this program each of the writer's is.
+    fn restore(&self, _input: &mut dyn Read, _games: &[Option<GameId>]) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Positions whose answers are in the tables that it saves, for an audit: the least ones, and some of each
+    /// order of magnitude.
+    fn sample_of_saved(&self) -> Vec<(GameQuery, Vec<i64>)> {
+        Vec::new()
+    }
+}
+
+/// One thread's access to one query.
+pub trait PointReader: Send {
+    /// The answer, with truth as 0 or 1, for the parameters and then the coordinates. `None` means that
+    /// this point is not served here, and says nothing about the game.
+    fn get(&mut self, args: &[i64], meter: &Meter) -> Result<Option<i64>, Halt>;
+
+    /// Grundy values that are at hand beside the point that was just served.
+    fn run(&self, _args: &[i64]) -> Option<Run<'_>> {
+        None
+    }
+}
+
+/// The Grundy values of positions that differ only in their last argument, which counts up from `first`.
+pub struct Run<'r> {
+    pub first: i64,
+    pub values: &'r [u16],
+}
+
+/// Computes each value once, without holding up those who want another.
+pub struct Memo<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<V>>>>);
+
+impl<K: Eq + std::hash::Hash, V: Clone> Memo<K, V> {
+    pub fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
+        let cell = lock(&self.0).entry(key).or_default().clone();
+        cell.get_or_init(compute).clone()
+    }
+}

@@ -1,0 +1,210 @@
+//! A spec after loading: names resolved, types checked, nothing evaluated.
+
+mod expr;
+pub mod fingerprint;
+mod inline;
+mod reach;
+mod slots;
+mod sorts;
+mod tree;
+mod tuple_shaped;
+mod value;
+
+use std::collections::BTreeMap;
+
+use upto_number::{IBig, Number};
+
+pub use self::expr::*;
+pub use self::reach::{Item, reachable};
+pub use self::sorts::Sort;
+pub use self::tuple_shaped::{Leaf, TupleShaped};
+pub use self::value::{Type, Value};
+use crate::{Source, Span};
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub title: Option<String>,
+    pub source: Option<String>,
+    pub description: Option<String>,
+    pub definitions: Vec<Definition>,
+    /// The names that `--set` can replace.
+    pub constants: Vec<String>,
+    pub games: Vec<Game>,
+    pub data: Vec<Data>,
+    /// In the order written.
+    pub claims: Vec<Claim>,
+    /// An expression from the command line. Its `holds` may have any type.
+    pub question: Option<Claim>,
+    pub text: Source,
+}
+
+/// A function or a constant, with its clauses joined into one body.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub name: String,
+    pub arity: usize,
+    /// The type of each slot. The parameters come first.
+    pub frame: Vec<Type>,
+    pub result: Type,
+    pub body: Expr,
+}
+
+/// A game with `like` and `octal` written out as ordinary moves.
+#[derive(Clone, Debug)]
+pub struct Game {
+    pub name: String,
+    pub parameters: usize,
+    pub coordinates: usize,
+    /// The type of each slot. The parameters come first, then the coordinates.
+    pub frame: Vec<Type>,
+    /// Evaluated before the moves; where it holds they are not evaluated.
+    pub terminal: Option<Expr>,
+    pub moves: Vec<Move>,
+    /// Whether the rules use `split`, or have an octal digit of 4 or more.
+    pub splits: bool,
+}
+
+/// A family of options. An option is dropped if any of its parts has a negative coordinate.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Move {
+    pub clauses: Vec<Clause>,
+    /// The positions whose sum is the option: one, unless it is a `split`. Each is a number if the
+    /// game has one coordinate, and else a tuple.
+    pub parts: Vec<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Data {
+    pub name: String,
+    /// 1 for a list, 2 for a table.
+    pub arity: usize,
+    /// In the order published.
+    pub terms: Vec<Number>,
+    /// For each index, its place in `terms`. The second half of a list's index is 0.
+    pub places: BTreeMap<(i64, i64), usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub name: String,
+    /// Such as `for n >= 1, where odd(n): a(n) > n/2`.
+    pub statement: String,
+    pub description: Option<String>,
+    pub source: Option<String>,
+    /// The line of the file that holds `[claim.NAME]`.
+    pub line: usize,
+    /// The names of the variables, in the order written. They fill the frame's first slots.
+    pub variables: Vec<String>,
+    pub frame: Vec<Type>,
+    pub domain: Vec<Binding>,
+    /// The `where` condition.
+    pub filter: Option<Expr>,
+    pub holds: Expr,
+    pub bound: Bound,
+    /// The recorded counterexample: a value for each variable.
+    pub counterexample: Option<Vec<Value>>,
+    /// Where `counterexample` is written.
+    pub counterexample_span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Binding {
+    /// The integers from `least` on. `n > e` is `floor(e) + 1` and `n >= e` is `ceil(e)`.
+    Swept { slot: Slot, least: Expr },
+    /// The distinct items of a finite collection, ascending.
+    Finite { pattern: Pattern, collection: Collection },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Bound {
+    UpTo(IBig),
+    All,
+}
+
+impl Bound {
+    /// The last size to check, unless a proof is asked for.
+    pub fn last_size(&self) -> Option<IBig> {
+        match self {
+            Self::UpTo(last) => Some(last.clone()),
+            Self::All => None,
+        }
+    }
+}
+
+impl Game {
+    pub fn arity(&self) -> usize {
+        self.parameters + self.coordinates
+    }
+}
+
+impl Data {
+    pub fn get(&self, index: &[i64]) -> Option<&Number> {
+        self.places.get(&(index[0], index.get(1).copied().unwrap_or(0))).map(|&place| &self.terms[place])
+    }
+
+    /// The indices in ascending order: numbers for a list, else pairs.
+    pub fn indices(&self) -> impl Iterator<Item = Value> {
+        self.places
+            .keys()
+            .map(|&(n, k)| if self.arity == 1 { n.into() } else { Value::tuple(vec![n.into(), k.into()]) })
+    }
+}
+
+impl Claim {
+    /// The slots of the swept variables.
+    pub fn swept(&self) -> Vec<Slot> {
+        let slot = |binding: &Binding| if let Binding::Swept { slot, .. } = binding { Some(*slot) } else { None };
+        self.domain.iter().filter_map(slot).collect()
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.swept().is_empty()
+    }
+}
+
+impl Program {
+    /// The name by which a spec calls `callee`.
+    pub fn name_of(&self, callee: Callee) -> String {
+        match callee {
+            Callee::Definition(id) => self.definitions[id.0].name.clone(),
+            Callee::Data(id) => self.data[id.0].name.clone(),
+            Callee::Game(query) => {
+                let function = match (query.play, query.ask) {
+                    (Play::Normal, Ask::Has(0)) => "is_p",
+                    (Play::Misere, Ask::Has(0)) => "is_misere_p",
+                    (Play::Normal, _) => "grundy",
+                    (Play::Misere, _) => "misere_grundy",
+                };
+                format!("{}.{function}", self.games[query.game.0].name)
+            }
+        }
+    }
+
+    /// The type of an expression whose slots have the types of `frame`.
+    pub fn type_of(&self, expr: &Expr, frame: &[Type]) -> Type {
+        match &expr.kind {
+            Kind::Constant(value) => value.ty(),
+            Kind::Local(slot) => frame[*slot].clone(),
+            Kind::Apply(function, _) if !function.is_test() => Type::Number,
+            Kind::Apply(..) | Kind::Compare(..) | Kind::In(..) => Type::Truth,
+            Kind::Call(callee, _) => self.result_of(*callee),
+            Kind::If(parts) => self.type_of(&parts[1], frame),
+            Kind::Let(_, parts) => self.type_of(&parts[1], frame),
+            Kind::Tuple(parts) => Type::Tuple(parts.iter().map(|part| self.type_of(part, frame)).collect()),
+            Kind::Fold(fold) => match fold.reducer {
+                Reducer::Any | Reducer::All => Type::Truth,
+                Reducer::Nth(_) => self.type_of(&fold.body, frame),
+                Reducer::Combine(_) | Reducer::Mex | Reducer::Count => Type::Number,
+            },
+            Kind::NoClause(id) => self.definitions[id.0].result.clone(),
+        }
+    }
+
+    pub fn result_of(&self, callee: Callee) -> Type {
+        match callee {
+            Callee::Definition(id) => self.definitions[id.0].result.clone(),
+            Callee::Game(query) if query.ask != Ask::Grundy => Type::Truth,
+            Callee::Game(_) | Callee::Data(_) => Type::Number,
+        }
+    }
+}

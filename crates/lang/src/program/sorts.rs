@@ -1,0 +1,95 @@
+//! The gate by which a fast method says which types it takes.
+//!
+//! Each method lists its sorts, and is refused a claim that has any other. So a new type starts in the reference alone,
+//! and comes to each fast method only when someone adds it there.
+
+use crate::{Claim, Expr, Inapplicable, Item, Kind, Program, Type};
+
+/// A type without its details: a pair of numbers has the sorts `Tuple` and `Number`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    /// True or false.
+    Truth,
+    /// A rational number, or `a + b*sqrt(d)`.
+    Number,
+    /// A fixed number of values.
+    Tuple,
+}
+
+impl Sort {
+    fn in_words(self) -> &'static str {
+        match self {
+            Self::Truth => "truth values",
+            Self::Number => "numbers",
+            Self::Tuple => "tuples",
+        }
+    }
+}
+
+impl Type {
+    /// A sort in this type that is not among `sorts`.
+    fn sort_outside(&self, sorts: &[Sort]) -> Option<Sort> {
+        let (own, parts) = match self {
+            Self::Truth => (Sort::Truth, &[][..]),
+            Self::Number => (Sort::Number, &[][..]),
+            Self::Tuple(parts) => (Sort::Tuple, &parts[..]),
+        };
+        if sorts.contains(&own) { parts.iter().find_map(|part| part.sort_outside(sorts)) } else { Some(own) }
+    }
+}
+
+impl Program {
+    /// Fails unless every variable and every value that the claim can reach is of these sorts.
+    pub fn uses_only(&self, claim: &Claim, sorts: &[Sort]) -> Result<(), Inapplicable> {
+        let frame_of = |item| match item {
+            Item::Definition(id) => &self.definitions[id.0].frame[..],
+            Item::Game(id) => &self.games[id.0].frame,
+            Item::Data(_) => &[],
+        };
+        let of_items =
+            self.items_reached(claim, |_| true).into_iter().map(|item| (self.expressions_of(item), frame_of(item)));
+        for (roots, frame) in of_items.chain([(claim.expressions(), &claim.frame[..])]) {
+            let mut outside = frame.iter().find_map(|ty| ty.sort_outside(sorts));
+            let mut look_at = |expr: &Expr| {
+                let ty = match expr.kind {
+                    // Their types are made of those of the frame and of the nodes inside them.
+                    Kind::Local(_) | Kind::If(_) | Kind::Let(..) => return,
+                    Kind::Tuple(_) => Type::Tuple(Vec::new()),
+                    Kind::Constant(_)
+                    | Kind::Apply(..)
+                    | Kind::Call(..)
+                    | Kind::Compare(..)
+                    | Kind::In(..)
+                    | Kind::Fold(_)
+                    | Kind::NoClause(_) => self.type_of(expr, frame),
+                };
+                outside = outside.or(ty.sort_outside(sorts));
+            };
+            roots.into_iter().for_each(|root| root.walk(&mut look_at));
+            if let Some(sort) = outside {
+                return Err(format!("it uses {}", sort.in_words()).into());
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sort_is_found_wherever_the_claim_can_reach_it() {
+        let head = "define = 'sum_of(n) = let (a, b) = (n, 1); a + b  twice(n) = 2*n'\n\
+            game.g = { position = '(x, y)', moves = ['(x - 1, y)'] }\n";
+        for (holds, has_tuples) in
+            [("twice(n) > 0", false), ("sum_of(n) > 0", true), ("(n, 1) == (1, n)", true), ("g.is_p(n, n)", true)]
+        {
+            let program =
+                crate::load(&format!("{head}claim.c = {{ for = 'n >= 0', holds = '{holds}' }}"), &Default::default())
+                    .unwrap();
+            let result = program.uses_only(&program.claims[0], &[Sort::Truth, Sort::Number]);
+            assert_eq!(result.err(), has_tuples.then(|| "it uses tuples".into()), "{holds}");
+        }
+    }
+}

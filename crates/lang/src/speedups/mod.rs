@@ -1,0 +1,104 @@
+//! The exact fallback of a sweep: the interpreter, with quicker ways to the same values and errors.
+//!
+//! It has its own type, [`Exact`], so it cannot be passed where a cross-check asks for the reference.
+
+mod chains;
+mod digits;
+mod residues;
+mod rounding;
+
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use upto_limits::Meter;
+use upto_number::Function;
+use upto_number::Number;
+use upto_number::quick::Nearby;
+
+use self::chains::Terms;
+use crate::reference::{Aid, Interpreter, Shortcuts, Step};
+use crate::{Callee, Expr, Kind, Value};
+
+/// The interpreter with every speed-up.
+pub type Exact<'p> = Interpreter<'p, Speedups<'p>>;
+
+/// A recurrence in one integer whose every term from `from` on needs the one before. Filling it
+/// upwards therefore computes nothing that the term asked for would not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Chain {
+    /// The first index past the base cases.
+    pub from: i64,
+    /// How far it looks back, if no further than a constant.
+    pub lookback: Option<u32>,
+}
+
+/// What the speed-ups keep from one evaluation to the next.
+pub struct Speedups<'p> {
+    shortcuts: Box<dyn Shortcuts + 'p>,
+    nearby: Nearby,
+    chains: FxHashMap<Callee, Terms>,
+    /// A sample of the calls that the memo last forgot, as hashes.
+    forgotten: FxHashSet<u64>,
+}
+
+impl<'p> Speedups<'p> {
+    /// Calls go to `shortcuts` first, and the definitions that are `chains` are filled upwards.
+    pub fn new(
+        shortcuts: impl Shortcuts + 'p,
+        chains: impl IntoIterator<Item = (Callee, Chain)>,
+        meter: &Rc<Meter>,
+    ) -> Self {
+        let terms = |(callee, chain): (Callee, Chain)| (callee, Terms::new(chain.from, chain.lookback, meter.memory()));
+        Self {
+            shortcuts: Box::new(shortcuts),
+            nearby: Nearby::new(meter.clone()),
+            chains: chains.into_iter().map(terms).collect(),
+            forgotten: FxHashSet::default(),
+        }
+    }
+}
+
+impl Aid for Speedups<'_> {
+    #[inline(never)]
+    fn evaluate(exact: &mut Interpreter<Self>, expr: &Expr, frame: &mut [Value]) -> Step<Option<Value>> {
+        match &expr.kind {
+            Kind::Apply(function @ (Function::Floor | Function::Ceil | Function::FloorDivide), args) => {
+                exact.round(*function, args, frame, expr.span).map(|number| Some(number.into()))
+            }
+            Kind::Apply(Function::Remainder, args) if args[0].is_built_on_a_power() => exact.residue(args, frame),
+            Kind::Compare(relation, sides) => exact.compare_unreduced(*relation, sides, frame),
+            Kind::In(item, collection) => exact.is_a_digit(item, collection, frame),
+            Kind::Fold(fold) => exact.fold_digits(fold, frame, expr.span),
+            _ => Ok(None),
+        }
+    }
+
+    fn apply(&mut self, function: Function, args: &[Number]) -> Option<upto_number::Result<Number>> {
+        self.nearby.apply(function, args)
+    }
+
+    fn recall(&mut self, callee: Callee, args: &[Value]) -> Option<Value> {
+        self.chains.get(&callee)?.get(args[0].small()?).cloned()
+    }
+
+    fn call(exact: &mut Interpreter<Self>, callee: Callee, args: &[Value]) -> Step<Option<Value>> {
+        match Shortcuts::call(&mut *exact.aid.shortcuts, callee, args)? {
+            Some(value) => Ok(Some(value)),
+            None => exact.fill_chain(callee, args),
+        }
+    }
+
+    fn remembers(&self, callee: Callee) -> bool {
+        Shortcuts::remembers(&*self.shortcuts, callee)
+    }
+
+    /// It should if it has computed again much of what it last forgot.
+    fn wants_a_larger_memo<'c>(&mut self, calls: impl Iterator<Item = (Callee, &'c [Value])>) -> bool {
+        let hashes = calls.map(|call| rustc_hash::FxBuildHasher.hash_one(call));
+        let sample: FxHashSet<u64> = hashes.filter(|hash| hash % 61 == 0).collect();
+        let is_thrashing = 4 * self.forgotten.intersection(&sample).count() > self.forgotten.len();
+        self.forgotten = if is_thrashing { FxHashSet::default() } else { sample };
+        is_thrashing
+    }
+}

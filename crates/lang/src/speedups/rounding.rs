@@ -1,0 +1,145 @@
+//! Arithmetic whose result is only rounded or compared, and so needs no gcd.
+
+use std::borrow::Cow;
+
+use upto_number::quick::Unreduced;
+use upto_number::{Function, Number};
+
+use super::Speedups;
+use crate::reference::{Interpreter, Step};
+use crate::{Expr, Kind, Relation, Span, Value};
+
+enum Operand {
+    Reduced(Number),
+    Unreduced(Box<Unreduced>),
+}
+
+impl Operand {
+    fn is_integer(&self) -> bool {
+        matches!(self, Self::Reduced(number) if number.is_integer())
+    }
+
+    fn unreduced(&self) -> Cow<'_, Unreduced> {
+        match self {
+            Self::Reduced(number) => Cow::Owned(number.into()),
+            Self::Unreduced(number) => Cow::Borrowed(number),
+        }
+    }
+}
+
+fn as_arithmetic(expr: &Expr) -> Option<(Function, &[Expr])> {
+    use Function as F;
+    match &expr.kind {
+        Kind::Apply(function @ (F::Add | F::Subtract | F::Multiply | F::Divide | F::Negate | F::Abs), args) => {
+            Some((*function, args))
+        }
+        _ => None,
+    }
+}
+
+impl Interpreter<'_, Speedups<'_>> {
+    /// `floor`, `ceil` or `//`.
+    pub(super) fn round(&mut self, function: Function, args: &[Expr], frame: &mut [Value], span: Span) -> Step<Number> {
+        let first = self.operand(&args[0], frame)?;
+        let number = match args.get(1) {
+            Some(divisor) => {
+                let divisor = self.operand(divisor, frame)?;
+                let whole = first.is_integer() && divisor.is_integer();
+                match if whole { None } else { self.combined(Function::Divide, &first, &divisor)? } {
+                    Some(quotient) => quotient,
+                    None => return self.apply_reduced(function, [first, divisor], span),
+                }
+            }
+            None => match first {
+                Operand::Unreduced(number) => *number,
+                reduced => return self.apply_reduced(function, [reduced], span),
+            },
+        };
+        Ok(match function {
+            Function::Ceil => number.negated().floor(&self.meter)?.negated(),
+            _ => number.floor(&self.meter)?,
+        })
+    }
+
+    pub(super) fn compare_unreduced(
+        &mut self,
+        relation: Relation,
+        sides: &[Expr; 2],
+        frame: &mut [Value],
+    ) -> Step<Option<Value>> {
+        let is_equation = matches!(relation, Relation::Equal | Relation::Unequal);
+        if sides.iter().all(|side| as_arithmetic(side).is_none()) {
+            if !is_equation {
+                return Ok(None);
+            }
+            // Reduced fractions are equal part by part, where their order takes two products.
+            let equal = self.eval(&sides[0], frame)? == self.eval(&sides[1], frame)?;
+            return Ok(Some((equal == (relation == Relation::Equal)).into()));
+        }
+        let (left, right) = (self.operand(&sides[0], frame)?, self.operand(&sides[1], frame)?);
+        let order = match (&left, &right) {
+            (Operand::Reduced(left), Operand::Reduced(right)) => left.cmp(right),
+            _ => match self.combined(Function::Subtract, &left, &right)? {
+                Some(difference) => difference.sign(),
+                None => self.reduced(left)?.cmp(&self.reduced(right)?),
+            },
+        };
+        Ok(Some(relation.admits(order).into()))
+    }
+
+    fn operand(&mut self, expr: &Expr, frame: &mut [Value]) -> Step<Operand> {
+        let Some((function, args)) = as_arithmetic(expr) else {
+            return self.eval_number(expr, frame).map(Operand::Reduced);
+        };
+        self.meter.spend(2)?;
+        self.depth += 1;
+        let operands = self
+            .operand(&args[0], frame)
+            .and_then(|first| Ok((first, args.get(1).map(|second| self.operand(second, frame)).transpose()?)));
+        self.depth -= 1;
+        self.operate(function, operands?, expr.span)
+    }
+
+    #[inline(never)]
+    fn operate(&mut self, function: Function, operands: (Operand, Option<Operand>), span: Span) -> Step<Operand> {
+        Ok(match operands {
+            (Operand::Unreduced(number), None) if function == Function::Abs && number.sign().is_ge() => {
+                Operand::Unreduced(number)
+            }
+            (Operand::Unreduced(number), None) => Operand::Unreduced(number.negated().into()),
+            (reduced, None) => Operand::Reduced(self.apply_reduced(function, [reduced], span)?),
+            (left, Some(right)) => {
+                let stays_whole = function != Function::Divide && left.is_integer() && right.is_integer();
+                match if stays_whole { None } else { self.combined(function, &left, &right)? } {
+                    Some(number) => Operand::Unreduced(number.into()),
+                    None => Operand::Reduced(self.apply_reduced(function, [left, right], span)?),
+                }
+            }
+        })
+    }
+
+    #[inline(never)]
+    fn combined(&self, function: Function, left: &Operand, right: &Operand) -> Step<Option<Unreduced>> {
+        Ok(left.unreduced().combine(function, &right.unreduced(), &self.meter)?)
+    }
+
+    fn reduced(&self, operand: Operand) -> Step<Number> {
+        Ok(match operand {
+            Operand::Reduced(number) => number,
+            Operand::Unreduced(number) => number.reduced(&self.meter)?,
+        })
+    }
+
+    fn apply_reduced<const N: usize>(
+        &mut self,
+        function: Function,
+        operands: [Operand; N],
+        span: Span,
+    ) -> Step<Number> {
+        let mut numbers = [Number::ZERO; N];
+        for (number, operand) in numbers.iter_mut().zip(operands) {
+            *number = self.reduced(operand)?;
+        }
+        self.apply(function, &numbers, span)
+    }
+}

@@ -1,0 +1,179 @@
+//! What compiled code and its helpers share on one thread.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use upto_lang::GameQuery;
+use upto_limits::{Halt, Lease, Meter};
+use upto_number::Calculator;
+use upto_plan::Storage;
+use upto_primes::{Entry, Primes, Sieved};
+
+use crate::runtime::first_places::FirstPlaces;
+use crate::runtime::shared::{Change, Shared, Tables};
+use crate::runtime::solver_access::SolverAccess;
+use crate::runtime::store::{Store, StoreHeader};
+
+/// A word has room for 128 bits. Narrow code reads and writes only the low half.
+pub(crate) const WORD_BYTES: usize = 16;
+pub(crate) const MAX_WORDS: usize = 32;
+pub(crate) type Words = [i128; MAX_WORDS];
+
+/// Added to a status that comes from a claim's domain and not from one of its points.
+pub(crate) const IN_DOMAIN: i64 = 0x100;
+
+/// How compiled code or a helper ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(i64)]
+pub(crate) enum Status {
+    Done,
+    /// Only exact evaluation can say.
+    Bail,
+    /// The claim is false at the context's point.
+    Fails,
+    /// A call is too deep for the machine stack. It is in `needed_store` and `args`.
+    Needs,
+    /// Storage must change, as `change` says, and the work be tried again.
+    Retry,
+    Stopped,
+    /// A recursion that runs as a loop is deeper than memory would allow.
+    TooDeep,
+    /// A helper was halted, as `halt` says.
+    Halted,
+    /// A helper has put a value in `out`.
+    Found,
+}
+
+impl Status {
+    pub fn from_code(code: i64) -> Self {
+        use Status::*;
+        [Done, Bail, Fails, Needs, Retry, Stopped, TooDeep, Halted, Found][(code & !IN_DOMAIN) as usize]
+    }
+}
+
+/// A list or an array of marks that a loop in compiled code is using.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub list: Vec<i64>,
+    /// A value is marked if its place holds the stamp, so nothing needs clearing.
+    pub marks: Vec<u32>,
+    pub stamp: u32,
+}
+
+#[repr(C)]
+pub(crate) struct Context {
+    pub args: Words,
+    pub out: Words,
+    pub point: Words,
+    pub cursor: Words,
+    pub last_size: i128,
+    pub resuming: i128,
+    pub rows: *const i64,
+    pub stop: *const AtomicBool,
+    pub new_point: *const AtomicBool,
+    pub headers: *mut StoreHeader,
+    pub solvers: *mut SolverAccess,
+    pub prime_directories: [*const Entry; Sieved::COUNT],
+    pub stack_limit: usize,
+    pub deepest_loop: u64,
+    pub scratch_height: usize,
+    pub needed_store: usize,
+    pub admitted: i64,
+    /// Why a helper that returns a bare number gave none.
+    pub failure: i64,
+
+    pub shared: Arc<Shared>,
+    pub tables: Arc<Tables>,
+    pub meter: Rc<Meter>,
+    pub calculator: Calculator,
+    pub primes: Primes,
+    pub header_array: Vec<StoreHeader>,
+    pub stores: Vec<Store>,
+    pub solver_array: Vec<SolverAccess>,
+    pub indexes: Vec<FirstPlaces>,
+    pub scratch: Vec<Scratch>,
+    pub scratch_lease: Lease,
+    pub mark_count: usize,
+    pub halt: Halt,
+    pub change: Option<(usize, Change)>,
+}
+
+impl Context {
+    pub fn new(shared: Arc<Shared>, tables: Arc<Tables>, meter: Rc<Meter>) -> Box<Self> {
+        let mut stores: Vec<Store> = shared.stores.iter().map(|spec| Store::new(spec, meter.memory())).collect();
+        let mut header_array: Vec<StoreHeader> = stores.iter_mut().map(Store::header).collect();
+        let arity = |query: GameQuery| shared.plan.program.games[query.game.0].arity();
+        let solver = |&query: &GameQuery| SolverAccess::new(shared.games.reader(query), arity(query));
+        let mut solver_array: Vec<SolverAccess> = shared.plan.solved.iter().map(solver).collect();
+        let primes = Primes::new(meter.clone());
+        let index = |storage: &Storage| match *storage {
+            Storage::Index(index) => Some(FirstPlaces::new(index, meter.memory())),
+            _ => None,
+        };
+        Box::new(Self {
+            args: Words::default(),
+            out: Words::default(),
+            point: Words::default(),
+            cursor: Words::default(),
+            last_size: 0,
+            resuming: 0,
+            rows: std::ptr::null(),
+            stop: Arc::as_ptr(meter.stop_flag()),
+            new_point: Arc::as_ptr(meter.new_point_flag()),
+            headers: header_array.as_mut_ptr(),
+            solvers: solver_array.as_mut_ptr(),
+            prime_directories: primes.directories(),
+            stack_limit: 0,
+            deepest_loop: meter.memory().limit(),
+            scratch_height: 0,
+            needed_store: 0,
+            admitted: 0,
+            failure: 0,
+            tables,
+            calculator: Calculator::new(meter.clone()),
+            primes,
+            header_array,
+            stores,
+            solver_array,
+            indexes: shared.plan.storage.values().filter_map(index).collect(),
+            scratch: Vec::new(),
+            scratch_lease: meter.memory().empty_lease(),
+            mark_count: 64,
+            halt: Halt::Stopped,
+            change: None,
+            shared,
+            meter,
+        })
+    }
+
+    /// A word as compiled code wrote it.
+    pub fn read(&self, word: i128) -> i128 {
+        self.shared.precision.read(word)
+    }
+
+    pub fn read_all(&self, words: &[i128]) -> Words {
+        let mut all = Words::default();
+        all.iter_mut().zip(words).for_each(|(to, &word)| *to = self.read(word));
+        all
+    }
+
+    pub fn arg(&self, index: usize) -> i128 {
+        self.read(self.args[index])
+    }
+
+    /// Whether compiled code can hold this integer.
+    pub fn holds(&self, value: i128) -> bool {
+        self.read(value) == value
+    }
+
+    pub fn halted(&mut self, halt: Halt) -> Status {
+        self.halt = halt;
+        Status::Halted
+    }
+
+    pub fn retry_with(&mut self, store: usize, change: Change) -> Status {
+        self.change = Some((store, change));
+        Status::Retry
+    }
+}

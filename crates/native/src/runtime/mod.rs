@@ -1,0 +1,12 @@
+//! What compiled code reads, writes and calls as it runs. Nothing here knows how that code is made.
+
+pub(crate) mod context;
+pub(crate) mod dense;
+pub(crate) mod first_places;
+pub(crate) mod helpers;
+pub(crate) mod memo;
+pub(crate) mod primes;
+pub(crate) mod shared;
+pub(crate) mod solver_access;
+pub(crate) mod store;
+pub(crate) mod words;

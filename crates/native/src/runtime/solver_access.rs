@@ -1,0 +1,42 @@
+//! One thread's access to a game solver, with the run of values that compiled code reads without calling it.
+
+use upto_games::{GameReader, Run};
+use upto_limits::{Halt, Meter};
+
+/// A query with more arguments is not put to a solver.
+pub(crate) const MOST_ARGUMENTS: usize = 8;
+
+#[repr(C)]
+pub(crate) struct SolverAccess {
+    /// The arguments at the start of the run. Along it only the last changes.
+    pub start: [i64; MOST_ARGUMENTS],
+    pub length: usize,
+    /// Borrowed from `reader`, which only [`SolverAccess::ask`] touches.
+    pub values: *const u16,
+    arity: usize,
+    reader: GameReader,
+}
+
+impl SolverAccess {
+    pub fn new(reader: GameReader, arity: usize) -> Self {
+        Self { start: [0; MOST_ARGUMENTS], length: 0, values: std::ptr::null(), arity, reader }
+    }
+
+    /// Narrow code writes only the low half of each word.
+    #[inline]
+    pub fn ask(&mut self, words: &[i128], are_wide: bool, meter: &Meter) -> Result<Option<i64>, Halt> {
+        self.length = 0;
+        let Some(args) = self.start.get_mut(..self.arity) else { return Ok(None) };
+        for (arg, &word) in args.iter_mut().zip(words) {
+            *arg = word as i64;
+            if are_wide && word != i128::from(*arg) {
+                return Ok(None);
+            }
+        }
+        let answer = self.reader.get(args, meter)?;
+        if let Some(Run { first, values }) = answer.and_then(|_| self.reader.run(args)) {
+            (args[self.arity - 1], self.length, self.values) = (first, values.len(), values.as_ptr());
+        }
+        Ok(answer)
+    }
+}

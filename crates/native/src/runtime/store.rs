@@ -1,0 +1,182 @@
+//! The kept values of one definition or game function: where a value goes, and when its table grows.
+
+use upto_lang::{Callee, Type};
+use upto_limits::{Halt, Memory};
+use upto_plan::TablePolicy;
+
+use crate::runtime::context::{Context, Status};
+use crate::runtime::dense::{Dense, box_bytes};
+use crate::runtime::memo::Memo;
+use crate::runtime::shared::{Change, Layout};
+
+pub(crate) const WINDOW_LENGTH: usize = 2048;
+/// A table that is only a cache stops growing here.
+const CACHE_BYTES: u64 = 128 << 20;
+/// A table of one coordinate grows by this many entries at a time.
+const GROWTH: u64 = 1 << 16;
+
+pub(crate) struct StoreSpec {
+    pub callee: Callee,
+    pub table: TablePolicy,
+    pub parameters: Vec<Type>,
+    pub key_words: usize,
+    pub result_words: usize,
+}
+
+impl StoreSpec {
+    /// Where filling upwards starts. Tables have no negative indices.
+    pub fn chain_from(&self) -> Option<i64> {
+        self.table.chain.map(|chain| chain.from.max(0))
+    }
+}
+
+/// What compiled code reads and writes of a store, for one thread.
+#[repr(C)]
+pub(crate) struct StoreHeader {
+    pub ring: *mut [i128; 2],
+    /// The highest index that the ring has held.
+    pub top: i64,
+    /// Values kept since the machine was last told.
+    pub computed: u64,
+}
+
+/// The last terms of a recurrence: each with its index, at that index modulo the length.
+#[derive(Clone)]
+pub(crate) struct Window {
+    pub top: i64,
+    pub ring: Vec<[i128; 2]>,
+}
+
+pub(crate) struct Store {
+    pub ring: Vec<[i128; 2]>,
+    pub memo: Memo,
+}
+
+impl Store {
+    pub fn new(spec: &StoreSpec, memory: &Memory) -> Self {
+        let length = if spec.table.chain.is_some_and(|chain| chain.lookback.is_some()) { WINDOW_LENGTH } else { 0 };
+        // No index belongs at the place before its own, so these tags match none.
+        Self { ring: (0..length).map(|place| [place as i128 + 1, 0]).collect(), memo: Memo::new(memory) }
+    }
+
+    pub fn header(&mut self) -> StoreHeader {
+        StoreHeader { ring: self.ring.as_mut_ptr(), top: -1, computed: 0 }
+    }
+}
+
+impl Context {
+    /// For arguments with no place in the table: the memo's value, or else a larger table if one is due.
+    pub fn recall(&mut self, store: usize) -> Status {
+        let spec = &self.shared.stores[store];
+        let mut key = [0; crate::runtime::context::MAX_WORDS];
+        (0..spec.key_words).for_each(|at| key[at] = self.arg(at));
+        let key = &key[..spec.key_words];
+        if let Some(result) = self.stores[store].memo.get(key) {
+            self.out[..spec.result_words].copy_from_slice(&result[..spec.result_words]);
+            return Status::Found;
+        }
+        if !self.shared.is_current(&self.tables) {
+            return Status::Retry;
+        }
+        let Layout::Dense(dense) = &self.tables.layouts[store] else { return Status::Done };
+        let computed = self.shared.count_computed(store, std::mem::take(&mut self.header_array[store].computed));
+        match make_room(dense, spec, key, computed, self.meter.memory()) {
+            Ok(None) => Status::Done,
+            Ok(Some(extents)) => self.retry_with(store, Change::Enlarge { extents, width: dense.width() }),
+            Err(halt) => self.halted(halt),
+        }
+    }
+
+    /// Keeps a value that compiled code could not keep inline.
+    pub fn remember(&mut self, store: usize) -> Status {
+        let spec = &self.shared.stores[store];
+        let (key, result) =
+            (self.read_all(&self.args[..spec.key_words]), self.read_all(&self.out[..spec.result_words]));
+        let (key, result) = (&key[..spec.key_words], &result[..spec.result_words]);
+        self.header_array[store].computed += 1;
+        if let Layout::Dense(dense) = &self.tables.layouts[store]
+            && let Some(index) = dense.index_of(key)
+        {
+            let fits = |width: &usize| result[0].unsigned_abs() <= Dense::largest(*width) as u128;
+            return match [1, 2, 4, 8, 16].into_iter().find(fits) {
+                Some(width) if width <= dense.width() => {
+                    dense.set(index, result[0]);
+                    Status::Done
+                }
+                Some(width) if self.holds(Dense::largest(width)) => {
+                    self.retry_with(store, Change::Enlarge { extents: dense.extents(), width })
+                }
+                _ => Status::Bail,
+            };
+        }
+        match self.stores[store].memo.insert(key, result) {
+            Ok(()) => Status::Done,
+            Err(halt) => self.halted(halt),
+        }
+    }
+
+    /// The index from which a chain must be filled to reach the argument.
+    pub fn first_missing(&mut self, store: usize) -> Status {
+        let Ok(wanted) = i64::try_from(self.arg(0)) else { return Status::Bail };
+        let from = self.shared.stores[store].chain_from().unwrap_or(0);
+        self.out[0] = match &self.tables.layouts[store] {
+            Layout::Dense(dense) => {
+                let known = |at: &i64| dense.index_of(&[(*at).into()]).and_then(|index| dense.get(index)).is_some();
+                (from..wanted).rev().find(known).map_or(from, |at| at + 1).into()
+            }
+            _ => {
+                let header = &mut self.header_array[store];
+                if header.top >= wanted - 1 {
+                    return self.retry_with(store, Change::KeepAll);
+                }
+                if wanted - header.top > WINDOW_LENGTH as i64
+                    && let Some(window) = self.shared.window_between(store, header.top, wanted)
+                {
+                    self.stores[store].ring.copy_from_slice(&window.ring);
+                    header.top = window.top;
+                }
+                (header.top + 1).max(from).into()
+            }
+        };
+        Status::Done
+    }
+}
+
+/// Grows the table in place to hold `key`, or gives the extents of a new one, or leaves it to the memo.
+fn make_room(
+    dense: &Dense,
+    spec: &StoreSpec,
+    key: &[i128],
+    computed: u64,
+    memory: &Memory,
+) -> Result<Option<Vec<u64>>, Halt> {
+    let must = spec.table.chain.is_some();
+    if key.iter().any(|&at| at < 0 || (at >= 1 << 40 && !must)) {
+        return Ok(None);
+    }
+    let step = (GROWTH / box_bytes(dense.inner(), 1)).max(1);
+    let mut extents = dense.extents();
+    let old_bytes = box_bytes(&extents, dense.width());
+    for (axis, (extent, &at)) in extents.iter_mut().zip(key).enumerate() {
+        let at = at.min(1 << 60) as u64;
+        if at >= *extent {
+            // Odd extents keep the lines of a box out of each other's cache sets.
+            *extent = if axis == 0 { at + step } else { (at + at / 2) | 1 };
+        }
+    }
+    let (bytes, in_place) = (box_bytes(&extents, dense.width()), extents[1..] == *dense.inner());
+    if !must {
+        let earned = if key.len() == 1 { (1 << 20) + 16 * computed } else { (16 << 20) + 256 * computed };
+        let most = if spec.table.cache { CACHE_BYTES.min(memory.limit() / 8) } else { u64::MAX };
+        let spare = memory.available().saturating_sub(memory.limit() / 8);
+        if bytes > earned.min(most) || bytes - old_bytes > spare {
+            return Ok(None);
+        }
+        if in_place && dense.grow(extents[0]).unwrap_or(true) || bytes > spare {
+            return Ok(None);
+        }
+    } else if dense.grow(extents[0])? {
+        return Ok(None);
+    }
+    Ok(Some(extents))
+}

@@ -1,0 +1,130 @@
+//! The sets that get an automaton, and how a candidate comes to be established: only by passing its check.
+
+use upto_lang::{Ask, Callee, DefId, GameId, GameQuery, Play, Program};
+
+use upto_solver::automata::Automaton;
+
+use super::certificate::{Certificate, NamedAutomaton};
+use super::translate::Translator;
+use super::{Failure, Step};
+
+/// Where automata come from. Only those of a [`Certificate`] end up in a proof.
+pub trait Candidates {
+    /// Automata for the subjects, one each, that have passed `check`.
+    fn checked<'a>(
+        &self,
+        translator: &mut Translator<'a>,
+        subjects: &[Subject],
+        check: Check<'_, 'a>,
+    ) -> Step<Vec<Automaton>>;
+}
+
+impl Candidates for Certificate {
+    fn checked<'a>(
+        &self,
+        translator: &mut Translator<'a>,
+        subjects: &[Subject],
+        check: Check<'_, 'a>,
+    ) -> Step<Vec<Automaton>> {
+        translator.take_from(self, subjects, check)
+    }
+}
+
+/// A game with those of its parameters fixed that are constants. The others, and the coordinates, have tracks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Board {
+    pub game: GameId,
+    pub play: Play,
+    pub fixed: Vec<Option<i64>>,
+}
+
+/// A set of tuples of natural numbers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// The positions with this Grundy value.
+    Positions(Board, u32),
+    /// The pairs of an argument, from some start on, and its value. Truth counts as 0 or 1.
+    Graph(DefId),
+}
+
+impl Subject {
+    pub fn name(&self, program: &Program) -> String {
+        match self {
+            Self::Positions(Board { game, play, fixed }, value) => {
+                let function = program.name_of(Callee::Game(GameQuery { game: *game, play: *play, ask: Ask::Grundy }));
+                let args: Vec<_> = fixed.iter().map(|arg| arg.map_or("_".into(), |arg| arg.to_string())).collect();
+                format!("{function}({}) == {value}", args.join(", "))
+            }
+            Self::Graph(id) => format!("{}(_) == _", program.definitions[id.0].name),
+        }
+    }
+
+    pub fn arity(&self) -> usize {
+        match self {
+            Self::Positions(board, _) => board.fixed.iter().filter(|arg| arg.is_none()).count(),
+            Self::Graph(_) => 2,
+        }
+    }
+}
+
+/// The induction that shows candidate automata to be right.
+pub type Check<'c, 'a> = &'c dyn Fn(&mut Translator<'a>, &[Automaton]) -> Step<()>;
+
+impl<'a> Translator<'a> {
+    pub fn known(&self, subject: &Subject) -> Option<Automaton> {
+        self.established.iter().find(|known| known.0 == *subject).map(|known| known.1.clone())
+    }
+
+    /// Runs `work` with no conditions and no induction in force.
+    pub fn afresh<T>(&mut self, subjects: &[Subject], work: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
+        if subjects.iter().any(|subject| self.under_way.contains(subject)) {
+            return self.outside("is defined in terms of itself through a game");
+        }
+        let (path, induction, open) = (std::mem::take(&mut self.path), self.induction.take(), self.under_way.len());
+        self.under_way.extend_from_slice(subjects);
+        let result = work(self);
+        self.under_way.truncate(open);
+        (self.path, self.induction) = (path, induction);
+        result
+    }
+
+    pub fn establish(&mut self, subjects: &[Subject], check: Check<'_, 'a>) -> Step<()> {
+        let automata = self.afresh(subjects, |this| this.candidates.checked(this, subjects, check))?;
+        self.established.extend(subjects.iter().cloned().zip(automata));
+        Ok(())
+    }
+
+    /// The certificate's automata for these subjects, once they have passed the check.
+    fn take_from(
+        &mut self,
+        certificate: &Certificate,
+        subjects: &[Subject],
+        check: Check<'_, 'a>,
+    ) -> Step<Vec<Automaton>> {
+        let names: Vec<_> = subjects.iter().map(|subject| subject.name(self.program)).collect();
+        let named = |name: &String| certificate.automata.iter().find(|named| named.set == *name);
+        // The spec may have renamed the subjects since. Their automata still stand side by side in the list.
+        let candidates: Vec<Vec<_>> = match names.iter().map(named).collect() {
+            Some(all) => vec![all],
+            None => certificate.automata.windows(subjects.len()).map(|run| run.iter().collect()).collect(),
+        };
+        let mut failure = Failure::Unshown(format!("the certificate has no proper automaton for `{}`", names[0]));
+        for candidate in candidates {
+            let Some(automata) = self.read(subjects, &candidate)? else { continue };
+            match check(self, &automata) {
+                Ok(()) => return Ok(automata),
+                Err(unshown @ Failure::Unshown(_)) => failure = unshown,
+                Err(other) => return Err(other),
+            }
+        }
+        Err(failure)
+    }
+
+    fn read(&self, subjects: &[Subject], written: &[&NamedAutomaton]) -> Step<Option<Vec<Automaton>>> {
+        let read = |(subject, written): (&Subject, &&NamedAutomaton)| match written.table() {
+            Some(table) => Ok(self.logic.from_table(subject.arity(), &table)?),
+            None => Ok(None),
+        };
+        subjects.iter().zip(written).map(read).collect()
+    }
+}

@@ -1,0 +1,156 @@
+//! The positions of one Grundy value. Where every move lowers a measure, they are the only set that obeys
+//! the mex rule: a position is in it exactly when it has no lower value and no option in it.
+
+use upto_lang::TupleShaped;
+use upto_lang::{Ask, GameQuery, Play, Relation};
+use upto_number::Function;
+use upto_solver::automata::{Automaton, Track};
+
+use super::arithmetic::integer;
+use super::cases::{Case, Given};
+use super::establish::{Board, Subject};
+use super::linear::Linear;
+use super::translate::{Symbol, Translator, frame_of};
+use super::{Failure, Step};
+
+const MOST_VALUES: u32 = 16;
+
+type OptionTest<'t, 'a> = &'t mut dyn FnMut(&mut Translator<'a>, &[Symbol]) -> Step<Automaton>;
+
+/// The arguments that have tracks.
+fn tracked(board: &Board, args: &[Symbol]) -> Vec<Symbol> {
+    board.fixed.iter().zip(args).filter(|(fixed, _)| fixed.is_none()).map(|(_, arg)| arg.clone()).collect()
+}
+
+/// Any position, on the tracks of the board's automata.
+fn position(board: &Board) -> Vec<Symbol> {
+    let mut tracks = (0..).map(|track| Symbol::from(Linear::from(Track(track))));
+    board.fixed.iter().filter_map(|fixed| fixed.map(integer).or_else(|| tracks.next())).collect()
+}
+
+impl<'a> Translator<'a> {
+    fn are_natural(&mut self, numbers: &[Symbol]) -> Step<Automaton> {
+        let signs =
+            numbers.iter().map(|number| self.compare(Relation::AtLeast, number, &integer(0))).collect::<Step<_>>()?;
+        self.all(signs)
+    }
+
+    pub fn ask_game(&mut self, query: GameQuery, args: &[Symbol]) -> Step<Symbol> {
+        let game = &self.program.games[query.game.0];
+        let fixed = args.iter().enumerate().map(|(at, arg)| arg.exact()?.small().filter(|_| at < game.parameters));
+        let board = Board { game: query.game, play: query.play, fixed: fixed.collect() };
+        let args = tracked(&board, args);
+        let are_natural = self.are_natural(&args)?;
+        self.require(&are_natural)?;
+        if let Ask::Has(value) = query.ask {
+            let positions = self.positions(&board, value)?;
+            return self.is_member(&positions, &args).map(Symbol::Truth);
+        }
+        if game.coordinates > 1 {
+            return self.outside("is needed beyond tests for a few small values");
+        }
+        let (mut cases, mut covered) = (Vec::new(), self.logic.constant(false));
+        for value in 0..MOST_VALUES {
+            let positions = self.positions(&board, value)?;
+            let has_value = self.is_member(&positions, &args)?;
+            covered = self.logic.or(&covered, &has_value)?;
+            cases.push(Case { given: Given::default().and(has_value), value: Linear::constant(value).into() });
+            if self.always(&covered)? {
+                return Ok(Symbol::Cases(cases));
+            }
+        }
+        self.outside("takes too many values")
+    }
+
+    /// The positions with an option that passes the test. It is also put to those that are off the board.
+    fn has_option(&mut self, board: &Board, test: OptionTest<'_, 'a>) -> Step<Automaton> {
+        let (game, here) = (&self.program.games[board.game.0], position(board));
+        let frame = &mut frame_of(here.clone(), game.frame.len());
+        let is_terminal =
+            game.terminal.as_ref().map_or(Ok(self.logic.constant(false)), |terminal| self.truth(terminal, frame))?;
+        let (may_move, mut some) = (self.logic.not(&is_terminal)?, self.logic.constant(false));
+        for family in &game.moves {
+            let [part] = &family.parts[..] else { return self.outside("is a game that splits") };
+            let passes = self.under(&may_move, |this| {
+                this.some_way(&family.clauses, frame, &mut |this, frame| {
+                    let mut option = here[..game.parameters].to_vec();
+                    for coordinate in this.eval(part, frame)?.parts() {
+                        option.push(this.whole(coordinate)?);
+                    }
+                    test(this, &option)
+                })
+            })?;
+            some = self.logic.or(&some, &passes)?;
+        }
+        Ok(self.logic.and(&may_move, &some)?)
+    }
+
+    /// Every move must lower the sum of the coordinates, or lower them in dictionary order, forwards or backwards.
+    fn show_that_play_ends(&mut self, board: &Board) -> Step<()> {
+        let game = &self.program.games[board.game.0];
+        let measures = |this: &mut Self, kind: usize, args: &[Symbol]| {
+            let coordinates = &args[game.parameters..];
+            Step::Ok(match kind {
+                0 => vec![
+                    coordinates
+                        .iter()
+                        .try_fold(integer(0), |sum, part| this.apply(Function::Add, &[sum, part.clone()]))?,
+                ],
+                1 => coordinates.to_vec(),
+                _ => coordinates.iter().rev().cloned().collect(),
+            })
+        };
+        for kind in 0..3 {
+            let before = measures(self, kind, &position(board))?;
+            let stalls = self.has_option(board, &mut |this, option| {
+                let mut stalls = this.logic.constant(true);
+                for (after, before) in measures(this, kind, option)?.iter().zip(&before).rev() {
+                    let (rises, stays) = (
+                        this.compare(Relation::Greater, after, before)?,
+                        this.compare(Relation::Equal, after, before)?,
+                    );
+                    stalls = this.logic.or(&rises, &this.logic.and(&stays, &stalls)?)?;
+                }
+                let is_on_board = this.are_natural(&option[game.parameters..])?;
+                Ok(this.logic.and(&is_on_board, &stalls)?)
+            })?;
+            if stalls.is_empty() {
+                return Ok(());
+            }
+        }
+        Err(Failure::Outside(format!("the moves of `{}` are not shown to lower a measure of the position", game.name)))
+    }
+
+    fn positions(&mut self, board: &Board, value: u32) -> Step<Automaton> {
+        let subject = [Subject::Positions(board.clone(), value)];
+        if let Some(known) = self.known(&subject[0]) {
+            return Ok(known);
+        }
+        let mut lower = self.logic.constant(false);
+        for below in 0..value {
+            let positions = self.positions(board, below)?;
+            lower = self.logic.or(&lower, &positions)?;
+        }
+        if value == 0 {
+            let parameters = self.program.games[board.game.0].parameters;
+            lower = self.afresh(&subject, |this| {
+                this.show_that_play_ends(board)?;
+                if board.play == Play::Normal {
+                    return Ok(lower);
+                }
+                // In misere play a position without options has the value 1.
+                let can_move = this.has_option(board, &mut |this, option| this.are_natural(&option[parameters..]))?;
+                Ok(this.logic.not(&can_move)?)
+            })?;
+        }
+        self.establish(&subject, &|this, candidates| {
+            let reaches =
+                this.has_option(board, &mut |this, option| this.is_member(&candidates[0], &tracked(board, option)))?;
+            let is_excluded = this.logic.or(&lower, &reaches)?;
+            let is_wrong = this.logic.iff(&candidates[0], &is_excluded)?;
+            let complaint = || format!("the automaton for `{}` breaks the mex rule", subject[0].name(this.program));
+            if is_wrong.is_empty() { Ok(()) } else { Err(Failure::Unshown(complaint())) }
+        })?;
+        self.positions(board, value)
+    }
+}

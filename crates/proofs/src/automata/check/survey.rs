@@ -1,0 +1,53 @@
+//! Quick looks at the shape of a claim, before any automaton is made.
+
+use upto_lang::{Ask, Callee, Claim, DefId, Expr, Inapplicable, Kind, Program, Sort, Type, Value};
+use upto_number::{Function, Number};
+
+use super::arithmetic::is_supported;
+
+/// The types that can be translated into automata.
+const TAKES: &[Sort] = &[Sort::Truth, Sort::Number, Sort::Tuple];
+
+/// Whether it is a recurrence in one integer.
+pub fn has_graph(program: &Program, id: DefId) -> bool {
+    let definition = &program.definitions[id.0];
+    let is_sequence = definition.arity == 1 && definition.frame[0] == Type::Number && definition.result.width() == 1;
+    is_sequence && program.recurs(id)
+}
+
+/// The expressions that the claim may evaluate at a variable argument, and the constants that they use.
+fn reached<'p>(program: &'p Program, claim: &'p Claim) -> Vec<&'p Expr> {
+    program.nodes_reached(claim, |call| call.children().is_empty() || !call.free_slots().is_empty())
+}
+
+pub fn mentions_golden_ratio(program: &Program, claim: &Claim) -> bool {
+    let is_golden = |expr: &&Expr| {
+        matches!(
+            expr.kind,
+            Kind::Constant(Value::Number(Number::Surd(_))) | Kind::Apply(Function::IsFib | Function::Sqrt, _)
+        )
+    };
+    reached(program, claim).iter().any(is_golden)
+}
+
+/// Fails with a part of the claim that plainly lies outside the method.
+pub fn applies(program: &Program, claim: &Claim) -> Result<(), Inapplicable> {
+    program.uses_only(claim, TAKES)?;
+    // Such an argument may have only a few values, and then any function of it is understood.
+    let has_cases = |expr: &Expr| {
+        matches!(expr.kind, Kind::If(_))
+            || matches!(expr.kind, Kind::Call(Callee::Game(query), _) if query.ask == Ask::Grundy)
+    };
+    for expr in reached(program, claim).into_iter().filter(|expr| !expr.free_slots().is_empty()) {
+        let why = match &expr.kind {
+            Kind::Call(Callee::Game(query), _) if program.games[query.game.0].splits => "is a game that splits",
+            Kind::Call(Callee::Data(_), _) => "has only finitely many terms",
+            Kind::Apply(function, _) if !is_supported(*function) && !expr.contains(&has_cases) => {
+                "is not linear in the variables"
+            }
+            _ => continue,
+        };
+        return Err(format!("`{}` {why}", program.text.snippet(expr.span)).into());
+    }
+    Ok(())
+}

@@ -1,0 +1,8 @@
+//! Proofs by finite automata, as in Walnut: for claims about addition, games with linear moves, and recurrences such
+//! as Hofstadter's.
+
+mod check;
+mod search;
+
+pub use check::{Certificate, Decision, Failure, applies, recheck};
+pub use search::{Oracle, decide};

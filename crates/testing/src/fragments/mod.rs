@@ -1,0 +1,5 @@
+//! Random specs within the reach of one method. Its own crate tests the method on them, and `upto-checker` the verdicts.
+
+pub mod automata;
+pub mod folds;
+pub mod ranges;
