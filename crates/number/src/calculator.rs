@@ -173,6 +173,7 @@ impl Calculator {
             F::Sigma => product_over(&self.factors_of(&args)?, |p, e| (p.pow(e + 1) - 1u8) / (p - 1u8)),
             F::Tau => product_over(&self.factors_of(&args)?, |_, e| UBig::from(e + 1)),
             F::Mobius => mobius(&self.factors_of(&args)?).into(),
+            F::IsSquarefree => truth(mobius(&self.factors_of(&args)?) != 0),
             F::Omega => self.factors_of(&args)?.len().into(),
             F::BigOmega => self.factors_of(&args)?.iter().map(|(_, e)| e).sum::<usize>().into(),
         })

@@ -145,6 +145,7 @@ functions! {
     Mobius: "mobius", "Mobius", [AtLeast(1)], From(-1, AtMost(1));
     Omega: "omega", "Omega", [AtLeast(1)], From(0, AtMost(128));
     BigOmega: "big_omega", "BigOmega", [AtLeast(1)], From(0, AtMost(128));
+    IsSquarefree: "is_squarefree", "IsSquarefree", [AtLeast(1)], Truth;
 }
 
 impl Function {
