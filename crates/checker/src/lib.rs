@@ -58,6 +58,8 @@ pub mod internal {
     pub use upto_lang::oeis::Sequence;
     pub use upto_lang::{Question, Value};
 
+    pub use upto_lang::BadInput;
+
     pub use crate::commands::check::{Checked, Observer, check_all};
     pub use crate::commands::explain::{explain, shard_warnings};
     pub use crate::commands::illustration::illustrate;

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use upto_checker::internal::BadInput;
 use upto_checker::{Bound, Options};
 use upto_report::{Method, Shard};
 
@@ -62,30 +63,30 @@ impl Limits {
     }
 }
 
-fn duration(text: &str) -> Result<Duration, String> {
+fn duration(text: &str) -> Result<Duration, BadInput> {
     const CENTURY: Duration = Duration::from_secs(100 * 365 * 86_400);
     match humantime::parse_duration(text) {
         Ok(time) if !time.is_zero() && time <= CENTURY => Ok(time),
         Ok(_) => Err("the time must be more than 0, and less than a century".into()),
-        Err(error) => Err(format!("{error}; write it like 90s, 30m or 8h")),
+        Err(error) => Err(format!("{error}; write it like 90s, 30m or 8h").into()),
     }
 }
 
-pub fn memory_size(text: &str) -> Result<u64, String> {
+pub fn memory_size(text: &str) -> Result<u64, BadInput> {
     const LEAST: u64 = 16 << 20;
     match parse_size::Config::new().with_binary().parse_size(text) {
         Ok(bytes) if bytes >= LEAST => Ok(bytes),
         Ok(_) => Err("upto needs at least 16M; write the size with a unit, like 200M or 16G".into()),
-        Err(error) => Err(format!("{error}; write it like 200M or 16G")),
+        Err(error) => Err(format!("{error}; write it like 200M or 16G").into()),
     }
 }
 
-pub fn shard(text: &str) -> Result<Shard, &'static str> {
+pub fn shard(text: &str) -> Result<Shard, BadInput> {
     let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
     match numbers {
         Some((index, count)) if index < count => Ok(Shard { index, count }),
-        Some(_) => Err("shards are counted from 0, so I must be less than N"),
-        None => Err("expected I/N, such as 0/4"),
+        Some(_) => Err("shards are counted from 0, so I must be less than N".into()),
+        None => Err("expected I/N, such as 0/4".into()),
     }
 }
 
@@ -100,9 +101,9 @@ fn method_choice() -> impl TypedValueParser<Value = MethodChoice> {
     PossibleValuesParser::new(names).map(|name| MethodChoice(name.parse().ok()))
 }
 
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
+fn assignment(text: &str) -> Result<(String, String), BadInput> {
     match text.split_once('=').map(|(name, value)| (name.trim(), value.trim())) {
         Some((name, value)) if !name.is_empty() && !value.is_empty() => Ok((name.into(), value.into())),
-        _ => Err("expected NAME=VALUE, such as k=3"),
+        _ => Err("expected NAME=VALUE, such as k=3".into()),
     }
 }

@@ -2,7 +2,8 @@
 
 use crate::command::reproduction;
 use crate::document::{headline, provenance};
-use crate::text::{abridged, duration, one_line, outcome, remarks, visible, visible_lines};
+use crate::markup::{escaped, with_entities};
+use crate::text::{abridged, duration, one_line, outcome, remarks, visible_lines};
 use crate::{ClaimReport, Document, Picture, Report, Status, Verdict, svg};
 
 const HEAD: &str = concat!(
@@ -69,13 +70,4 @@ fn result(report: &Report, claim: &ClaimReport, picture: Option<Picture>) -> Str
 
 fn preformatted(text: &str) -> String {
     format!("<pre>{}</pre>\n", with_entities(&visible_lines(text)))
-}
-
-/// One line as the content of an element. A report's text never goes in an attribute.
-pub(crate) fn escaped(text: &str) -> String {
-    with_entities(&visible(text))
-}
-
-fn with_entities(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -16,6 +16,7 @@ mod github;
 mod html;
 mod junit;
 mod markdown;
+mod markup;
 mod method;
 mod picture;
 mod report;

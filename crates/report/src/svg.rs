@@ -1,6 +1,6 @@
 //! Draws a [`Picture`] as inline SVG. The page's style sheet gives the colours.
 
-use crate::html::escaped;
+use crate::markup::escaped;
 use crate::text::abridged;
 use crate::{Board, Comparison, Picture};
 

@@ -69,3 +69,7 @@ impl Automaton {
         self.tracks.binary_search(&track).ok()
     }
 }
+
+pub(super) fn first_tracks(count: usize) -> Vec<Track> {
+    (0..count as u32).map(Track).collect()
+}

@@ -4,8 +4,8 @@ use dashu_int::ops::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use upto_limits::Halt;
 
+use super::automaton::first_tracks;
 use super::dfa::Dfa;
-use super::logic::first_tracks;
 use super::{Automaton, Logic, Track};
 
 /// A constant costs states in proportion to its size, so any larger one gets a track of its own.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use upto_limits::{Halt, Meter};
 
 use super::alphabet::Alphabet;
+use super::automaton::first_tracks;
 use super::dfa::Dfa;
 use super::linear::Relation;
 use super::{Automaton, Numeration, Sign, Table, Track};
@@ -121,8 +122,4 @@ impl<'m> Logic<'m> {
         let letters = Alphabet::size(self.numeration, tracks.len()).ok_or(Halt::OutOfSteps)?;
         Ok(Automaton { tracks: tracks.into(), letters, dfa: Arc::new(dfa.minimised(self.meter)?) })
     }
-}
-
-pub(super) fn first_tracks(count: usize) -> Vec<Track> {
-    (0..count as u32).map(Track).collect()
 }

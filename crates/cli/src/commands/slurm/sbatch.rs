@@ -1,8 +1,8 @@
 //! The two calls of `sbatch`.
 
 use std::fmt;
-use std::io::{ErrorKind, Write};
-use std::process::{Command, Stdio};
+use std::io::{self, ErrorKind, Write};
+use std::process::{Command, ExitStatus, Stdio};
 
 use upto_report::{Status, text};
 
@@ -20,6 +20,23 @@ pub struct Submitted {
     pub id: String,
     /// How the job ended, if sbatch waited for it.
     pub status: Status,
+}
+
+/// Why a job is not in the queue.
+#[derive(Debug, thiserror::Error)]
+pub enum NotSubmitted {
+    #[error("there is no `sbatch` on the PATH; --dry-run prints the scripts without it")]
+    NoSbatch,
+    #[error("cannot run sbatch: {0}")]
+    CannotRun(io::Error),
+    #[error("sbatch gave no job id ({0})")]
+    NoJobId(ExitStatus),
+}
+
+impl From<io::Error> for NotSubmitted {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == ErrorKind::NotFound { Self::NoSbatch } else { Self::CannotRun(error) }
+    }
 }
 
 impl Job {
@@ -40,22 +57,18 @@ impl Job {
     }
 
     /// What sbatch has to say goes straight to standard error.
-    pub fn submit(&self) -> Result<Submitted, String> {
+    pub fn submit(&self) -> Result<Submitted, NotSubmitted> {
         let mut command = Command::new("sbatch");
         command.args(&self.arguments).env_remove("SBATCH_WAIT").env_remove("SBATCH_ARRAY_INX");
-        let cannot_run = |error: std::io::Error| match error.kind() {
-            ErrorKind::NotFound => "there is no `sbatch` on the PATH; --dry-run prints the scripts without it".into(),
-            _ => format!("cannot run sbatch: {error}"),
-        };
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(cannot_run)?;
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         if let Some(mut input) = child.stdin.take() {
             // An sbatch that rejects its arguments reads nothing, and its status tells of that.
             let _ = input.write_all(self.script.as_bytes());
         }
-        let output = child.wait_with_output().map_err(cannot_run)?;
+        let output = child.wait_with_output()?;
         let printed = String::from_utf8_lossy(&output.stdout);
         let Some(id) = printed.lines().rev().find_map(job_id) else {
-            return Err(format!("sbatch gave no job id ({})", output.status));
+            return Err(NotSubmitted::NoJobId(output.status));
         };
         let status = [Status::AsExpected, Status::Unexpected, Status::Incomplete]
             .into_iter()

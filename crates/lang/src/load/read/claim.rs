@@ -2,20 +2,18 @@
 
 use toml::de::{DeTable, DeValue};
 
-use super::table::{Item, SpecReader, exact_number, span_of, wrong_kind};
+use super::table::{CLAIM_KEYS, Item, SpecReader, exact_number, span_of, wrong_kind};
 use crate::load::mistake::{Mistake, Outcome};
 use crate::load::syntax::{ClaimSyntax, Name};
 use crate::load::{Question, literal, parse, parse_bound};
 use crate::{Bound, Span, Value};
-
-pub const KEYS: &[&str] = &["for", "where", "holds", "bound", "counterexample", "description", "source"];
 
 const DEFAULT_BOUND: u32 = 1000;
 
 impl SpecReader<'_> {
     pub fn claim(&mut self, name: Name, line: usize, table: &DeTable) -> Option<ClaimSyntax> {
         let header = format!("[claim.{}]", name.text);
-        if self.check_keys(table, &header, KEYS) && !table.contains_key("holds") {
+        if self.check_keys(table, &header, CLAIM_KEYS) && !table.contains_key("holds") {
             let mistake = Mistake::new(name.span, format!("{header} has no `holds`"));
             self.mistakes.push(mistake.help("say what is claimed, as in holds = \"a(n) > 0\""));
         }

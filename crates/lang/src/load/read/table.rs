@@ -15,6 +15,8 @@ pub type Item<'i> = Spanned<DeValue<'i>>;
 
 pub const TOP_KEYS: &[&str] = &["title", "source", "description", "format", "define", "game", "data", "claim"];
 
+pub const CLAIM_KEYS: &[&str] = &["for", "where", "holds", "bound", "counterexample", "description", "source"];
+
 /// Words that people use for a key and that spelling alone would not lead to it.
 const OTHER_WORDS: &[(&str, &[&str])] = &[
     ("define", &["definitions", "definition", "defs", "def", "functions", "let"]),
@@ -80,7 +82,7 @@ impl SpecReader<'_> {
                 let mistake = Mistake::new(span, format!("unknown key {}{within}", quoted(text)));
                 match OTHER_WORDS.iter().find(|(key, words)| known.contains(key) && words.contains(&text)) {
                     Some((key, _)) => mistake.help(format!("did you mean `{key}`?")),
-                    None if header.is_empty() && super::claim::KEYS.contains(&text) => {
+                    None if header.is_empty() && CLAIM_KEYS.contains(&text) => {
                         mistake.help("it belongs in a claim: put a line such as [claim.NAME] above it")
                     }
                     None => mistake
