@@ -16,11 +16,13 @@ use crate::emit::{Blueprint, Emitter};
 use crate::runtime::context::Context;
 use crate::runtime::shared::{Layout, Precision, Shared};
 
-/// Returns a [`crate::runtime::context::Status`], perhaps with a flag.
+/// A compiled function that Rust can call. It returns a `Status` as a number, perhaps with `IN_DOMAIN` added.
 pub(crate) type Entry = unsafe extern "C" fn(*mut Context) -> i64;
 
 pub(crate) struct Code {
+    /// The loop over the claim's points; `None` if the claim has variables but no domain to list them from.
     pub sweep: Option<Entry>,
+    /// The loop over points that the caller supplies.
     pub rows: Entry,
     pub calls: BTreeMap<Callee, Entry>,
     /// Calls that go straight to each store.
@@ -47,6 +49,7 @@ impl Drop for Owner {
 struct Compiler<'a> {
     owner: Owner,
     blueprint: Blueprint<'a>,
+    /// For each store, the function that computes a missing value.
     computers: Vec<FuncId>,
 }
 

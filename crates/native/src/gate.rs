@@ -1,11 +1,12 @@
-//! Which claims are compiled. Those that would take long are declined, since nothing can interrupt the compiler.
+//! Decides which claims are compiled. One that would take long to compile is declined, since nothing can interrupt
+//! the compiler.
 
 use upto_lang::{Callee, Expr, Inapplicable, Kind, Sort};
 use upto_plan::{Plan, Storage};
 
 /// The types that fit in machine words.
 const TAKES: &[Sort] = &[Sort::Truth, Sort::Number, Sort::Tuple];
-/// Some seconds of compiling.
+/// The most expression nodes, after inlining. This many take some seconds to compile.
 const MOST_NODES: usize = 60_000;
 /// The code is compiled again whenever a table changes its layout, so nodes count once for each table.
 const MOST_NODES_TIMES_TABLES: usize = 200_000;
@@ -13,6 +14,7 @@ const MOST_NODES_TIMES_TABLES: usize = 200_000;
 const NODES_OF_A_LOOKUP: usize = 10;
 const DEEPEST_LOOPS: usize = 32;
 
+/// A running estimate of the size of the code, in expression nodes.
 struct Scales<'p> {
     plan: &'p Plan,
     nodes: usize,

@@ -9,7 +9,7 @@ use crate::runtime::dense::Dense;
 use crate::runtime::shared::Layout;
 use crate::runtime::store::WINDOW_LENGTH;
 
-/// A sample starts with so many of a table's first entries, where the base cases are.
+/// A sample starts with this many of a table's first entries, where the base cases are.
 const FIRST_ENTRIES: usize = 32;
 /// How far past a random place a sample looks for an entry that is filled.
 const SEARCHED_ENTRIES: usize = 1 << 12;

@@ -1,7 +1,8 @@
 //! A claim's compiled code and shared tables.
 //!
-//! The code has each table's shape built in. When a table must change shape, a new generation is
-//! compiled, and each thread moves to it at its next chance; the old one stays right meanwhile.
+//! The code has each table's shape built in. When a table must change shape, a new *generation* of tables and code is
+//! made, and each thread moves to it at its next chance. The old generation still gives right answers meanwhile,
+//! since its tables stay alive and a stored value never changes.
 
 use std::sync::{Arc, Mutex};
 
@@ -91,17 +92,17 @@ impl Machine {
         Ok(Arc::new(machine))
     }
 
-    /// What the values in its tables rest on.
+    /// The assumptions, such as that probable primes are prime, on which the values in its tables depend.
     pub fn assumptions(&self) -> Assumptions {
         self.shared.assumptions()
     }
 
-    /// Notes what the values in restored tables rest on.
+    /// Records the assumptions on which the values in restored tables depend.
     pub fn assume(&self, assumptions: Assumptions) {
         self.shared.assume(assumptions);
     }
 
-    /// How far towards `last` the code can count from `first`, if at all.
+    /// The greatest size up to `last` that the code was compiled for; `None` if it was not compiled for `first`.
     pub fn reach(&self, first: i128, last: i128) -> Option<i128> {
         (self.sizes.0..=self.sizes.1).contains(&first).then_some(last.min(self.sizes.1))
     }
@@ -120,7 +121,7 @@ impl Machine {
         lock(&self.current).clone().expect("a machine is compiled when it is made")
     }
 
-    /// Makes the change, unless another thread has moved on from `seen` first.
+    /// Starts a generation with the store's table changed, unless another thread has already replaced `seen`.
     pub(crate) fn change(&self, seen: &Tables, store: usize, change: &Change) -> Result<(), Halt> {
         let mut current = lock(&self.current);
         if !self.shared.is_current(seen) {

@@ -1,5 +1,8 @@
-//! Runs compiled code on one thread, and serves what it leaves for: a call too deep for the machine
-//! stack, or a table that must change.
+//! Runs compiled code on one thread.
+//!
+//! The code returns early when a call is too deep for the machine stack, or when a table must change shape. The runner
+//! makes that call from an empty stack, or changes the table, and enters the code again. Repeating work is harmless,
+//! since definitions have no side effects.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -24,14 +27,17 @@ const STACK_BYTES: usize = 512 << 10;
 pub enum Swept {
     /// The claim holds at every point.
     Done,
+    /// The claim is false at this point.
     Fails(Vec<Value>),
     /// This code cannot decide the point. [`Runner::sweep_on`] goes on after it.
     Undecided(Vec<Value>),
     /// This code cannot list the points of the size that it has reached.
     UndecidedSize,
+    /// The work was stopped or met a limit: at this point, or with `None` while listing the points.
     Halted(Halt, Option<Vec<Value>>),
 }
 
+/// One thread's means of running a `Machine`, with that thread's own memos and windows.
 pub struct Runner {
     machine: Arc<Machine>,
     /// The code that fits the context's tables.
@@ -66,6 +72,7 @@ impl Runner {
         Self { machine, generation, context }
     }
 
+    /// The machine whose code it runs, which other threads may share.
     pub fn machine(&self) -> &Arc<Machine> {
         &self.machine
     }
@@ -75,7 +82,7 @@ impl Runner {
         self.context.tables = self.generation.tables.clone();
     }
 
-    /// What the results so far rest on, with the values that other threads have left in shared tables.
+    /// The assumptions on which the results so far depend, including those behind other threads' values in the tables.
     pub fn assumptions(&self) -> Assumptions {
         self.context.calculator.assumptions() | self.context.shared.assumptions()
     }
@@ -130,8 +137,8 @@ impl Runner {
         }
     }
 
-    /// Makes the call that was too deep, and those that it needs in turn. `false` if one of them
-    /// bails or needs itself.
+    /// Makes the call that was too deep, and those that it needs in turn, from a stack on the heap. `false` if one of
+    /// them bails or needs its own value.
     fn make_needed_calls(&mut self) -> Result<bool, Halt> {
         let (mut pending, mut waiting) = (Vec::new(), FxHashSet::default());
         let mut lease = self.context.meter.memory().empty_lease();
@@ -145,7 +152,7 @@ impl Runner {
                     return Ok(false);
                 }
                 pending.push(call);
-                // Each stands for a stack full of calls, whose values will have to be kept.
+                // Each pending call stands for a full machine stack of calls, whose values will have to be kept.
                 lease.cover((pending.len() * STACK_BYTES / 16) as u64)?;
             } else {
                 match self.serve(status)? {
@@ -169,7 +176,7 @@ impl Runner {
         self.point(&mut self.context.point.iter().map(|&word| self.context.read(word)))
     }
 
-    /// Tests the points of the sizes `first..=last` in order. The machine must cover them.
+    /// Tests the points of the sizes `first..=last` in order. Panics unless the code was compiled for those sizes.
     pub fn sweep(&mut self, first: i128, last: i128) -> Swept {
         assert!(self.machine.reach(first, last) == Some(last), "the code was compiled for other sizes");
         (self.context.cursor[0], self.context.last_size, self.context.resuming) = (first, last, 0);
@@ -206,8 +213,8 @@ impl Runner {
         }
     }
 
-    /// Tests each row of `rows` from `first` on as a point, and gives the first that fails or is
-    /// undecided, with whether it fails. Only narrow code can.
+    /// Tests each row of `rows` from `first` on as a point, and gives the index of the first that fails or is
+    /// undecided, with whether it fails. Panics unless the code is narrow and a point has `N` words.
     pub fn test_rows<const N: usize>(
         &mut self,
         rows: &[[i64; N]],

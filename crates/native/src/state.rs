@@ -32,7 +32,8 @@ fn unsuitable() -> io::Error {
 }
 
 impl Machine {
-    /// Other threads may go on filling meanwhile.
+    /// Writes the dense tables and the windows; caches and memos are left out. Other threads may go on filling
+    /// the tables meanwhile.
     pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
         put(out, [self.shared.stores.len() as u64])?;
         for (store, layout) in self.current().tables.layouts.iter().enumerate() {

@@ -18,19 +18,19 @@ impl Axis {
         })
     }
 
-    /// Wider at each end by a share of its length, and never of length 0.
+    /// Wider at each end by the fraction `share` of its length, and never of length 0.
     pub fn padded(self, share: f64) -> Self {
         let margin =
             if self.high > self.low { (self.high - self.low) * share } else { (self.low.abs() / 1e3).max(1.0) };
         Self { low: self.low - margin, high: self.high + margin, ..self }
     }
 
-    /// 0 at the low end, 1 at the high.
+    /// How far along the axis the value lies: 0 at the low end, 1 at the high.
     pub fn share(self, value: f64) -> f64 {
         (value - self.low) / (self.high - self.low)
     }
 
-    /// Up to `most` steps of 1, 2 or 5 times a power of ten: each tick's share and label.
+    /// Ticks that make at most `most` steps, of 1, 2 or 5 times a power of ten: each one's `share` and label.
     pub fn ticks(self, most: f64) -> Vec<(f64, String)> {
         let largest = self.low.abs().max(self.high.abs());
         let least_step =

@@ -6,9 +6,9 @@ use crate::{Figure, Kind};
 
 /// A side of a grid has between half this many pixels and this many.
 const MOST_PIXELS: f64 = 2000.0;
-/// Cells outside the domain.
+/// The colour of cells for which there is no row.
 const ABSENT: Colour = [228; 3];
-/// Heights of text, on a chart whose longer side is 1000.
+/// Heights of text, on a chart whose data area has sides of mean length 1000.
 const SMALL: f64 = 26.0;
 const LABEL: f64 = 30.0;
 const TITLE: f64 = 34.0;
@@ -17,7 +17,7 @@ const TITLE: f64 = 34.0;
 struct Side {
     axis: Axis,
     pixels: f64,
-    /// For a grid: how many squares are drawn, and how many cells each stands for.
+    /// For a grid: how many squares are drawn along this side, and how many cells (integer coordinates) each spans.
     squares: usize,
     cells_a_square: f64,
 }
@@ -106,7 +106,7 @@ impl Chart<'_> {
         self.legend(self.figure.legend, true);
     }
 
-    /// Gives the width that the colour bar takes.
+    /// Draws the grid and its colour bar, and gives the width that the bar takes.
     fn heat_map(&mut self, values: Axis) -> f64 {
         self.grid(|value| viridis(values.share(value)));
         let ([left, top, width, height], unit) = (self.area, self.unit);
@@ -152,7 +152,7 @@ impl Chart<'_> {
         self.shapes.push(Shape::Dots { centres, radius });
     }
 
-    /// A line between the title and the data, where it hides nothing.
+    /// One line of text between the title and the data, where it hides nothing.
     fn legend(&mut self, words: &str, has_swatch: bool) {
         let (text, unit) = (self.text(words, SMALL), self.unit);
         let (x, y) = (self.area[0] + (self.area[2] - text.width) / 2.0, self.area[1] - 32.0 * unit);

@@ -24,20 +24,28 @@ pub enum Kind {
     Cells,
 }
 
+/// The format of a picture's file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
+    /// A bitmap.
     Png,
+    /// Vector graphics, with grids and dense dots embedded as bitmaps.
     Svg,
 }
 
+/// The data and the words of one picture. Text that is too long is cut short with an ellipsis.
 pub struct Figure<'a> {
+    /// How the rows are drawn.
     pub kind: Kind,
+    /// One line, above the data.
     pub title: &'a str,
+    /// The name of the horizontal axis.
     pub x_label: &'a str,
+    /// The name of the vertical axis, which in a scatter plot shows the value.
     pub y_label: &'a str,
     /// What the marks or colours stand for.
     pub legend: &'a str,
-    /// At least one, all finite.
+    /// The data, as `[x, y, value]`. There must be at least one row, and all numbers must be finite.
     pub rows: &'a [[f64; 3]],
 }
 

@@ -40,7 +40,7 @@ pub struct Bitmap {
 
 /// One line, set in the font.
 pub struct Text {
-    /// Each with its distance along the baseline from `origin`.
+    /// Each character's shape, with its distance along the baseline from `origin`.
     pub glyphs: Vec<(GlyphId, f32)>,
     pub height: f32,
     pub width: f64,
@@ -66,12 +66,12 @@ impl Text {
         Self { glyphs, height: height as f32, width: width.into(), origin: [0.0; 2], turned: false }
     }
 
-    /// Level, with the share `anchor` of its width to the left of `x`, and its middle at `y`.
+    /// Horizontal, with the fraction `anchor` of its width to the left of `x`, and its middle at `y`.
     pub fn at(self, x: f64, y: f64, anchor: f64) -> Shape {
         Shape::Text(Self { origin: [x - self.width * anchor, y + f64::from(self.height) * 0.31], ..self })
     }
 
-    /// Turned, and centred on the point.
+    /// Reading from bottom to top, and centred on the point.
     pub fn turned_at(self, x: f64, y: f64) -> Shape {
         Shape::Text(Self { origin: [x + f64::from(self.height) * 0.31, y + self.width / 2.0], turned: true, ..self })
     }

@@ -1,4 +1,9 @@
-//! Operators and comparisons on bands. An exact band asks for a cut where the answer changes.
+//! Operators and comparisons on bands.
+//!
+//! A comparison is decided if the bounds on the difference of its sides settle it. Otherwise, if the difference is
+//! exactly linear in `x`, it asks for a cut where the answer changes; some callers compare only to get that cut.
+//! A remainder of a linear function by a small constant may ask for a split into residue classes, on each of which it
+//! is constant.
 
 use std::cmp::Ordering;
 use std::rc::Rc;
@@ -12,12 +17,13 @@ use crate::evaluate::{Evaluator, Step, Stop, or_undecided};
 use crate::int::Int;
 use crate::value::Abstract;
 
-/// The most classes into which one remainder, and all those of one call, may split it.
+/// The most residue classes into which one remainder may split a call.
 const LARGEST_MODULUS: i64 = 12;
+/// The most residue classes into which all the remainders of one call together may split it.
 const LARGEST_STRIDE: i64 = 64;
 
 impl Evaluator<'_> {
-    /// Two roots may be unrelated, which would be an error.
+    /// The bands of both. Undecided if both may be surds, since arithmetic on unrelated square roots is an error.
     fn operands(&self, left: &Abstract, right: &Abstract) -> Step<[Rc<Band>; 2]> {
         let bands = [self.band(left)?, self.band(right)?];
         or_undecided(bands.iter().any(|band| band.field < Field::Quadratic).then_some(bands))
@@ -150,7 +156,7 @@ impl Evaluator<'_> {
     }
 }
 
-/// How the band stands to `level` over its scale, if its least and greatest values settle that.
+/// Whether the number is in `relation` to `level/band.scale`, if its least and greatest values settle that.
 fn by_ends(relation: Relation, band: &Band, level: &Int) -> Option<bool> {
     let (least, most) = (band.min.cmp(level), band.max.cmp(level));
     let passes_level = least.is_lt() && most.is_gt();

@@ -1,4 +1,8 @@
-//! What is known of a number that depends on the variable `x`.
+//! What is known of a number that depends on the variable `x`: it lies between two parallel lines, and between two
+//! constants.
+//!
+//! This is interval arithmetic with a linear term, which lets `(x + 1) - x` be exactly 1. Coefficients are integers
+//! over a common denominator, and rounding never excludes a value that the number can take.
 
 use std::cmp::Ordering;
 
@@ -38,7 +42,7 @@ impl Interval {
     }
 }
 
-/// The widest set that a number may belong to.
+/// The smallest of these sets that is known to contain the number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Field {
     Integer,
@@ -74,7 +78,7 @@ impl Band {
         Self { slope, low: offset.clone(), high: offset, min, max, scale, field: Field::Integer }
     }
 
-    /// A root is enclosed closely enough to be multiplied by numbers like those of `over`.
+    /// A constant. A surd is enclosed closely enough to stay accurate when multiplied by numbers as large as `over`'s.
     pub fn of(number: &Number, over: &Interval) -> Option<Self> {
         if let Some(integer) = Int::of(number) {
             return Some(Self::flat(integer.clone(), integer, Int::ONE, Field::Integer));
@@ -92,6 +96,7 @@ impl Band {
         Some(Self::flat(below.clone(), below + 1, scale, Field::Quadratic))
     }
 
+    /// Whether the two lines coincide, so that the number is a known linear function of `x`.
     pub fn is_exact(&self) -> bool {
         self.low == self.high
     }
@@ -111,7 +116,7 @@ impl Band {
         Self::flat(self.min.clone(), self.max.clone(), self.scale.clone(), self.field)
     }
 
-    /// The integers around its values.
+    /// The least interval of integers that encloses `min/scale` and `max/scale`.
     pub fn values(&self) -> Interval {
         Interval { first: self.min.floor_over(&self.scale), last: self.max.ceil_over(&self.scale) }
     }
@@ -154,7 +159,7 @@ impl Band {
         Self { slope: -slope, low: -high, high: -low, min: -max, max: -min, scale: scale.clone(), field: *field }
     }
 
-    /// Plus an integer. A tight band stays tight.
+    /// This number plus an integer. The result needs no tightening if this band needed none.
     pub fn shifted(&self, amount: &Int) -> Self {
         let amount = &(amount * &self.scale);
         let [low, min, max] = [&self.low, &self.min, &self.max].map(|part| part + amount);
@@ -177,7 +182,7 @@ impl Band {
         }
     }
 
-    /// Keeps this one's dependence on `x`, and takes the other as its least value plus a spread.
+    /// The product. It keeps this band's dependence on `x`, and treats the other as its least value plus an error.
     pub fn times(&self, other: &Self) -> Self {
         let (low, high) = ordered(&self.low * &other.min, &self.high * &other.min);
         let spread = &other.max - &other.min;
@@ -235,7 +240,8 @@ impl Band {
         (self.is_exact() && !sign.is_zero()).then(invert)
     }
 
-    /// The least `x` from which on its middle line has passed `value`, rising or falling.
+    /// The least `x` at which its middle line is at least `value` if it rises, or below `value` if it falls.
+    /// `None` if it is flat.
     pub fn crossing(&self, value: &Int) -> Option<Int> {
         if self.is_shift() {
             return Some(value - &self.low);

@@ -1,4 +1,9 @@
-//! The built-in functions over an interval: by their definitions, or by being monotone.
+//! The built-in functions over an interval.
+//!
+//! Some are reduced to arithmetic and comparisons by their definitions. A monotone one lies between its values at the
+//! ends of the argument's range. A few have only crude bounds, and the rest are undecided.
+//!
+//! A comparison whose answer is unused is made for its side effect: it asks for a cut where the answer changes.
 
 use upto_lang::Relation;
 use upto_lang::TupleShaped;
@@ -9,7 +14,8 @@ use crate::evaluate::{Evaluator, Step, Stop, or_undecided};
 use crate::int::Int;
 use crate::value::Abstract;
 
-/// An exact argument with no more values than this is cut until it is constant.
+/// If the argument of a fast-growing function is linear in `x` and spans no more than this, the interval is cut
+/// until the argument is constant.
 const FEW_VALUES: i64 = 2048;
 const LARGEST_TABLED: u64 = 1 << 13;
 const LARGEST_EXPONENT: i64 = 64;
@@ -118,7 +124,8 @@ impl Evaluator<'_> {
         or_undecided((band.field == Field::Integer).then(|| band.values()))
     }
 
-    /// A function of integers from `least` on that never falls. If it takes few steps, it is cut at one.
+    /// Bounds a non-decreasing function of the integers from `least` on. An argument that is linear in `x` is cut in
+    /// half if it spans at most `few`, and else where the function steps, if it rises by just 1.
     fn rising(
         &mut self,
         arg: &Abstract,
@@ -145,7 +152,8 @@ impl Evaluator<'_> {
         self.within(Band::flat(low, high, Int::ONE, Field::Integer))
     }
 
-    /// A logarithm: it has few steps, so an exact argument is cut at the middle one, which `start_of` finds.
+    /// Bounds `ilog` or `fib_index`. These take few values, so an argument that is linear in `x` is cut where the
+    /// middle value starts, which the inverse function `start_of` gives.
     fn logarithm(&mut self, function: Function, args: &[Abstract], start_of: Function) -> Step<Abstract> {
         let among = self.integers(&args[0])?;
         let base: Vec<_> = or_undecided(args[1..].iter().map(|base| Some(base.exact()?.number().clone())).collect())?;
@@ -214,13 +222,14 @@ impl Evaluator<'_> {
         }
     }
 
-    /// What the table of built-ins alone says of a function of integers that lie in these intervals.
+    /// What follows from the function's entry in the table of built-ins alone, for integer arguments in these
+    /// intervals.
     fn by_facts(&mut self, function: Function, args: &[Abstract], among: &[Interval]) -> Step<Abstract> {
         let facts = function.facts();
         if let Some(least) = facts.rises_from {
             let others: Vec<_> =
                 or_undecided(args[1..].iter().map(|arg| Some(arg.exact()?.number().clone())).collect())?;
-            // One that grows fast enough to pass a limit has a step at every argument, so it is cut down to one.
+            // A fast-growing function changes at every argument, so a short range is cut down to single values.
             let few = if facts.may_pass_a_limit { FEW_VALUES } else { 0 };
             return self
                 .rising(&args[0], least, few, |this, at| this.calculate(function, &[&[at], &others[..]].concat()));

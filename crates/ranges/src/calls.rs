@@ -1,4 +1,11 @@
-//! Calls: a new variable for each recursive one, and a run on each piece that its tests cut out.
+//! Calls over an interval.
+//!
+//! A definition that does not recur is evaluated in place. A recursive one is given a variable of its own: its first
+//! varying integer argument, the *pivot*. The result is then a band in that variable, which is remembered for other
+//! callers, and the pivot is substituted into it. If the body asks for a cut, or for a split into residue classes, it
+//! is run on each piece and the results are joined.
+//!
+//! A call that meets itself while under way is undecided, so no result is ever used to prove itself.
 
 use std::rc::Rc;
 
@@ -34,7 +41,8 @@ impl Evaluator<'_> {
             args.resize(definition.frame.len(), UNSET);
             return self.eval(&definition.body, &mut args);
         }
-        // With a root in the total, the order of additions decides whether two roots meet.
+        // Taking an accumulator out of the call reorders additions. With a square root in the total, that could hide
+        // a sum of unrelated roots, which is an error.
         let is_rational =
             |total: &Abstract| total.band(&self.scope.over).is_some_and(|band| band.field < Field::Quadratic);
         match accumulator.filter(|&slot| is_rational(&args[slot])) {
@@ -61,6 +69,7 @@ impl Evaluator<'_> {
         self.in_own_terms(summary, pivot)
     }
 
+    /// Turns a call's result and hint, which are in the call's own variable, into terms of the caller's.
     #[inline(never)]
     fn in_own_terms(&mut self, Summary { value, hint }: Summary, pivot: Option<Rc<Band>>) -> Step<Abstract> {
         let Some(pivot) = pivot else { return Ok(value) };
@@ -70,7 +79,8 @@ impl Evaluator<'_> {
         or_undecided(value.after(&pivot, &self.scope.over))
     }
 
-    /// The task's value over `whole`. A claim passes its cuts up, so that its leftmost piece is settled first.
+    /// The task's value over `whole`, joined from its pieces. A claim is not cut here: its cut is returned to the
+    /// caller, who can then settle the smallest sizes first.
     pub fn cover(&mut self, task: Task, args: &[Abstract], whole: &Interval, stride: i64) -> Step<Summary> {
         let (mut pieces, mut pending) = (Vec::new(), vec![whole.clone()]);
         while let Some(over) = pending.pop() {
@@ -156,7 +166,7 @@ impl Evaluator<'_> {
     }
 }
 
-/// The call in terms of its first varying integer, which is given too.
+/// The call with its first varying integer as the variable, and that integer as a band in the caller's variable.
 #[inline(never)]
 fn with_own_variable(id: DefId, mut args: Vec<Abstract>) -> Option<(Rc<Call>, Option<Rc<Band>>)> {
     let mut bands = Vec::new();
@@ -181,7 +191,8 @@ fn with_own_variable(id: DefId, mut args: Vec<Abstract>) -> Option<(Rc<Call>, Op
     Some((Rc::new(Call::new(id, over, args)), pivot))
 }
 
-/// The hint is an end of the widest piece, or that piece's own if it is nearly everything.
+/// Joins the pieces. The hint is an end of the widest piece, or that piece's own hint if it is at least about three
+/// quarters of the whole.
 #[inline(never)]
 fn summarise(pieces: &[Piece], whole: &Interval) -> Option<Summary> {
     let value = join(&pieces.iter().map(|(over, summary)| (over, &summary.value)).collect::<Vec<_>>(), whole)?;
@@ -191,7 +202,7 @@ fn summarise(pieces: &[Piece], whole: &Interval) -> Option<Summary> {
     let overlaps = |piece: &&Piece| piece.0.first <= widest.last && widest.first <= piece.0.last;
     let hint = match &summary.hint {
         Some(hint) if (&before + &after) * 3 <= width => Some(hint.clone()),
-        // Classes of remainders have no boundary to offer.
+        // Residue classes interleave, so their ends are no useful place to cut.
         _ if pieces.iter().filter(overlaps).count() > 1 && &before + &after < Int::from(64) => None,
         _ if before >= after => Some(widest.first.clone()),
         _ => Some(&widest.last + 1),

@@ -1,4 +1,7 @@
-//! Walks an expression over the interval of the current call.
+//! Evaluates an expression over the interval of the current call.
+//!
+//! Where a condition may be true or false, both branches are evaluated and joined, so the result holds whichever is
+//! taken.
 
 use std::rc::Rc;
 
@@ -20,7 +23,7 @@ use crate::value::{Abstract, UNSET};
 /// Why an expression gave no value.
 #[derive(Debug)]
 pub enum Stop {
-    /// The call should be run again on each side; the second starts here.
+    /// The interval should be cut in two, the second part starting here, and the call run again on each.
     Cut(Int),
     /// The call should be run again for each remainder of `x` modulo this.
     Residues(i64),
@@ -60,11 +63,11 @@ pub struct Evaluator<'p> {
     pub claim: &'p Claim,
     pub meter: Rc<Meter>,
     pub calculator: Calculator,
-    /// For what needs no variable and has no rule here.
+    /// For calls that have no rule here, such as those of data, when their arguments do not vary.
     pub exact: Reference<'p>,
     pub memo: Memo,
     pub shapes: FxHashMap<DefId, Shape>,
-    /// Slow built-ins at small arguments.
+    /// Remembered values of `fib`, `lucas` and powers of 2, at small arguments.
     pub tabled: FxHashMap<(Function, i64), Number>,
     pub scope: Scope,
     pub stack: Lease,
@@ -94,11 +97,12 @@ impl<'p> Evaluator<'p> {
         or_undecided(value.band(&self.scope.over))
     }
 
-    /// Stops for a cut, if there is room for one here.
+    /// Stops with a request to cut at `at`, if that leaves points on both sides.
     pub fn cut(&self, at: Option<Int>) -> Step<()> {
         at.filter(|at| self.scope.over.splits_at(at)).map_or(Ok(()), |at| Err(Stop::Cut(at)))
     }
 
+    /// A value that encloses both.
     pub fn either(&self, one: &Abstract, other: &Abstract) -> Step<Abstract> {
         let over = &self.scope.over;
         or_undecided(join(&[(over, one), (over, other)], over))

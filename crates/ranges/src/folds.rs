@@ -1,4 +1,7 @@
-//! Collections and comprehensions. An item may be there for only some points, and then counts as a maybe.
+//! Collections and comprehensions over an interval.
+//!
+//! An item may belong to a collection for only some `x`, as in `1..x`. It is then *unsure*, and the result must
+//! enclose both cases: with the item and without.
 
 use upto_lang::TupleShaped;
 use upto_lang::{Clause, Collection, Fold, Reducer, Relation};
@@ -12,7 +15,7 @@ use crate::value::Abstract;
 /// The most items of a range with a varying end, unless a search may end sooner.
 const MOST_UNSURE_ITEMS: i64 = 4096;
 
-/// Is given an item and whether every point has it. Gives whether to break off.
+/// Is given an item and whether it is there for every `x`. Returns `true` to end the loop.
 type Visit<'v, 'p> = &'v mut dyn FnMut(&mut Evaluator<'p>, Abstract, bool, &mut [Abstract]) -> Step<bool>;
 
 impl<'p> Evaluator<'p> {
@@ -21,7 +24,8 @@ impl<'p> Evaluator<'p> {
         or_undecided((self.band(&end)?.field == Field::Integer).then_some(end))
     }
 
-    /// Gives whether `visit` broke off.
+    /// Visits each item that some `x` may have, and gives whether `visit` ended the loop. With `is_search` it is
+    /// expected to, so a long or endless range is tried too.
     pub fn each_item(
         &mut self,
         collection: &Collection,

@@ -1,4 +1,4 @@
-//! Integers that are free to copy. Most operations on a band copy, add 0 or multiply by 1, and a plain big
+//! Integers of any size that are cheap to copy. Most operations on a band copy, add 0 or multiply by 1, and a plain big
 //! integer would allocate for each.
 
 use std::cmp::Ordering;
@@ -91,7 +91,7 @@ impl Int {
         }
     }
 
-    /// Of this positive integer and another.
+    /// The greatest common divisor. `self` must be positive.
     pub fn gcd(&self, other: &Self) -> Self {
         match (self, other) {
             (Small(a), Small(b)) => Small(a.unsigned_abs().gcd(b.unsigned_abs()) as i64),

@@ -1,4 +1,7 @@
-//! One value that covers the values on several pieces of an interval.
+//! One value that encloses the values on several pieces of an interval.
+//!
+//! For any slope there is a band of that slope around all the pieces, so the choice of slope affects only how close
+//! the result is. Up to three are tried: that of the widest piece, 0, and that of the chord from end to end.
 
 use std::rc::Rc;
 
@@ -6,12 +9,12 @@ use crate::band::{Band, Field, Interval};
 use crate::int::Int;
 use crate::value::Abstract;
 
-/// The slope of a chord is rounded to this many parts of 1, so that scales stay small.
+/// The slope of a chord is rounded to a multiple of 1 over this, so that denominators stay small.
 const CHORD_PARTS: i64 = 16;
-/// Fractions are bounded to within this many parts of 1.
+/// Bounds on numbers that need not be integers are rounded outwards, in steps of at most 1 over this.
 const FRACTION_PARTS: i64 = 1 << 16;
 
-/// A value, and the ends of the points for which it stands.
+/// An interval, and a value that holds at some or all of its points (a residue class has only some).
 pub type Part<'a> = (&'a Interval, &'a Abstract);
 
 /// The parts must include the first and the last point of `whole`.
@@ -43,7 +46,7 @@ pub fn join(parts: &[Part], whole: &Interval) -> Option<Abstract> {
 
 fn narrowest_hull(bands: &[(&Interval, Rc<Band>)], whole: &Interval) -> Option<Band> {
     let field = bands.iter().map(|part| part.1.field).max()?;
-    // A piece that is nearly everything decides the slope.
+    // A last piece that is nearly the whole interval decides the slope.
     let dominant =
         bands.iter().rfind(|part| part.0.first.bit_len() + 5 < part.0.last.bit_len() && part.0.last == whole.last);
     let is_dominant = dominant.is_some_and(|part| {
@@ -54,7 +57,7 @@ fn narrowest_hull(bands: &[(&Interval, Rc<Band>)], whole: &Interval) -> Option<B
     if inherited.is_exact() || is_dominant || whole.first == whole.last {
         return Some(inherited);
     }
-    // Twice the middle of a band at an end, times the parts of a chord.
+    // The height of a band's middle line at one end of its interval, times `2*CHORD_PARTS`.
     let height = |(over, band): &(&Interval, Rc<Band>), end: fn(&Interval) -> &Int| {
         ((&band.slope * end(over) * 2 + &band.low + &band.high) * CHORD_PARTS).floor_over(&band.scale)
     };

@@ -1,9 +1,12 @@
-//! Evaluates a claim on a whole range of integers at once.
+//! Evaluates a claim on a whole range of integers at once, by abstract interpretation (Cousot and Cousot).
 //!
-//! Each call has one integer variable `x` in an `Interval`, and each number is bounded by a band around a
-//! line in `x`. Where a test changes its answer inside the interval, the call is run on each side and the
-//! results are joined. The answer is either that the claim is defined and true throughout, or nothing but a
-//! hint of where to cut: failures and errors are left to exact evaluation at a point.
+//! Each call has one integer variable `x` in an `Interval`, and each number is enclosed in a *band*: the strip between
+//! two parallel lines in `x`. Where a test changes its answer inside the interval, the interval is *cut* there, the
+//! call is run on each side, and the results are joined into one band.
+//!
+//! Every operation gives a band that contains the true value at every `x`, or gives up; it gives up wherever the value
+//! may be undefined. So the answer is either that the claim is defined and true throughout, or nothing but a hint of
+//! where to cut. Counterexamples and errors are left to exact evaluation at a point.
 //!
 //! Internal to `upto`: nothing here is a stable interface.
 
@@ -36,10 +39,12 @@ pub enum Question {
     Holds,
 }
 
+/// The answer to a `Question` about a range of sizes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Judgement {
+    /// It is so at every point.
     Shown,
-    /// With a size, above the first, at which a second part might well start.
+    /// Nothing is shown either way. It may suggest splitting the range, with the second part starting at this size.
     Unknown(Option<IBig>),
 }
 
@@ -59,6 +64,7 @@ pub fn applies(program: &Program, claim: &Claim) -> Result<(), Inapplicable> {
     program.uses_only(claim, TAKES)
 }
 
+/// Judges one claim over ranges of sizes, and remembers the results of calls from one range to the next.
 pub struct Ranges<'p>(Evaluator<'p>);
 
 impl<'p> Ranges<'p> {
@@ -67,7 +73,7 @@ impl<'p> Ranges<'p> {
         Self(Evaluator::new(program, claim, meter))
     }
 
-    /// Asks the question of all points of the sizes `first..=last`. What a halt cuts short is not remembered.
+    /// Asks the question of all points of the sizes `first..=last`. Calls that a halt interrupts are not remembered.
     pub fn judge(&mut self, question: Question, first: &IBig, last: &IBig) -> Result<Judgement, Halt> {
         let sizes = &Interval { first: first.clone().into(), last: last.clone().into() };
         let variable = value::Abstract::variable(sizes);
@@ -85,7 +91,7 @@ impl<'p> Ranges<'p> {
         self.0.memo.clear();
     }
 
-    /// What the judgements so far rest on.
+    /// The assumptions, such as that probable primes are prime, on which the judgements so far depend.
     pub fn assumptions(&self) -> upto_number::Assumptions {
         self.0.calculator.assumptions() | self.0.exact.assumptions()
     }

@@ -1,4 +1,5 @@
-//! The results of calls over intervals. Most are never asked for again, and only those are forgotten.
+//! The remembered results of calls over intervals. Most are never asked for again, and only those are dropped to make
+//! room. Dropping one costs at most the time to compute it again.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
@@ -11,20 +12,20 @@ use crate::band::Interval;
 use crate::int::Int;
 use crate::value::Abstract;
 
-/// New results get this much room, for each bit of the interval, before the unused ones are dropped. A small
-/// memo stays in the processor's cache.
+/// New results may take this many bytes, for each bit in the ends of the interval, before unused ones are dropped.
+/// A small memo stays in the processor's cache.
 const ROOM_PER_BIT: usize = 2 << 10;
 const LEAST_ROOM: usize = 256 << 10;
 /// One result in this many is kept anyway, so that a long chain of calls is never redone in full.
 const MILESTONE: usize = 251;
-/// A site may store this many results on trust, and `EARNED` more for each one that is asked for again.
+/// A call site may store this many results at first, and `EARNED` more for each one that is asked for again.
 const TRUSTED: usize = 4096;
 const EARNED: usize = 64;
 const ENTRY_BYTES: usize = 400;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Call {
-    /// Kept, since it is needed three times and the ends of the interval are long.
+    /// Computed once, since it is needed three times and the ends of the interval may have many digits.
     hash: u64,
     pub id: DefId,
     pub over: Interval,
@@ -43,6 +44,7 @@ impl Hash for Call {
     }
 }
 
+/// The result of a call over an interval, in the call's own variable.
 #[derive(Clone)]
 pub struct Summary {
     pub value: Abstract,
@@ -67,13 +69,14 @@ struct Entry {
     bytes: usize,
     was_reused: bool,
     is_kept: bool,
+    /// Whether it has survived one round of dropping. Unless `is_kept`, it goes in the next.
     is_old: bool,
 }
 
 pub enum Recalled {
     Found(Summary),
     UnderWay,
-    /// It now counts as under way, until [`Memo::close`].
+    /// The call is new. It now counts as under way, until [`Memo::close`].
     Opened,
 }
 
@@ -128,7 +131,7 @@ impl Memo {
         Ok(Recalled::Opened)
     }
 
-    /// A call that gave no result leaves no trace.
+    /// Ends a call that `open` began, and may store its result. One that gave no result is forgotten.
     pub fn close(&mut self, call: &Rc<Call>, summary: Option<&Summary>) {
         let Some(mut entry) = self.entries.remove(call) else { return };
         self.closed += 1;

@@ -7,7 +7,7 @@ use upto_number::Function;
 
 pub struct Shape {
     pub recurs: bool,
-    /// A parameter `p` for which `f(.., p) = p + f(.., 0)`.
+    /// A parameter `p` for which `f(.., p) = p + f(.., 0)`. Calls that differ only in it can share one result.
     pub accumulator: Option<Slot>,
 }
 
@@ -25,7 +25,7 @@ impl Shape {
 struct Accumulator {
     id: DefId,
     slot: Slot,
-    /// The variables that hold a multiple of the parameter plus something else.
+    /// The variables that hold a multiple of the parameter plus something independent of it, each with its multiplier.
     carriers: BTreeMap<Slot, i64>,
 }
 
@@ -34,8 +34,8 @@ impl Accumulator {
         !expr.contains(&|expr| matches!(expr.kind, Kind::Local(slot) if self.carriers.contains_key(&slot)))
     }
 
-    /// The `w` for which `expr` is `w` times the parameter plus something that does not depend on it,
-    /// if each recursive call is its own such argument plus something that does not.
+    /// The `w` for which `expr` is `w*p` plus something independent of the parameter `p`. It assumes
+    /// `f(.., p) = p + f(.., 0)` of recursive calls, so a weight of 1 for the body proves that by induction.
     fn weight(&mut self, expr: &Expr) -> Option<i64> {
         match &expr.kind {
             _ if self.is_free(expr) => Some(0),

@@ -9,15 +9,18 @@ use upto_number::Number;
 use crate::band::{Band, Field, Interval};
 use crate::int::Int;
 
+/// What is known of a value at every `x` of the current interval.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Abstract {
     /// `None` if it may be either.
     Truth(Option<bool>),
+    /// The same number at every `x`.
     Known(Number),
     Varying(Rc<Band>),
     Tuple(Rc<[Abstract]>),
 }
 
+/// Fills the slot of a variable that has no value yet.
 pub const UNSET: Abstract = Abstract::Truth(None);
 
 impl From<&Value> for Abstract {
@@ -76,7 +79,7 @@ impl Abstract {
         }))
     }
 
-    /// `None` if no number fits the band, which happens only on a path that no point takes.
+    /// A number in this band. `None` if there is none, which happens only in a branch that no `x` takes.
     pub fn within(band: Band, over: &Interval) -> Option<Self> {
         let band = band.tightened(over);
         if band.min == band.max {
@@ -114,7 +117,7 @@ impl Abstract {
     /// With `inner`, a band over the given interval, in place of `x`.
     pub fn after(&self, inner: &Band, over: &Interval) -> Option<Self> {
         self.map(&mut |band| match inner.is_shift() {
-            // It stays as tight as it was.
+            // A shift of `x` leaves a band as tight as it was.
             true => Some(Self::Varying(if inner.low.is_zero() { band.clone() } else { band.after(inner).into() })),
             false => Self::within(band.after(inner), over),
         })

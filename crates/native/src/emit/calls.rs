@@ -15,15 +15,16 @@ use super::{Emitter, Int, TRUSTED, Val};
 use crate::runtime::context::{Context, Status};
 use crate::runtime::helpers;
 
-/// A loop looks at the stop flag, and for a cycle, once in this many turns.
+/// A loop checks the stop flag, and checks for a cycle, once in this many turns.
 const TURNS_BETWEEN_CHECKS: i64 = 1 << 12;
 
+/// A recursion that is being written as a loop: each recursive call sets the parameters and jumps to `again`.
 struct Loop {
     id: DefId,
     again: Block,
     /// The words of each parameter; `None` for one that no call changes.
     parameters: Vec<Option<Vec<Variable>>>,
-    /// The result is `total + sign*(what is left)`. Only some loops need either.
+    /// The result is `total + sign*(the value of the current call)`. `None` where these are always 0 and 1.
     total: Option<Variable>,
     sign: Option<Variable>,
     exits: Join,
@@ -108,8 +109,8 @@ impl Emitter<'_, '_> {
         self.merge(state.exits)
     }
 
-    /// Counts a turn. Now and then it polls, and compares the arguments with those saved at the last
-    /// power of two (Brent), so that a value that needs itself goes to exact evaluation.
+    /// Counts a turn. Now and then it checks the stop flag, and compares the arguments with those saved when the count
+    /// was last a power of two (Brent's cycle detection). A value that needs itself is left to exact evaluation.
     fn watch_loop(&mut self, turns: Variable, watched: &[Variable]) {
         let (old, one, mask) = (self.b.use_var(turns), self.long(1), self.long(TURNS_BETWEEN_CHECKS - 1));
         let count = self.b.ins().iadd(old, one);

@@ -12,7 +12,7 @@ use super::{Emitter, Int, TRUSTED, Val};
 use crate::runtime::context::Context;
 use crate::runtime::helpers;
 
-/// The body of a loop. `None` means that it has left by itself.
+/// Writes the body of a loop. `None` means that the body never reaches its end, so no next turn follows.
 pub(super) type Body<'x, 'a, 'b, T> = &'x mut dyn FnMut(&mut Emitter<'a, 'b>, T) -> Option<()>;
 
 /// Rows of 64-bit integers in memory.
@@ -21,7 +21,7 @@ pub(super) struct Rows {
     pub count: Int,
 }
 
-/// The most items of a constant set that are compared one by one.
+/// Membership in a constant set of more items than this is tested by bisection.
 const SHORT_SET: usize = 12;
 
 fn flatten(value: &upto_lang::Value, words: &mut Vec<i64>) -> Option<()> {
@@ -34,7 +34,7 @@ fn flatten(value: &upto_lang::Value, words: &mut Vec<i64>) -> Option<()> {
 }
 
 impl<'a, 'b> Emitter<'a, 'b> {
-    /// Runs `body` for `low`, `low + 1`, ... up to `high`, or until a word overflows.
+    /// Runs `body` for `low`, `low + 1`, ... up to `high`. With no `high`, it bails before the counter overflows.
     pub(super) fn count_up(&mut self, low: Int, high: Option<Int>, body: Body<'_, 'a, 'b, Int>) -> Option<()> {
         let top = self.limits().1 - 1;
         let last = high.map_or(Int::constant(top), |high| self.require(high, i128::MIN, top));
@@ -192,7 +192,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         Some(())
     }
 
-    /// Runs `body` for each way through the `for` and `if` parts.
+    /// Runs `body` for each choice of the `for` variables that passes the `if` clauses.
     pub(super) fn each_way(&mut self, clauses: &[Clause], body: Body<'_, 'a, 'b, ()>) -> Option<()> {
         match clauses {
             [] => body(self, ()),

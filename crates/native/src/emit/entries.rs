@@ -50,6 +50,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         self.leave(Status::Done)
     }
 
+    /// Writes the loops over the claim's variables from `level` inwards, for the points of one size.
     fn bind_from(&mut self, level: usize, nest: Nest) -> Option<()> {
         let claim = &self.plan.claim;
         let Some(binding) = claim.domain.get(level) else { return self.visit_point() };
@@ -92,6 +93,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         }
     }
 
+    /// A loop over `low..=high` that starts from its saved counter when the sweep is resuming.
     fn resumable(&mut self, level: usize, nest: Nest, low: Int, high: Int, body: Body<'_, 'a, 'b, Int>) -> Option<()> {
         let cursor = offset_of!(Context, cursor) + (level + 1) * WORD_BYTES;
         let (saved, resuming) = (self.load_words(cursor, 1)[0], self.get(nest.resuming));
@@ -137,8 +139,8 @@ impl<'a, 'b> Emitter<'a, 'b> {
         Some(())
     }
 
-    /// Tests the rows `cursor[0]..=last_size` of the context's array of points. Wide code takes its one
-    /// point from the context's own.
+    /// Tests the rows `cursor[0]..=last_size` of the context's array of points. Rows hold 64-bit integers, so wide
+    /// code tests the single point in the context's `point` instead.
     pub(crate) fn test_rows(&mut self) -> Option<()> {
         let claim = &self.plan.claim;
         let ty = Type::Tuple(claim.frame[..claim.variables.len()].to_vec());

@@ -8,11 +8,11 @@ use upto_plan::Storage;
 use super::val::Join;
 use super::{Emitter, Int, Val};
 
-/// What the user of a value will do with a number that is no integer.
+/// Whether the code that uses a value can take a number that is not an integer.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Want {
     Any,
-    /// It would bail, so each branch may bail sooner and pass an integer on.
+    /// It cannot, and would bail. So each branch may bail sooner, and pass on a plain integer.
     Whole,
 }
 
@@ -101,7 +101,7 @@ impl Emitter<'_, '_> {
         self.merge(join)
     }
 
-    /// Writes `arm` for each outcome of the condition. An arm must end its own block.
+    /// Calls `arm` to write the code for each outcome of the condition. That code must end in a jump or leave.
     pub(super) fn either(&mut self, condition: &Expr, mut arm: impl FnMut(&mut Self, bool)) {
         let (yes, no) = (self.block(), self.block());
         self.branch(condition, yes, no);

@@ -1,8 +1,9 @@
 //! What is known at each place in the code: bounds that branches and checks have shown, and results
 //! already computed. It lets later checks and look-ups be left out.
 //!
-//! A block knows what all the edges into it know. Every edge is written before its block is entered,
-//! except those back to the head of a loop, and they know no less than the edge that enters the loop.
+//! A fact holds on entry to a block if it holds on every edge into it. Every edge is written before its block is
+//! entered, except those back to the head of a loop. These can be ignored: a fact is about values that are never
+//! reassigned, so what held on entering the loop still holds.
 
 use std::collections::HashMap;
 
@@ -18,7 +19,7 @@ const MOST_FACTS: usize = 48;
 #[derive(Clone, Copy, PartialEq)]
 enum Fact {
     Within(Int),
-    /// A function of a value and a constant.
+    /// The function, applied to the value and the constant, gave this integer.
     Computed(Function, Value, i128, Int),
 }
 
@@ -81,7 +82,7 @@ impl Facts {
             let gap = i128::from(!admits(0));
             let low = if admits(-sign) { i128::MIN } else { other.low.saturating_add(gap) };
             let high = if admits(sign) { i128::MAX } else { other.high.saturating_sub(gap) };
-            // What differs from a constant at one end of its bounds lies short of that end.
+            // If `x != c` and `c` is one of the bounds of `x`, that bound moves in by 1.
             let excluded = |end: i128| i128::from(gap == 1 && other.known() == Some(end));
             let narrowed = this
                 .within(low, high)

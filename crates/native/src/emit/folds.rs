@@ -1,4 +1,4 @@
-//! Comprehensions.
+//! Comprehensions: `any`, `all`, counts, sums and the like, the mex, and the nth item.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I32;
@@ -53,7 +53,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
             }),
             Reducer::Count => {
                 let total = self.variable(Int::constant(0));
-                // No loop lives to count this far.
+                // Counting to 2^62 would take decades, so the addition needs no check for overflow.
                 let so_far = |this: &mut Self| this.get(total).within(0, 1 << 62);
                 self.each_way(clauses, &mut |this, ()| {
                     let truth = this.eval(body, Want::Any)?.truth();
@@ -101,7 +101,8 @@ impl<'a, 'b> Emitter<'a, 'b> {
         }
     }
 
-    /// `if_found` if `code` jumps to the block that it is given, and the opposite if it ends.
+    /// The truth value `if_found` if `code` jumps to the block that it is given, and the opposite if it runs to its
+    /// end.
     pub(super) fn search(&mut self, if_found: bool, code: impl FnOnce(&mut Self, Block) -> Option<()>) -> Option<Val> {
         let (mut join, found) = (Join::default(), self.block());
         if code(self, found).is_some() {
@@ -115,7 +116,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
     }
 
     fn combine(&mut self, function: Function, clauses: &[Clause], body: &Expr) -> Option<Val> {
-        // An extreme word stands for "nothing yet" in `min` and `max`; a true result equal to it only costs a bail.
+        // In `min` and `max` an extreme word stands for "nothing yet". A true result equal to it bails, which is safe.
         let identity = Reducer::identity(function).map(i128::from);
         let start = Int::constant(identity.unwrap_or(if function == Function::Min {
             self.limits().1
@@ -138,8 +139,8 @@ impl<'a, 'b> Emitter<'a, 'b> {
         Some(total.into())
     }
 
-    /// The mex of the values that `produce` marks. Values past the array of marks are left out,
-    /// which matters only if the whole array is marked; the helper then has it grown.
+    /// The mex of the values that `produce` marks. Values outside the array of marks are left out. That matters only
+    /// if the whole array is marked, and then the work is tried again with a longer one.
     pub(super) fn mex(&mut self, produce: impl FnOnce(&mut Self, Body<'_, 'a, 'b, Int>) -> Option<()>) -> Option<Int> {
         self.with_scratch(|this| {
             let opened = this.ask_helper(helpers::open_marks, 0, &[], 4);
@@ -148,7 +149,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
             produce(this, &mut |this, value| {
                 let (value, four) = (this.require_long(value), this.long(4));
                 let inside = this.b.ins().icmp(IntCC::UnsignedLessThan, value, length);
-                // The array has one spare mark at its end.
+                // Values outside the array all go to one spare mark at its end, which saves a branch.
                 let index = this.b.ins().select(inside, value, length);
                 let offset = this.b.ins().imul(index, four);
                 let address = this.b.ins().iadd(marks, offset);

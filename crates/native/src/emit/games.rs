@@ -1,4 +1,8 @@
-//! Games in general: loops over the moves, and the mex of the options' values.
+//! Games: asks a solver where the plan has one, and else works from the moves.
+//!
+//! The Grundy value of a position is the mex of its options' values, and that of a sum of positions is the xor of
+//! theirs (Sprague and Grundy). A position is a P-position if no option is one. In misère play a position with no
+//! move is instead an N-position, and has the value 1.
 
 use std::mem::offset_of;
 
@@ -68,7 +72,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         Some(())
     }
 
-    /// The answer from the run of values that the solver last showed; else a jump to `elsewhere`.
+    /// The answer, if it is in the run of values that the solver last gave; else a jump to `elsewhere`.
     fn read_run(&mut self, query: GameQuery, solver: usize, words: &[Int], elsewhere: Block) -> Option<Val> {
         if self.wide || words.len() > MOST_ARGUMENTS {
             self.jump(elsewhere);
@@ -135,13 +139,14 @@ impl<'a, 'b> Emitter<'a, 'b> {
     pub(super) fn game_value(&mut self, query: GameQuery, args: Vec<Val>) -> Option<Val> {
         let args = self.position(query.game, args)?;
         let parameters = self.words(&args[..self.plan.program.games[query.game.0].parameters])?;
+        // Ends as 1 only in misère play, at a position with no move.
         let stuck = self.variable(Int::constant((query.play == Play::Misere).into()));
         let ask = |this: &mut Self, part: &[Int]| {
             this.set(stuck, Int::constant(0));
             this.call_stored(Callee::Game(query), &[&parameters[..], part].concat())
         };
         if query.ask != Ask::Grundy {
-            // An outcome: one move to a P-position settles it.
+            // Only the outcome is asked for, and one move to a P-position settles it.
             return self.with_scratch(|this| {
                 this.search(false, |this, found| {
                     this.each_option(query.game, args, &mut |this, parts| {

@@ -1,4 +1,5 @@
-//! Checked integer arithmetic. Each integer carries bounds, and a check that they rule out is left out.
+//! Checked integer arithmetic. Each integer carries bounds, found by interval arithmetic while the code is written.
+//! An operation is checked for overflow at run time unless its bounds show that it cannot overflow.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I64, I128};
@@ -28,7 +29,8 @@ impl Int {
         (self.low == self.high).then_some(self.low)
     }
 
-    /// The same integer, known to lie within these bounds too. Bounds that cross mean dead code.
+    /// The same integer, known to lie within these bounds too. If no integer does, the code is unreachable, and the
+    /// old bounds are kept.
     pub fn within(self, low: i128, high: i128) -> Self {
         let (low, high) = (low.max(self.low), high.min(self.high));
         if low <= high { Self { low, high, ..self } } else { self }
@@ -49,7 +51,7 @@ impl Emitter<'_, '_> {
         Int { value: Some(value), low, high }
     }
 
-    /// A saturated bound may stand for more, so the limits themselves do not count as within.
+    /// Whether the bounds rule out overflow. A bound at a limit of `i128` may have saturated, so it does not count.
     fn fits(&self, (low, high): Bounds) -> bool {
         self.limits().0.max(i128::MIN + 1) <= low && high <= self.limits().1.min(i128::MAX - 1)
     }
@@ -173,7 +175,7 @@ impl Emitter<'_, '_> {
         self.unknown(value).within(low, high)
     }
 
-    /// Factors whose lengths add up to little enough multiply inline; the rest go to Rust.
+    /// Factors that fit in 64 bits cannot overflow, and multiply inline; the rest go to Rust.
     fn multiply_wide(&mut self, a: Int, b: Int) -> Int {
         let product = self.b.declare_var(I128);
         let (x, y) = (self.value(a), self.value(b));
@@ -245,7 +247,7 @@ impl Emitter<'_, '_> {
         Int { value: Some(chosen), low: a.low.min(b.low), high: a.high.max(b.high) }
     }
 
-    /// `(a, b)`, both negated if need be to make `b` positive. Bails if `b` is 0.
+    /// `(a, b)`, all negated if need be to make `b` positive. Bails if `b` is 0.
     pub(super) fn with_positive(&mut self, a: &[Int], b: Int) -> (Vec<Int>, Int) {
         if b.low <= 0 && 0 <= b.high {
             let zero = self.compare_ints(Relation::Equal, b, Int::constant(0));
@@ -261,13 +263,13 @@ impl Emitter<'_, '_> {
             }
         };
         let (a, b) = (a.iter().map(|&int| flip(int)).collect(), flip(b));
-        // A constant 0 has left already; the code after it must still not divide by it.
+        // If `b` is the constant 0 what follows is unreachable, but writing it must not divide by 0.
         (a, if b.high < 1 { Int::constant(1) } else { b.within(1, i128::MAX) })
     }
 
     /// `(a // b, a % b)` for a positive `b`.
     pub(super) fn divide_by_positive(&mut self, a: Int, b: Int) -> (Int, Int) {
-        // Only dead code has a divisor whose bounds are all below 1.
+        // Only unreachable code has a divisor whose bounds are both below 1.
         let b = if b.high < 1 { Int::constant(1) } else { b.within(1, i128::MAX) };
         if b.known() == Some(1) {
             return (a, Int::constant(0));
@@ -338,8 +340,9 @@ impl Emitter<'_, '_> {
         (self.select(negative, below, root), inexact)
     }
 
-    /// A fixed-point product is the floor or one less. The difference of squares that tells which is
-    /// small, so arithmetic modulo 2^64 gets it exactly.
+    /// `floor(size*sqrt(d))` for `size >= 0` and a constant `d`. Multiplying by `sqrt(d)` to 64 binary places gives a
+    /// guess `g` that is the floor or one less. The sign of `d*size^2 - (g + 1)^2` tells which, and that difference
+    /// is small enough for arithmetic modulo 2^64 to get it exactly.
     fn floor_constant_root(&mut self, size: Int, d: i128) -> Int {
         let whole = d.isqrt();
         let size = self.require(size, 0, (1 << 60) / (whole + 1));

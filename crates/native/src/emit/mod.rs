@@ -1,8 +1,12 @@
 //! From typed expressions to Cranelift's instructions.
 //!
 //! Compiled code never reports an error itself. Whatever it cannot do (an overflow, a division by
-//! zero, a fraction where it expects an integer) leaves with [`Status::Bail`], and exact evaluation
-//! then decides the point. A method that returns `None` has left on every path.
+//! zero, a fraction where it expects an integer) returns [`Status::Bail`], and exact evaluation
+//! then decides the point.
+//!
+//! The methods here write code; their comments mostly say what that code does when it runs. To *leave* is to return a
+//! status from the compiled function. A method returns `None` when the code that it wrote has left, or jumped away, on
+//! every path, so that nothing may be written after it.
 
 mod builtins;
 mod calls;
@@ -52,7 +56,7 @@ pub(crate) struct Emitter<'a, 'b> {
     exit: Block,
     /// Added to each status that leaves from the code being written.
     exit_flag: i64,
-    /// Set in code that works ahead of need, and so gives up at any loop, game or missing value.
+    /// Set in code that computes terms before they are asked for, and so gives up at any loop, game or missing value.
     speculating: bool,
     /// In such code: the store being filled, the index before the term in hand, and the value there.
     previous_term: Option<(usize, Int, Int)>,
@@ -134,7 +138,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         self.enter(next);
     }
 
-    /// Writes code that runs only if `condition` holds, and then goes on.
+    /// Writes code that runs only if `condition` holds, and then goes on. `rare` code is placed out of the way.
     fn when(&mut self, condition: Value, rare: bool, code: impl FnOnce(&mut Self) -> Option<()>) {
         let (inside, after) = (self.block(), self.block());
         if rare {
@@ -175,7 +179,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         self.leave_if(condition, Status::Bail);
     }
 
-    /// Passes on any status but `Done`.
+    /// Leaves with the status, unless it is `Done`.
     fn propagate(&mut self, status: Value) {
         self.when(status, true, |this| this.leave_with(status));
     }
@@ -258,7 +262,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         self.long(address as i64)
     }
 
-    /// Writes `code` with another frame in force.
+    /// Writes `code` with a new frame of `length` local variables, of which the first are `values`.
     fn in_frame<T>(&mut self, values: Vec<Val>, length: usize, code: impl FnOnce(&mut Self) -> T) -> T {
         let mut frame: Vec<_> = values.into_iter().map(Some).collect();
         frame.resize(length, None);

@@ -1,5 +1,5 @@
-//! Rationals and surds as a few machine integers, never reduced. For an integer every extra part is
-//! a constant, and no instruction is written for it.
+//! Rationals and quadratic surds as a few machine integers, not reduced to lowest terms at run time. For an integer
+//! every extra part is a constant, and no instruction is written for it.
 
 use cranelift_codegen::ir::{InstBuilder, Value};
 use upto_lang::Relation;
@@ -34,7 +34,7 @@ impl Num {
         (self.is_rational() && self.over.known() == Some(1)).then_some(self.whole)
     }
 
-    /// Cancels what constants share.
+    /// Cancels the common factor, if the numerator's parts and the denominator are constants.
     fn reduced(self) -> Self {
         let (Some(whole), Some(factor), Some(over)) = (self.whole.known(), self.factor.known(), self.over.known())
         else {
@@ -82,7 +82,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// The same number with the parts above the line multiplied by `by`, and `over` below it.
+    /// The numerator multiplied by `by`, with `over` as the denominator: the same number if `over` is `by*num.over`.
     pub(super) fn expand(&mut self, num: Num, by: Int, over: Int) -> Num {
         Num { whole: self.multiply(num.whole, by), factor: self.multiply(num.factor, by), over, ..num }
     }
@@ -145,7 +145,7 @@ impl Emitter<'_, '_> {
         self.multiply_nums(x, reciprocal)
     }
 
-    /// The floor of the part above the line, and 1 or 0 for whether that part is more.
+    /// The floor of the numerator, and 1 if the numerator exceeds it, else 0.
     fn floor_above(&mut self, x: Num) -> (Int, Int) {
         if x.is_rational() {
             return (x.whole, ZERO);
@@ -183,7 +183,7 @@ impl Emitter<'_, '_> {
         self.require(x.factor, 0, 0);
         let whole = self.require(x.whole, 0, i128::MAX);
         let radicand = self.multiply(whole, x.over);
-        // A constant below 0 has left already.
+        // A negative constant has bailed above, so any radicand will do in its place.
         let radicand = if radicand.high < 0 { ZERO } else { radicand };
         Num { whole: ZERO, factor: ONE, radicand, over: x.over }
     }

@@ -1,4 +1,5 @@
-//! Reads sieved pages inline, and calls Rust only for an argument whose page is not at hand.
+//! Reads functions such as `is_prime` straight from the pages of values that `upto-primes` has sieved, and calls Rust
+//! only for an argument whose page is not in this thread's directory.
 
 use std::mem::offset_of;
 

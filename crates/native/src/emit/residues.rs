@@ -1,11 +1,13 @@
-//! `x % m`, where `x` is a sum or product with powers in it, without the powers.
+//! Computes `x % m`, where `x` is a sum or product with powers in it, without computing the powers in full.
+//!
+//! Reduction modulo `m` is a ring homomorphism, so each part is reduced first, and a power by repeated squaring.
 
 use upto_lang::{Expr, Kind};
 use upto_number::Function;
 
 use super::{Emitter, Int};
 
-/// An integer whose arithmetic waits for the modulus.
+/// An integer expression whose operands are evaluated, and whose arithmetic waits until the modulus is known.
 enum Deferred {
     Integer(Int),
     Power(Box<Deferred>, Int),

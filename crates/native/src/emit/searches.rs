@@ -1,4 +1,7 @@
-//! Searches that an index answers, after it has been shown the places that it lacks.
+//! Searches for the first place in a sequence whose key matches a target.
+//!
+//! The thread's index (`FirstPlaces`) is asked first. If it knows no match, the search goes on from the first place
+//! that the index has not seen, and adds each key to it, so that later searches need not compute that key again.
 
 use upto_lang::TupleShaped;
 use upto_lang::{Callee, DefId, Relation};

@@ -1,4 +1,7 @@
 //! Calls that keep their values: the inline look-up, and the function that computes a missing value.
+//!
+//! A chain is filled upwards from its last known term, so that its recursion stays shallow, and then a little beyond
+//! the term asked for, since a sweep is likely to want those next.
 
 use std::mem::offset_of;
 
@@ -17,7 +20,8 @@ use crate::runtime::helpers;
 use crate::runtime::shared::Layout;
 use crate::runtime::store::{StoreHeader, WINDOW_LENGTH};
 
-/// Well within a window, whose look-back it must not push out.
+/// How many terms are computed beyond the one asked for. It is a small part of a window, so that they do not
+/// overwrite terms that the recurrence still looks back to.
 const FILL_AHEAD: i128 = WINDOW_LENGTH as i128 / 8;
 
 impl Emitter<'_, '_> {
@@ -72,7 +76,7 @@ impl Emitter<'_, '_> {
         Some(self.b.ins().iadd(base, offset))
     }
 
-    /// The kept value, if there is one at hand; else a jump to `absent`.
+    /// The kept value, if the table or window holds it; else a jump to `absent`.
     fn recall(&mut self, store: usize, words: &[Int], absent: Block) -> Option<Int> {
         let address = self.locate(store, words, absent)?;
         let Layout::Dense(dense) = &self.blueprint.layouts[store] else {
@@ -140,7 +144,7 @@ impl Emitter<'_, '_> {
         None
     }
 
-    /// The body of the function that computes and keeps a value that was not at hand.
+    /// The body of the function that computes and keeps a value that the inline look-up did not find.
     pub(crate) fn computer(&mut self, store: usize, params: &[Value]) -> Option<()> {
         let (spec, words): (_, Vec<Int>) =
             (&self.blueprint.stores[store], params.iter().map(|&v| self.unknown(v)).collect());

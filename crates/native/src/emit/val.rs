@@ -1,4 +1,4 @@
-//! Values in compiled code: how they cross calls as words, and how branches join.
+//! Values in compiled code: how they are passed to calls as words, and how branches join.
 
 use cranelift_codegen::ir::types::I8;
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
@@ -59,7 +59,7 @@ impl Val {
 #[derive(Default)]
 pub(super) struct Join(Vec<(Block, Val)>);
 
-/// What one number has in common on all the paths of a join.
+/// The constant radicand and common denominator, if any, to which a number is brought on all the paths of a join.
 struct Form {
     radicand: Option<Int>,
     over: Option<i128>,
@@ -114,7 +114,7 @@ impl Emitter<'_, '_> {
         match (left, right) {
             (Val::Num(x), Val::Num(y)) => self.compare_nums(relation, *x, *y),
             (Val::Huge(x), Val::Huge(y)) => Some(self.truth(relation.admits(x.cmp(y)))),
-            // A quotient of words is no larger than a word, and a huge integer is.
+            // A huge integer lies beyond every quotient of words, so its sign decides.
             (Val::Num(x), Val::Huge(y)) if x.is_rational() && y.is_integer() => {
                 Some(self.truth(relation.admits(0.cmp(&y.signum()))))
             }
@@ -148,6 +148,7 @@ impl Emitter<'_, '_> {
         join.0.push((block, val));
     }
 
+    /// Goes on where the paths meet, with the value of whichever was taken; `None` if no path arrived.
     pub(super) fn merge(&mut self, Join(mut arms): Join) -> Option<Val> {
         if arms.len() <= 1 {
             let (block, val) = arms.pop()?;

@@ -28,7 +28,7 @@ pub(crate) const IN_DOMAIN: i64 = 0x100;
 #[repr(i64)]
 pub(crate) enum Status {
     Done,
-    /// Only exact evaluation can say.
+    /// This code cannot decide: say after an overflow, or at an undefined value.
     Bail,
     /// The claim is false at the context's point.
     Fails,
@@ -36,6 +36,7 @@ pub(crate) enum Status {
     Needs,
     /// Storage must change, as `change` says, and the work be tried again.
     Retry,
+    /// The meter's stop flag was raised.
     Stopped,
     /// A recursion that runs as a loop is deeper than memory would allow.
     TooDeep,
@@ -61,13 +62,17 @@ pub(crate) struct Scratch {
     pub stamp: u32,
 }
 
+/// One thread's state. Compiled code reaches the fields down to `failure` by their offsets; the rest are for Rust.
 #[repr(C)]
 pub(crate) struct Context {
     pub args: Words,
     pub out: Words,
+    /// The point being tested.
     pub point: Words,
+    /// The size or row being tested, then the counter of each loop over a variable.
     pub cursor: Words,
     pub last_size: i128,
+    /// Not 0 if the loops are to start again from `cursor`.
     pub resuming: i128,
     pub rows: *const i64,
     pub stop: *const AtomicBool,
@@ -76,9 +81,12 @@ pub(crate) struct Context {
     pub solvers: *mut SolverAccess,
     pub prime_directories: [*const Entry; Sieved::COUNT],
     pub stack_limit: usize,
+    /// The most turns that a recursion run as a loop may take.
     pub deepest_loop: u64,
+    /// How many entries of `scratch` are in use.
     pub scratch_height: usize,
     pub needed_store: usize,
+    /// Not 0 once a point has passed the claim's `where`.
     pub admitted: i64,
     /// Why a helper that returns a bare number gave none.
     pub failure: i64,
@@ -147,7 +155,7 @@ impl Context {
         })
     }
 
-    /// A word as compiled code wrote it.
+    /// The integer in a word that compiled code wrote.
     pub fn read(&self, word: i128) -> i128 {
         self.shared.precision.read(word)
     }

@@ -20,7 +20,7 @@ pub(crate) struct Dense {
     rows: AtomicU64,
     /// The extents of the coordinates after the first.
     inner: Vec<u64>,
-    /// Bytes an entry: 1, 2, 4, 8 or 16.
+    /// Bytes for each entry: 1, 2, 4, 8 or 16.
     width: usize,
     lease: Mutex<Lease>,
 }
@@ -66,7 +66,7 @@ impl Dense {
         self.width
     }
 
-    /// Entries of up to 8 bytes hold the value plus this, modulo 2^64.
+    /// Entries of up to 8 bytes hold the value plus this, modulo 2^64, which leaves 0 free to mean "not known".
     pub fn bias(&self) -> i64 {
         1 << (8 * self.width.min(8) - 1)
     }
@@ -105,7 +105,8 @@ impl Dense {
         unsafe { std::slice::from_raw_parts(self.map.as_ptr().cast(), (bytes as usize).div_ceil(size_of::<T>())) }
     }
 
-    /// The whole table in 64-bit pieces, none of which splits an entry's half.
+    /// The whole table in 64-bit pieces. Each can be copied alone while other threads write, since it holds whole
+    /// entries, or one half of a 16-byte entry with its own mark of being known.
     pub fn raw(&self) -> &[AtomicU64] {
         self.cells()
     }
@@ -117,7 +118,7 @@ impl Dense {
             4 => self.cells::<AtomicU32>()[index].load(Relaxed).into(),
             8 => self.raw()[index].load(Relaxed),
             _ => {
-                // Each half has 63 bits of the value and a low bit that says it is there.
+                // Each half has 63 bits of the value and a low bit set, so a half-written entry reads as not known.
                 let [low, high] = [0, 1].map(|half| self.raw()[2 * index + half].load(Relaxed));
                 return (low != 0 && high != 0).then(|| i128::from(high as i64 >> 1) << 63 | i128::from(low >> 1));
             }

@@ -1,27 +1,30 @@
-//! One thread's index of a sequence: for each target, the first place whose key answers to it.
+//! One thread's index of a sequence of keys: for each target, the first place whose key is in a given relation to it.
+//!
+//! For equality, a table gives the first place of each key. For an order such as `>=`, the first key that is at least
+//! the target exceeds all keys before it. So only these records are kept, and as they are monotone, bisection finds it.
 
 use rustc_hash::FxHashMap;
 use upto_lang::Relation;
 use upto_limits::{Lease, Memory};
 use upto_plan::Index;
 
-/// Keys below this many times the number of places, or so, go in pages.
+/// Keys below about this many times the number of places go in arrays (`pages`); the others are hashed.
 const DENSE_SPREAD: usize = 16;
-/// A hashed key at its worst, while the table doubles.
+/// The most memory that a hashed key takes, which is while the table doubles.
 const HASHED_BYTES: usize = 128;
 const PAGE: usize = 1024;
 
 type Page = [u32; PAGE];
 
-/// Places are kept as 1 more than their distance from the start, so that 0 is none.
+/// Places are kept as 1 more than their distance from the start, so that 0 can mean "none".
 pub(crate) struct FirstPlaces {
     index: Index,
     noted: u32,
     pages: Vec<Option<Box<Page>>>,
     hashed: FxHashMap<i128, u32>,
-    /// For an order relation: each key that outdoes all before it.
+    /// For an order relation: each key that is greater (for `<` and `<=`, less) than all before it, with its place.
     records: Vec<(i128, u32)>,
-    /// Out of memory it takes no more, and later places are searched one by one.
+    /// Set when memory runs out. The index then stops growing, and later places are searched one by one.
     is_full: bool,
     bytes: u64,
     allowance: u64,
@@ -52,7 +55,7 @@ impl FirstPlaces {
         (kept > 0).then(|| i128::from(self.index.start) + i128::from(kept) - 1)
     }
 
-    /// A place out of turn is ignored. One without a key does not count.
+    /// Records the key at `place`, which is ignored unless it is the next one. A place with no key matches no target.
     pub fn note(&mut self, place: i128, key: Option<i128>) {
         if place == self.next() && !self.is_full {
             self.is_full = self.noted == u32::MAX || key.is_some_and(|key| self.insert(key).is_none());

@@ -1,4 +1,4 @@
-//! The Rust functions that compiled code calls. None of them panics or calls back.
+//! The *helpers*: Rust functions that compiled code calls. None of them panics or calls back into compiled code.
 
 use upto_limits::Halt;
 use upto_number::{Failure, Function, Listing, Number};
@@ -7,13 +7,15 @@ use crate::runtime::context::{Context, Scratch, Status};
 use crate::runtime::shared::Precision;
 use crate::runtime::{primes, words};
 
-/// Takes its arguments from the context, and leaves its results there.
+/// Takes its arguments from the context's `args`, and leaves its results in `out`. The number selects a store, a
+/// built-in function or the like.
 pub(crate) type Helper = extern "C" fn(&mut Context, usize) -> Status;
 
-/// What [`narrow_builtin`] returns in place of a result. A true result of this value only costs a bail.
+/// What [`narrow_builtin`] returns when it has no result. A true result of this value causes a bail, which is safe.
 pub(crate) const FAILED: i64 = i64::MIN;
 
-/// Added to a built-in's number by code that works ahead of need, and must not wait for anything slow.
+/// Added to a built-in's number by code that computes terms before they are asked for, and so must not wait for
+/// anything slow.
 pub(crate) const ONLY_IF_QUICK: usize = 1 << 16;
 
 impl Context {
@@ -28,7 +30,7 @@ impl Context {
         }
     }
 
-    /// A built-in function that has no short form on words.
+    /// A built-in function that `words` does not answer: from the tables of primes, or else by exact arithmetic.
     #[inline(never)]
     fn work_out(&mut self, selector: usize, args: [i128; 3]) -> Result<i128, Status> {
         let (function, hurried) = (Function::ALL[selector & !ONLY_IF_QUICK], selector & ONLY_IF_QUICK != 0);
@@ -117,7 +119,7 @@ pub(crate) extern "C" fn first_missing(context: &mut Context, store: usize) -> S
     context.first_missing(store)
 }
 
-/// Gives whether the index knows the place, and the place, or else where to search from.
+/// Gives 1 and the first place that matches the target, if the index knows it; else 0 and the place to search from.
 pub(crate) extern "C" fn find_place(context: &mut Context, index: usize) -> Status {
     let index = &context.indexes[index];
     (context.out[0], context.out[1]) = index.find(context.arg(0)).map_or((0, index.next()), |place| (1, place));
@@ -195,6 +197,7 @@ pub(crate) extern "C" fn sort_list(context: &mut Context, width: usize) -> Statu
     context.give_list(list, width)
 }
 
+/// Starts a mex. Gives the address and length of an array of marks, the stamp to mark with, and the array's number.
 pub(crate) extern "C" fn open_marks(context: &mut Context, _: usize) -> Status {
     let (index, count) = (context.open_scratch(), context.mark_count);
     let missing = (count + 1).saturating_sub(context.scratch[index].marks.len());
@@ -212,6 +215,7 @@ pub(crate) extern "C" fn open_marks(context: &mut Context, _: usize) -> Status {
     Status::Done
 }
 
+/// Ends a mex. If every value is marked the mex is not known, so the work is tried again with a longer array.
 pub(crate) extern "C" fn least_unmarked(context: &mut Context, _: usize) -> Status {
     let Scratch { marks, stamp, .. } = &context.scratch[context.arg(0) as usize];
     match marks[..context.mark_count].iter().position(|mark| mark != stamp) {

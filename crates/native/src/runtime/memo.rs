@@ -29,7 +29,7 @@ impl Memo {
         Self { index: HashTable::new(), words: Vec::new(), lease: memory.empty_lease(), allowance, kept: 0 }
     }
 
-    /// The words from the result on.
+    /// A slice that starts with the key's result. The caller knows how many words that has.
     pub fn get(&self, key: &[i128]) -> Option<&[i128]> {
         let start = self.index.find(hash(key), |&start| self.words[start..start + key.len()] == *key)?;
         Some(&self.words[start + key.len()..])
@@ -50,8 +50,8 @@ impl Memo {
         Ok(())
     }
 
-    /// Keeps the memo bounded. Unless it is a mere cache, the bound rises when one span refills much
-    /// of it, since that work would be redone after every emptying.
+    /// Empties the memo if it has passed its allowance. Unless it is a mere cache, the allowance rises when a single
+    /// span fills over half of it, since that work would be redone after every emptying.
     pub fn tidy(&mut self, cache: bool) {
         if !cache && self.index.len() - self.kept > self.allowance / 2 {
             self.allowance = self.allowance.max(self.index.len()) * 4;

@@ -19,6 +19,7 @@ pub(crate) fn table_of(function: Function) -> Option<Sieved> {
     })
 }
 
+/// `None` if there is no answer here. With `hurried`, a table that would be slow to give one is not asked.
 pub(crate) fn apply(primes: &mut Primes, function: Function, n: i128, hurried: bool) -> Result<Option<i64>, Halt> {
     match (table_of(function), u64::try_from(n)) {
         (Some(Sieved::IsPrime | Sieved::PrimePi), _) if n < 0 => Ok(Some(0)),

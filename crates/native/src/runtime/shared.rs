@@ -16,6 +16,7 @@ use super::store::{StoreSpec, Window};
 /// How many windows of each recurrence are kept for other threads, and for a resumed run, to start from.
 const SHARED_WINDOWS: usize = 16;
 
+/// The width of the integers in compiled code. A point that overflows them is left undecided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
     /// 64-bit integers.
@@ -25,7 +26,7 @@ pub enum Precision {
 }
 
 impl Precision {
-    /// A word as code of this precision wrote it: narrow code writes only the low half.
+    /// The integer in a word that code of this precision wrote: narrow code writes only the low half.
     pub(crate) fn read(self, word: i128) -> i128 {
         match self {
             Self::Narrow => (word as i64).into(),
@@ -34,19 +35,26 @@ impl Precision {
     }
 }
 
+/// Where a store keeps its values.
 #[derive(Clone)]
 pub(crate) enum Layout {
+    /// In each thread's memo only.
     Hashed,
+    /// The latest terms of a chain that starts at the index `from`, in each thread's window.
     Window { from: i64 },
+    /// In one table that the threads share.
     Dense(Arc<Dense>),
 }
 
 pub(crate) enum Change {
+    /// A dense table needs a larger box or wider entries.
     Enlarge {
+        /// The length of each side of the box.
         extents: Vec<u64>,
+        /// Bytes for each entry.
         width: usize,
     },
-    /// A window was asked for a term that it had let go.
+    /// A window was asked for a term that it had dropped, so a table of all the terms must replace it.
     KeepAll,
 }
 
@@ -72,7 +80,7 @@ pub(crate) struct Shared {
     pub windows: Mutex<Vec<Vec<Window>>>,
     /// How many values each store has been given.
     computed: Vec<AtomicU64>,
-    /// What the values in the shared tables rest on.
+    /// The bits of the `Assumptions` on which the values in the shared tables depend.
     assumptions: AtomicU8,
     latest_generation: AtomicU64,
 }
@@ -99,12 +107,12 @@ impl Shared {
         self.latest_generation.load(Relaxed) == tables.generation
     }
 
-    /// What the values in the shared tables rest on.
+    /// The assumptions on which the values in the shared tables depend.
     pub fn assumptions(&self) -> Assumptions {
         Assumptions::from_bits(self.assumptions.load(SeqCst))
     }
 
-    /// To be called before a value that rests on these can reach a table, where any thread may read it.
+    /// To be called before a value that depends on these can reach a table, where any thread may read it.
     pub fn assume(&self, assumptions: Assumptions) {
         if !self.stores.is_empty() && !assumptions.without(self.assumptions()).is_empty() {
             self.assumptions.fetch_or(assumptions.to_bits(), SeqCst);

@@ -1,4 +1,5 @@
-//! One thread's access to a game solver, with the run of values that compiled code reads without calling it.
+//! One thread's access to a game solver. With an answer the solver may give a *run*: its values at neighbouring
+//! positions, which compiled code then reads directly without another call.
 
 use upto_games::{GameReader, Run};
 use upto_limits::{Halt, Meter};
@@ -22,7 +23,8 @@ impl SolverAccess {
         Self { start: [0; MOST_ARGUMENTS], length: 0, values: std::ptr::null(), arity, reader }
     }
 
-    /// Narrow code writes only the low half of each word.
+    /// The solver's answer, if it has one, at the arguments in `words`. Unless `are_wide`, only the low half of each
+    /// word is read, since narrow code writes no more.
     #[inline]
     pub fn ask(&mut self, words: &[i128], are_wide: bool, meter: &Meter) -> Result<Option<i64>, Halt> {
         self.length = 0;

@@ -1,4 +1,7 @@
 //! The kept values of one definition or game function: where a value goes, and when its table grows.
+//!
+//! A value goes in the shared dense table or in the thread's window if its arguments have a place there, and else in
+//! the thread's memo.
 
 use upto_lang::{Callee, Type};
 use upto_limits::{Halt, Memory};
@@ -36,7 +39,7 @@ pub(crate) struct StoreHeader {
     pub ring: *mut [i128; 2],
     /// The highest index that the ring has held.
     pub top: i64,
-    /// Values kept since the machine was last told.
+    /// How many values this thread has kept that are not yet in the shared count.
     pub computed: u64,
 }
 
@@ -55,7 +58,7 @@ pub(crate) struct Store {
 impl Store {
     pub fn new(spec: &StoreSpec, memory: &Memory) -> Self {
         let length = if spec.table.chain.is_some_and(|chain| chain.lookback.is_some()) { WINDOW_LENGTH } else { 0 };
-        // No index belongs at the place before its own, so these tags match none.
+        // Place `i` only ever holds indices congruent to `i`, so the index `i + 1` marks it as empty.
         Self { ring: (0..length).map(|place| [place as i128 + 1, 0]).collect(), memo: Memo::new(memory) }
     }
 
@@ -87,7 +90,7 @@ impl Context {
         }
     }
 
-    /// Keeps a value that compiled code could not keep inline.
+    /// Keeps a value that compiled code could not store by itself: it has no place in the table, or is too wide.
     pub fn remember(&mut self, store: usize) -> Status {
         let spec = &self.shared.stores[store];
         let (key, result) =
@@ -142,7 +145,10 @@ impl Context {
     }
 }
 
-/// Grows the table in place to hold `key`, or gives the extents of a new one, or leaves it to the memo.
+/// Grows the table in place to hold `key`, or gives the extents of a new one, or leaves the key to the memo.
+///
+/// A chain's table must grow. Any other grows only in proportion to the number of values computed, so that a few
+/// scattered arguments do not claim a huge box.
 fn make_room(
     dense: &Dense,
     spec: &StoreSpec,
@@ -160,7 +166,7 @@ fn make_room(
     for (axis, (extent, &at)) in extents.iter_mut().zip(key).enumerate() {
         let at = at.min(1 << 60) as u64;
         if at >= *extent {
-            // Odd extents keep the lines of a box out of each other's cache sets.
+            // With odd extents, neighbouring rows do not compete for the same part of the processor's cache.
             *extent = if axis == 0 { at + step } else { (at + at / 2) | 1 };
         }
     }

@@ -24,6 +24,7 @@ const fn recurrence<const N: usize>(first: i64, second: i64) -> [i64; N] {
 pub(crate) const FIBONACCI: [i64; 93] = recurrence(0, 1);
 pub(crate) const LUCAS: [i64; 91] = recurrence(2, 1);
 
+/// Stein's binary algorithm.
 fn gcd(a: u64, b: u64) -> u64 {
     let (small, large) = (a.min(b), a.max(b));
     if small == 0 {
@@ -45,7 +46,7 @@ fn gcd(a: u64, b: u64) -> u64 {
 }
 
 fn isqrt(value: u64) -> u64 {
-    // The float only guesses.
+    // The floating-point root is only a first guess, which the loops correct.
     let mut root = (value as f64).sqrt() as u64;
     while root * root > value {
         root -= 1;
@@ -56,6 +57,7 @@ fn isqrt(value: u64) -> u64 {
     root
 }
 
+/// The greatest `i` with `fib(i) <= value`. The search starts below it, at about `1.44*log2(value)`.
 fn fib_index(value: i64) -> usize {
     let mut index = (63 - (value | 1).leading_zeros() as usize) * 144 / 100;
     while FIBONACCI.get(index + 1).is_some_and(|&next| next <= value) {
