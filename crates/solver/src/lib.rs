@@ -8,8 +8,8 @@
 //! | [`lines`] | Their relatives on more heaps |
 //! | [`automata`] | First-order statements about addition |
 //!
-//! Each takes a [`Meter`], through which a caller can limit its memory and steps, or stop it. Items that these pages
-//! do not list serve the `upto` program, and may change in any release.
+//! Each takes a [`Meter`], through which a caller can limit its memory and steps (units of work), or stop it. Items
+//! that these pages do not list serve the `upto` program, and may change in any release.
 //!
 //! The P-positions of Wythoff's game up to size 7:
 //!

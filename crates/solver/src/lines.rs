@@ -1,7 +1,8 @@
 //! Games on any number of heaps in which a move takes the same amount from each heap of a group.
 //!
-//! The options of a position are all the earlier positions on a few lines through it. So one set of values
-//! for each line replaces the walk over the options, and a position costs a few word operations a line.
+//! The options of a position are all the earlier positions on a few lines through it, one line for each group.
+//! Positions are solved in dictionary order, and each line keeps the set of values met on it so far. A Grundy value is
+//! then the mex of the union of those sets, which costs a few word operations for each line.
 //!
 //! Nim on three heaps:
 //!
@@ -53,7 +54,8 @@ fn heaps_of(group: Group, heaps: usize) -> impl Iterator<Item = usize> {
 }
 
 impl Numbering {
-    /// A line is known by the other heaps, those of the group being taken relative to its shortest side.
+    /// A line is identified by what its moves leave unchanged: the heaps outside the group, and the differences between
+    /// those inside and the *pivot*, the group's heap with the shortest side.
     fn new(group: Group, sides: &[usize]) -> Option<Self> {
         let pivot = heaps_of(group, sides.len()).min_by_key(|&heap| sides[heap])?;
         let (mut origin, mut weights, mut count) = (0, vec![0; sides.len()], 1isize);
@@ -108,7 +110,7 @@ impl LinePlan {
         self.numberings.iter().map(bytes).fold(0, u64::saturating_add)
     }
 
-    /// The memory that solving takes.
+    /// The bytes of memory that solving takes.
     pub fn bytes(&self) -> u64 {
         self.line_bytes().saturating_add(2 * self.cell_words() as u64)
     }
@@ -118,7 +120,8 @@ impl LinePlan {
         let lease = meter.memory().lease(2 * self.cell_words() as u64)?;
         let _for_lines = meter.memory().lease(self.line_bytes())?;
         let mut cells = vec![0; self.cell_words()];
-        // One plane for each word of the sets, since most searches end in the first few.
+        // The first words of all the sets are stored together, then the second words, and so on, since most searches
+        // end in the first few.
         let plane: usize = self.numberings.iter().map(|lines| lines.count).sum();
         let mut seen = vec![0u64; plane * self.words_per_line];
         let mut lines = Vec::new();
@@ -165,7 +168,7 @@ impl LinePlan {
 }
 
 impl LineTable {
-    /// Each heap of a solved position is less than its side.
+    /// The sides of the box: each heap of a solved position is less than its side.
     pub fn sides(&self) -> &[usize] {
         &self.sides
     }

@@ -1,5 +1,5 @@
 //! Guesses automata from computed values, in one numeration after another. Nothing here is trusted: the result is only
-//! a certificate, which `check/` then reads as it would a stranger's.
+//! a certificate, which `check/` tests as it would any other.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -20,10 +20,12 @@ const BYTES_PER_MEMBER: u64 = 64;
 
 /// Computed values to guess from. Nothing rests on their being right.
 pub trait Oracle {
+    /// The value of a definition or a game query at these arguments.
     fn value(&mut self, callee: Callee, args: &[Value]) -> Result<Value, Fault>;
 }
 
-/// Tries the numerations in turn, with more steps in each round, until the meter halts it.
+/// Decides the claim, and finds up to `wanted` of its least counterexamples. Tries the numerations in turn, with more
+/// steps in each round, until one serves, all are ruled out, or the meter halts it.
 pub fn decide(
     program: &Program,
     claim: &Claim,
@@ -48,7 +50,7 @@ pub fn decide(
     loop {
         let (mut still_open, mut out_of_memory) = (Vec::new(), None);
         for (rank, &numeration) in numerations.iter().enumerate() {
-            // The two usual ones get the most.
+            // Zeckendorf and base 2 serve most often, so they get the most steps.
             let allowed = (if rank < 2 { budget } else { budget / 4 }).min(meter.steps_left());
             let own = Rc::new(meter.with_steps(allowed));
             let logic = Logic::new(numeration, &own);
@@ -56,7 +58,8 @@ pub fn decide(
                 Err(Failure::Halted(Halt::OutOfSteps)) => still_open.push(numeration),
                 Err(Failure::Halted(halt @ Halt::OutOfMemory { .. })) => out_of_memory = Some(halt),
                 Err(Failure::WrongNumeration) => {}
-                // From the certificate alone, as a reader will, which also drops what only wrong guesses used.
+                // Decide again from the certificate alone, as a replay will. This also drops the automata that only
+                // wrong guesses used.
                 result => return recheck(program, claim, wanted, &result?.certificate, meter),
             }
             meter.spend(allowed.max(1))?;
@@ -64,7 +67,7 @@ pub fn decide(
         if still_open.is_empty() {
             return Err(out_of_memory.map_or(Failure::WrongNumeration, Failure::Halted));
         }
-        // A search that stops at once, for too many variables, is not helped by more steps.
+        // Too many variables exhaust any budget at once. The overflow of the budget then ends the loop.
         (numerations, budget) = (still_open, budget.checked_mul(4).ok_or(Halt::OutOfSteps)?);
     }
 }
@@ -88,6 +91,7 @@ impl Candidates for Guesser<'_> {
                 guesses.push(translator.logic.guess(subject.arity(), &members, length)?);
             }
             if guesses == previous && guesses != rejected {
+                // A quarter of the steps is held back, so that the search can go on after a costly wrong guess.
                 let kept_back = translator.meter.steps_left() / 4;
                 translator.meter.set_steps(3 * kept_back);
                 let result = check(translator, &guesses);

@@ -1,4 +1,5 @@
-//! Proofs by periodicity: a game of one heap repeats for ever, so the claim does, and finitely many sizes settle it.
+//! Proofs by periodicity. If the Grundy values of the one-heap games in a claim are eventually periodic, and the claim
+//! combines them only in ways that keep this, then its truth is eventually periodic too. Finitely many sizes settle it.
 
 mod check;
 mod search;

@@ -7,10 +7,10 @@ use upto_solver::heap::Repeat;
 
 use super::check::{Line, Obstacle, Periods, Reduction, Request, Step, reduce};
 
-/// Reduces a claim whose sizes start at `first`. With a `bound`, only the heaps that the claim reaches by that size are
-/// computed.
+/// Finds a threshold and a period for a claim whose sizes start at `first`. With a `bound`, only the heaps that the
+/// claim reaches by that size are computed.
 pub fn search(program: &Program, claim: &Claim, first: &IBig, bound: Option<&IBig>, meter: &Meter) -> Step<Reduction> {
-    // A look at the whole claim comes first, so that no time goes on the games of one that lies outside the method.
+    // A first pass computes no game, so that no time is spent on the games of a claim that lies outside the method.
     reduce(program, claim, first, None, meter)?;
     reduce(program, claim, first, Some(&Search { bound }), meter)
 }
@@ -29,7 +29,8 @@ impl Periods for Search<'_> {
     }
 }
 
-/// How many heaps lie up to the largest that an argument reaches by `size`.
+/// The number of heaps from 0 to the largest that an argument on these lines reaches by `size`. `None` if no bound is
+/// known.
 fn heaps_reached(lines: &[Line], size: &IBig) -> Option<usize> {
     let top = |line: &Line| Some((&line.slope * RBig::from(size.clone()) + &line.band.as_ref()?.1).floor());
     usize::try_from(lines.iter().filter_map(top).max()?.max(IBig::ZERO) + IBig::ONE).ok()

@@ -1,4 +1,7 @@
 //! Columns of digits, one digit for each track, packed into letters.
+//!
+//! A *place* is the index of a track within a column. It is *blocked* when the numeration allows only 0 as that track's
+//! next digit. The set of blocked places is all that an automaton must remember to tell whether a word is valid.
 
 use upto_limits::{Halt, Lease, Meter};
 

@@ -1,4 +1,4 @@
-//! A set of tuples, and the table that spells it out.
+//! A set of tuples as a minimal automaton, and that automaton's transition table.
 
 use std::sync::Arc;
 
@@ -18,7 +18,8 @@ pub struct Automaton {
     pub(super) dfa: Arc<Dfa>,
 }
 
-/// A complete automaton. State 0 starts. A letter is the tracks' digits, first track most significant.
+/// The transition table of a complete automaton that starts in state 0. A letter is the tracks' digits read as one
+/// number, first track most significant.
 ///
 /// In a canonical table the states are numbered breadth-first, except that a dead state comes last.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,6 +66,7 @@ impl Automaton {
         Table { accepting, next }
     }
 
+    /// The index of the track within a column, or `None` if the set lacks it.
     pub(super) fn place(&self, track: Track) -> Option<usize> {
         self.tracks.binary_search(&track).ok()
     }

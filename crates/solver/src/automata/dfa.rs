@@ -14,10 +14,11 @@ pub(super) struct Edge {
     pub to: u32,
 }
 
-/// State 0 starts. Each state's edges are in order of letter.
+/// It starts in state 0. Each state's edges are in order of letter.
 #[derive(Debug)]
 pub(super) struct Dfa {
     pub accepting: Vec<bool>,
+    /// The edges of state `s` are `edges[starts[s]..starts[s + 1]]`.
     starts: Vec<u32>,
     edges: Vec<Edge>,
     lease: Lease,
@@ -84,7 +85,7 @@ impl Dfa {
         Ok(())
     }
 
-    /// Gives back the room for growth.
+    /// Frees the spare capacity of a finished automaton.
     fn fit(mut self) -> Result<Self, Halt> {
         self.edges.shrink_to_fit();
         self.lease.resize(self.bytes())?;
@@ -121,7 +122,7 @@ impl Dfa {
         row.binary_search_by_key(&letter, |edge| edge.letter).map_or(DEAD, |at| row[at].to)
     }
 
-    /// The states that the start reaches by letters that are `free`, in order.
+    /// The states that the start reaches by letters for which `free` holds, ascending.
     pub fn closure(&self, free: impl Fn(u32) -> bool, meter: &Meter) -> Result<Vec<u32>, Halt> {
         let _lease = meter.memory().lease(13 * self.len() as u64)?;
         let mut seen = vec![false; self.len()];
@@ -138,7 +139,8 @@ impl Dfa {
         Ok((0..self.len() as u32).filter(|&state| seen[state as usize]).collect())
     }
 
-    /// For each state, the length of the shortest word that it accepts.
+    /// For each state, the length of the shortest word that it accepts, or `DEAD` if there is none. The search is
+    /// breadth-first along reversed edges.
     pub fn distances(&self, meter: &Meter) -> Result<Vec<u32>, Halt> {
         meter.spend(2 * (self.edges.len() + self.len()) as u64)?;
         let _lease = meter.memory().lease((4 * self.edges.len() + 16 * self.len()) as u64)?;

@@ -1,4 +1,7 @@
 //! Guesses an automaton from its small members. Nothing may rest on a guess until it has been checked.
+//!
+//! By the Myhill-Nerode theorem, two prefixes lead to the same state of the minimal automaton exactly when the same
+//! suffixes complete them to members. The guess merges prefixes that agree on every suffix that the data cover.
 
 use upto_limits::{Halt, Meter};
 
@@ -6,12 +9,12 @@ use super::dfa::{Dfa, Edge};
 use super::interner::Interner;
 use super::{Automaton, Logic, Numeration};
 
-/// The node of no words.
+/// The node of the empty set of words.
 const NOTHING: u32 = 0;
 
 /// The members' words, padded to one length, as a trie in which equal subtrees are one node.
 struct Trie<'m> {
-    /// A node lists a letter and a child in turn. The leaf is a lone 0.
+    /// A node is a list of letters, each followed by its child. The leaf is the list `[0]`.
     nodes: Interner,
     numeration: Numeration,
     weights: Vec<u64>,
@@ -20,8 +23,9 @@ struct Trie<'m> {
 }
 
 impl Trie<'_> {
-    /// The node of the last `length` digits of some members, which share the digits before.
-    /// `rests` holds what those last digits are worth, and `spare` is as long. The depth is below 100.
+    /// The node of the last `length` digits of some members, which share the digits before. `rests` holds the values of
+    /// those last digits, and `spare` is scratch space of the same length. Weights fit 64 bits, so the recursion is
+    /// less than 100 deep.
     fn build(&mut self, rests: &mut [u64], spare: &mut [u64], length: usize) -> Result<u32, Halt> {
         let Some(length) = length.checked_sub(1) else { return self.nodes.intern(&[0]) };
         let (arity, weight, radix) = (self.arity, self.weights[length], self.numeration.radix());
@@ -57,8 +61,9 @@ impl Trie<'_> {
         children.binary_search_by_key(&letter, |&[letter, _]| letter).map_or(NOTHING, |at| children[at][1])
     }
 
-    /// Merges prefixes breadth-first. What is known of a prefix is its future: for each length from 0, as far as the
-    /// data go, the node of the suffixes that complete it. It joins the first state whose future begins that way.
+    /// Merges prefixes into states, breadth-first. The *future* of a prefix lists, for each length from 0 as far as the
+    /// data go, the node of the suffixes that complete it. A longer prefix has a shorter future, and joins the first
+    /// state whose future begins with its own.
     fn merged(&self, root: u32) -> Result<Dfa, Halt> {
         let padded = std::iter::successors(Some(root), |&node| Some(self.child(node, 0)));
         let mut start: Vec<u32> = padded.take(self.weights.len() + 1).collect();
@@ -87,17 +92,17 @@ impl Trie<'_> {
     }
 }
 
-/// The states kept so far, found by any beginning of their futures.
+/// The states made so far, which can be looked up by any initial segment of their futures.
 struct States {
     futures: Interner,
-    /// For each beginning, the first state that has it.
+    /// For each initial segment, the first state that has it.
     owners: Vec<u32>,
-    /// For each state, its whole future.
+    /// For each state, the number in `futures` of its whole future.
     kept: Vec<u32>,
 }
 
 impl States {
-    /// The first state whose future begins so, which is a new one if need be.
+    /// The first state whose future begins with `future`. A new state is made if there is none.
     fn first_with(&mut self, future: &[u32]) -> Result<u32, Halt> {
         if let Some(known) = self.futures.find(future) {
             return Ok(self.owners[known as usize]);
@@ -113,8 +118,8 @@ impl States {
 }
 
 impl Logic<'_> {
-    /// An automaton on tracks `0..arity` for a set of which `members` are all those with every coordinate below
-    /// `weight(length)`. Other entries are ignored. However wrong the guess, it is a proper [`Automaton`].
+    /// Guesses an automaton on tracks `0..arity`. `members` must list all members of the set that have every coordinate
+    /// below `weight(length)`; other entries are ignored. However wrong the guess, it is a well-formed [`Automaton`].
     pub fn guess(&self, arity: usize, members: &[Vec<u64>], length: usize) -> Result<Automaton, Halt> {
         let Self { numeration, meter, .. } = *self;
         self.alphabet(arity)?;

@@ -1,4 +1,4 @@
-//! Numbers lists of integers in order of first appearance.
+//! Gives each distinct list of integers a number, in order of first appearance.
 
 use std::hash::BuildHasher;
 
@@ -61,7 +61,7 @@ fn hash(list: &[u32]) -> u32 {
     FxBuildHasher.hash_one(list) as u32
 }
 
-/// The table reads both ends of a hash.
+/// The hash table uses both the high and the low bits of a 64-bit hash, so both halves must vary.
 fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }

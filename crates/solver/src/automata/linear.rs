@@ -1,4 +1,9 @@
-//! Linear equations and inequalities.
+//! The automata of linear equations and inequalities.
+//!
+//! With `r` columns still to come, those already read add `a*W[r] + b*W[r-1]` to the sum, where `W` are the weights.
+//! The pair `(a, b)` is the state, and the recurrence of the weights gives the next pair. Once this outweighs all that
+//! the other columns and the constant can add, the sign is settled. That leaves finitely many states, since the second
+//! root of the recurrence is less than 1 in absolute value.
 
 use dashu_int::ops::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, UBig};
@@ -21,7 +26,7 @@ pub enum Sign {
     NotNegative,
 }
 
-/// A relation on the first tracks.
+/// A linear relation on the tracks `0..coefficients.len()`. It is the key under which its automaton is cached.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(super) struct Relation {
     coefficients: Vec<i64>,
@@ -107,6 +112,7 @@ impl Logic<'_> {
         self.exists(spare, &self.and(&open, &self.exactly(spare, &constant.unsigned_abs())?)?)
     }
 
+    /// The set whose one member is `value`.
     fn exactly(&self, track: Track, value: &UBig) -> Result<Automaton, Halt> {
         let bits = value.bit_len() as u64;
         self.meter.spend(bits.saturating_mul(20 + bits / 64))?;

@@ -1,4 +1,4 @@
-//! The maker of automata, with its simplest constructions.
+//! `Logic`, through which all automata are built, and its simplest constructions.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -14,7 +14,8 @@ use super::{Automaton, Numeration, Sign, Table, Track};
 
 /// Builds and combines the automata of one numeration. Those of another must not be passed to it.
 ///
-/// Operations spend steps and lease memory. More than 2^20 letters give [`Halt::OutOfSteps`].
+/// Operations are charged to the meter, in steps and memory. One that needs an alphabet of more than 2^20 letters fails
+/// with [`Halt::OutOfSteps`].
 #[derive(Debug)]
 pub struct Logic<'m> {
     pub(super) numeration: Numeration,
@@ -58,7 +59,7 @@ impl<'m> Logic<'m> {
         Ok(Automaton { tracks: sorted, letters: a.letters, dfa: Arc::new(dfa) })
     }
 
-    /// `to` has the digits of `from` and then a 0.
+    /// The pairs in which `to` has the digits of `from` followed by a 0.
     pub fn shifted(&self, from: Track, to: Track) -> Result<Automaton, Halt> {
         if from == to {
             return self.linear(&[(from, 1)], &0.into(), Sign::Zero);
@@ -73,7 +74,8 @@ impl<'m> Logic<'m> {
         self.renamed(&self.finish(first_tracks(2), dfa)?, &[from, to])
     }
 
-    /// The digits are a 1 and then any number of zeros.
+    /// The numbers written as a 1 followed by zeros: the powers of a base, or the positive Fibonacci numbers in
+    /// Zeckendorf's numeration.
     pub fn is_weight(&self, track: Track) -> Result<Automaton, Halt> {
         let dfa = Dfa::explore(false, self.meter, |begun, successors| {
             successors.push((0, begun));
@@ -83,7 +85,8 @@ impl<'m> Logic<'m> {
         self.finish(vec![track], dfa)
     }
 
-    /// The automaton on tracks `0..arity` whose canonical table this is, if there is one. The table may be anything.
+    /// The automaton on tracks `0..arity` whose canonical table this is, or `None` if there is none. The table is not
+    /// trusted, and may be malformed.
     pub fn from_table(&self, arity: usize, table: &Table) -> Result<Option<Automaton>, Halt> {
         let Some(letters) = Alphabet::size(self.numeration, arity) else { return Ok(None) };
         let Table { accepting, next } = table;

@@ -20,7 +20,8 @@ impl Logic<'_> {
         a.dfa.accepts((1..=length).rev().fold(0, |state, left| a.dfa.step(state, letter(left))))
     }
 
-    /// The least value of `track` in any member. A track that a set lacks is free, so it can be 0.
+    /// The least value of `track` in any member, or `None` if the set is empty. A track that the set lacks is
+    /// unconstrained, so it can be 0.
     pub fn least(&self, a: &Automaton, track: Track) -> Result<Option<UBig>, Halt> {
         let Some(place) = a.place(track).filter(|_| !a.is_empty()) else {
             return Ok((!a.is_empty()).then_some(UBig::ZERO));
@@ -28,7 +29,8 @@ impl Logic<'_> {
         let _lease = self.meter.memory().lease(2 * a.dfa.bytes())?;
         let digit_of = self.alphabet(a.tracks.len())?.selection(&[place]);
         let distances = a.dfa.distances(self.meter)?;
-        // The other tracks may begin earlier. After that, fewer digits make a smaller number, and then smaller digits.
+        // Skip this track's leading zeros, under which the other tracks may have digits. From there the least number is
+        // the shortest word, and among those the first in dictionary order.
         let mut states = a.dfa.closure(|letter| digit_of[letter as usize] == 0, self.meter)?;
         let length = states.iter().map(|&state| distances[state as usize]).min().unwrap_or(0);
         let mut digits = vec![];

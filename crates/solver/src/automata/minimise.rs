@@ -1,4 +1,8 @@
-//! Moore's refinement, started from the distances to acceptance and run only on classes that can still split.
+//! Minimisation by Moore's partition refinement.
+//!
+//! Equivalent states are equally far from acceptance, so the states are first classed by that distance. Each round
+//! splits a class whose members lead, by some letter, to different classes. When none splits, the classes are the
+//! states of the minimal automaton. A class with one member cannot split, and is left out of later rounds.
 
 use upto_limits::{Halt, Meter};
 
@@ -6,7 +10,7 @@ use super::dfa::{DEAD, Dfa};
 use super::interner::Interner;
 
 impl Dfa {
-    /// The one smallest automaton of the same words that is numbered breadth-first.
+    /// The minimal automaton of the same words. Numbering its states breadth-first makes it unique.
     pub fn minimised(self, meter: &Meter) -> Result<Self, Halt> {
         let _lease = meter.memory().lease(24 * self.len() as u64)?;
         let mut classes = self.distances(meter)?;

@@ -1,6 +1,11 @@
 //! Sets of tuples of natural numbers as finite automata, and first-order logic on them.
 //!
 //! A word spells a tuple in some [`Numeration`], most significant digit first, with one [`Track`] for each variable.
+//! Each letter is a column of digits, one from each track, and shorter numbers are padded with leading zeros. A word is
+//! *valid* if every track obeys the numeration's rule for digits.
+//!
+//! Linear relations have automata, and the sets with automata are closed under the connectives and quantifiers. So
+//! every first-order statement about them can be decided. This is Büchi's method, which Walnut also uses.
 //!
 //! The least Fibonacci number from 10^6 on that is a multiple of 7:
 //!

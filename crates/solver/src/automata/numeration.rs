@@ -1,4 +1,7 @@
 //! Ways to write a natural number in digits.
+//!
+//! Each number is written greedily, largest weight first. Apart from leading zeros it has just one valid word, and
+//! words of equal length compare as their numbers do.
 
 use std::fmt;
 use std::str::FromStr;
@@ -65,7 +68,8 @@ impl Numeration {
         digits
     }
 
-    /// The number with these digits, most significant first.
+    /// The number with these digits, most significant first. This is Horner's rule on a pair `(a, b)` that stands for
+    /// `a*W[r] + b*W[r-1]`, with `r` digits still to come.
     pub(super) fn value(self, digits: &[u32]) -> UBig {
         let push = |(a, b): (UBig, UBig), &digit: &u32| (&a * self.m + b + digit, a * self.e);
         let (a, b) = digits.iter().fold((UBig::ZERO, UBig::ZERO), push);

@@ -1,4 +1,7 @@
-//! The connectives, as products of the states that can be reached.
+//! The connectives, by the product construction: both operands read the word side by side.
+//!
+//! Only the pairs of states that can be reached are built. An operand rejects invalid words as well as non-members, so
+//! a state of the product also records blocked places, lest a negation accept an invalid word.
 
 use upto_limits::Halt;
 
@@ -24,8 +27,8 @@ impl Connective {
         }
     }
 
-    /// The places whose validity the product must watch itself, given which operands are alive and which places they
-    /// lack: an operand that accepts vouches for its own. `None` if the product can no longer accept.
+    /// The places whose validity the product must track itself, given which operands are not yet dead and which places
+    /// they lack. An operand that accepts has checked its own places. `None` if the product can no longer accept.
     #[inline]
     fn watched(self, alive: (bool, bool), lacking: (Places, Places)) -> Option<Places> {
         match (self, alive) {
@@ -39,7 +42,7 @@ impl Connective {
     }
 }
 
-/// One state's successors, spread out by letter.
+/// One state's successors, in an array indexed by letter.
 struct Spread<'a> {
     dfa: &'a Dfa,
     state: u32,
@@ -63,7 +66,8 @@ impl<'a> Spread<'a> {
 impl Logic<'_> {
     /// Both hold. Like every connective, it has the tracks of both operands.
     pub fn and(&self, a: &Automaton, b: &Automaton) -> Result<Automaton, Halt> {
-        // The first operand's edges drive the product, and the more tracks it has, the fewer letters each stands for.
+        // The product follows the first operand's edges, extending each by every choice of the digits that it lacks. So
+        // the operand with more tracks goes first.
         let (a, b) = if a.tracks.len() < b.tracks.len() { (b, a) } else { (a, b) };
         self.product(Connective::And, a, b)
     }
@@ -98,7 +102,7 @@ impl Logic<'_> {
             (alphabet.selection(&places), !places.iter().map(|place| 1 << place).sum::<Places>())
         };
         let ((in_a, a_lacks), (in_b, b_lacks)) = (view(a), view(b));
-        // The letters, in equal runs by what `a` sees of them.
+        // The letters, sorted by their digits on the tracks of `a`. Each letter of `a` then has a run of equal length.
         let mut by_a: Vec<u32> = (0..alphabet.letters).collect();
         by_a.sort_by_key(|&letter| in_a[letter as usize]);
         let run = (alphabet.letters / a.letters) as usize;

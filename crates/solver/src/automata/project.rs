@@ -1,4 +1,7 @@
-//! The existential quantifier, by the subset construction.
+//! The existential quantifier, by Rabin and Scott's subset construction.
+//!
+//! Erasing a track leaves a nondeterministic automaton that guesses its digits. The sets of states that this can be in
+//! are the states of a deterministic one.
 
 use upto_limits::Halt;
 
@@ -19,7 +22,8 @@ impl Logic<'_> {
     /// The automaton of the words of `source` with each letter replaced by its image.
     fn determinised(&self, source: &Dfa, images: &[u32]) -> Result<Dfa, Halt> {
         let mut subsets = Interner::new(self.meter);
-        // The witness may be longer than all the other tracks.
+        // The erased number may be longer than all the others, so start from every state that its leading digits reach
+        // while the other tracks read 0.
         subsets.intern(&source.closure(|letter| images[letter as usize] == 0, self.meter)?)?;
         let _lease = self.meter.memory().lease(source.bytes())?;
         let mut targets = vec![vec![]; images.last().map_or(0, |&last| last as usize + 1)];

@@ -59,7 +59,7 @@ pub use subtraction::{Period, SubtractionSet, SubtractionSolver};
 
 use upto_limits::{Halt, Lease};
 
-/// Makes room for `more` items, paying for it first.
+/// Makes room for `more` items, after charging the memory to `lease`.
 fn reserve<T>(items: &mut Vec<T>, more: usize, lease: &mut Lease) -> Result<(), Halt> {
     if items.len() + more > items.capacity() {
         let capacity = items.len() + more.max(items.len() / 4);

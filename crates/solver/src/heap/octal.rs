@@ -1,9 +1,12 @@
 //! Grundy values of games that take tokens and may split the rest, by the sparse-space method.
 //!
-//! A value is *common* if it has an odd number of bits under a mask, and otherwise *rare*. A split with a
-//! common value has one rare part, so the few rare heaps give all common options. The other splits are
-//! searched only until the rare values below the first missing common one are found. The mask affects
-//! speed alone. Where no mask makes rare heaps few, the splits are searched for each value in turn.
+//! A value is *common* if it has an odd number of bits under a mask, and otherwise *rare*; a heap is called after its
+//! value. The value of a split is the exclusive or of its parts' values, so a split with a common value has one rare
+//! part, and the few rare heaps give all common options. The other splits are searched only until the rare values below
+//! the first missing common one are found. The mask affects speed alone. Where no mask makes rare heaps few, the splits
+//! are searched for each value in turn.
+//!
+//! The method is described in Berlekamp, Conway and Guy's *Winning Ways*.
 
 use upto_limits::{Halt, Lease, Memory, Meter};
 
@@ -14,7 +17,8 @@ use super::scan::{self, ByteSet};
 const VALUE_LIMIT: usize = 1 << 15;
 /// With more values than this, too many share a low byte for a search by bytes to pay.
 const MOST_VALUES_FOR_BYTES: usize = 512;
-/// So many splits for each possible value are marked outright, since most of them show something new.
+/// Before any search, the values of this many splits for each possible value are marked as options, since most of the
+/// first splits show a new value.
 const MARKED_PER_VALUE: usize = 2;
 /// Values are read in groups and then marked, since a load may have to wait for the address of every earlier store.
 const GROUP: usize = 8;
@@ -70,10 +74,11 @@ impl Splits {
 pub struct OctalSolver {
     code: OctalCode,
     values: Vec<u16>,
+    /// The low byte of each value, so that a vector instruction can test twice as many splits.
     low_bytes: Vec<u8>,
     /// A power of two above every value.
     limit: usize,
-    /// Zero where the plain method is used.
+    /// The bits whose parity makes a value common. Zero when no mask makes rare heaps few.
     mask: u16,
     /// The common values below `limit`, ascending.
     common: Vec<u16>,
@@ -123,7 +128,8 @@ impl OctalSolver {
         Ok(true)
     }
 
-    /// Takes the next value, as from an earlier run. Returns false if it or its heap is too large.
+    /// Appends the next heap's value without checking it, as when resuming a run. Returns false if the value or the
+    /// heap is too large.
     #[doc(hidden)]
     pub fn accept(&mut self, value: u16) -> Result<bool, Halt> {
         let heap = self.values.len();
@@ -150,7 +156,8 @@ impl OctalSolver {
         (value & self.mask).count_ones() % 2 == 1
     }
 
-    /// The Walsh-Hadamard transform of the histogram gives, for each mask, rare heaps less common ones.
+    /// Picks the mask with the fewest rare heaps. The Walsh-Hadamard transform of the histogram of values gives, for
+    /// every mask at once, the number of rare heaps minus the number of common ones.
     fn choose_mask(&mut self) -> Result<(), Halt> {
         let mut excess = vec![0i64; self.limit];
         self.values[1..].iter().for_each(|&value| excess[usize::from(value)] += 1);
@@ -207,7 +214,8 @@ impl OctalSolver {
 
     fn mark_rare_splits(&mut self) {
         let seen = &mut *self.seen;
-        // Halves are marked here even where they are not allowed. Zero is rare, so the search decides it.
+        // The loop may mark a split into equal halves, of value 0, even where the rules forbid it. So the mark for 0 is
+        // put back afterwards: 0 is rare, and is left to the search.
         let had_zero = seen[0];
         for splits in &self.splits {
             let values = &self.values[..splits.total];
@@ -253,6 +261,7 @@ impl OctalSolver {
                 if value < ceiling && seen[value] == 0 {
                     seen[value] = 1;
                     missing -= 1;
+                    // The other value with this low byte may still be missing.
                     let namesake = value ^ 256;
                     wanted.set(value as u8, namesake < ceiling && seen[namesake] == 0);
                 }
@@ -266,7 +275,8 @@ impl OctalSolver {
         let (mut marked, mut searched) = (MARKED_PER_VALUE * self.limit, 0);
         self.mark_splits(0, marked);
         for value in 0..ceiling {
-            // Marking keeps pace with searching, so that many long searches cannot cost far more than it.
+            // After long searches, mark twice as many splits, so that searching never costs far more than marking every
+            // split would.
             if searched > 16 * marked {
                 self.mark_splits(marked, 2 * marked);
                 (marked, searched) = (2 * marked, 0);

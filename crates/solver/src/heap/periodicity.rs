@@ -1,4 +1,12 @@
 //! Proves a game's Grundy values periodic for ever from a finite window of them.
+//!
+//! If no move splits a heap, each value is a fixed function of the few before it, so one repeated window of that length
+//! repeats for ever.
+//!
+//! Otherwise the theorem of Guy and Smith applies, to an octal game in normal play whose moves take at most `t` tokens:
+//! if `G(n + p) = G(n)` for `s <= n < 2s + p + t`, where `s >= 1`, then this holds for all `n >= s`. Beyond that
+//! window, the larger part of any split can be shortened by `p` without changing its value, so by induction the heaps
+//! `n + p` and `n` have options of the same values.
 
 use upto_limits::{Halt, Lease, Memory, Meter};
 
@@ -9,18 +17,18 @@ use crate::sliding::Convention;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[doc(hidden)]
 pub enum Theorem {
-    /// No move splits, and each value is one function of so many values before it.
+    /// No move splits, and each value is a fixed function of this many values before it.
     Window(usize),
-    /// Guy and Smith's, for an octal game that takes at most so many tokens.
+    /// Guy and Smith's theorem, for an octal game whose moves take at most this many tokens.
     GuySmith(usize),
 }
 
 impl Theorem {
-    /// The heaps `n` at which `G(n + period) = G(n)` must be seen. The end saturates.
+    /// The heaps `n` at which `G(n + period) = G(n)` must be checked. The end is capped at `usize::MAX`.
     pub fn window(self, Repeat { preperiod, period }: Repeat) -> std::ops::Range<usize> {
         preperiod..match self {
             Self::Window(length) => preperiod.saturating_add(length),
-            // The induction shortens a part by a period, and must leave it a heap.
+            // The induction shortens a part by one period and must leave it non-empty, hence `max(1)`.
             Self::GuySmith(taken) => preperiod.max(1).saturating_mul(2).saturating_add(period).saturating_add(taken),
         }
     }
@@ -40,7 +48,7 @@ impl Theorem {
 }
 
 enum Values {
-    /// Amounts with their octal digits, ascending.
+    /// No move splits. `moves` holds the amounts, ascending, with their octal digits.
     Taking {
         moves: Vec<(usize, u8)>,
         convention: Convention,
@@ -69,7 +77,7 @@ impl PeriodProver {
         let digits = code.digits();
         let splits = |digit: &u8| digit & (OctalCode::TWO_HEAPS | OctalCode::UNEQUAL_HEAPS);
         if digits.iter().all(|digit| splits(digit) == 0) && digits.len() < usize::from(u16::MAX) {
-            // One more than the largest move, which may be barred from taking a whole heap, or do only that.
+            // The window is one longer than the largest move, since a move that empties the heap has its own rule.
             let moves = digits.iter().copied().enumerate().filter(|&(_, digit)| digit != 0).collect();
             return Ok(Some(Self::taking(digits.len().max(1), moves, convention, memory)));
         }
@@ -115,7 +123,7 @@ impl PeriodProver {
         Ok(None)
     }
 
-    /// Whether the theorem's window shows this repeat. Stops at the first difference.
+    /// Whether the repeat holds throughout the theorem's window, and so for ever. Stops at the first difference.
     pub fn confirms(&mut self, repeat: Repeat, meter: &Meter) -> Result<bool, Halt> {
         if repeat.period == 0 || self.theorem.values_needed(repeat) > self.theorem.most_values() {
             return Ok(false);

@@ -1,4 +1,7 @@
 //! The periods of a sequence's tails, in linear time.
+//!
+//! A *border* of a word is a proper prefix that is also a suffix. The least period of a word is its length minus that
+//! of its longest border. The Knuth-Morris-Pratt failure function of the reversed sequence gives that for every tail.
 
 use upto_limits::{Halt, Meter};
 
@@ -19,7 +22,7 @@ impl Repeat {
         Self { preperiod: (0..self.preperiod).rev().find(differs).map_or(0, |index| index + 1), ..self }
     }
 
-    /// The longest tail of `items` that `suits`, with its least period (Knuth-Morris-Pratt, from the end).
+    /// The longest tail of `items` that, with its least period, satisfies `suits`. `None` if no tail does.
     #[doc(hidden)]
     pub fn longest_tail<T: Eq>(items: &[T], meter: &Meter, suits: impl Fn(Self) -> bool) -> Result<Option<Self>, Halt> {
         let _borders = meter.memory().lease((items.len() * size_of::<usize>()) as u64)?;

@@ -39,7 +39,8 @@ fn find_any_portably(left: &[u8], right: &[u8], wanted: &ByteSet) -> Option<usiz
     left.iter().zip(right.iter().rev()).position(|(a, b)| wanted.contains(a ^ b))
 }
 
-/// If a split has the value `wanted`, about how many come before it.
+/// Roughly how many splits come before the first of value `wanted`, or `None` if there is none. The count serves only
+/// to measure the work done.
 pub fn find(left: &[u16], right: &[u16], wanted: u16) -> Option<usize> {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {

@@ -1,6 +1,7 @@
 //! Outcomes of a subtraction game with any set of moves: every P-position plus every amount is an N-position.
 //!
-//! The sums are marked one segment at a time, so that the marks stay in the first-level cache.
+//! A heap that is no such sum is a P-position, unless it has no move and play is misère. As in a segmented sieve of
+//! Eratosthenes, the sums are marked one segment at a time, so that the marks stay in the first-level cache.
 
 use upto_limits::{Halt, Lease, Memory, Meter};
 
@@ -63,7 +64,7 @@ impl OutcomeSieve {
         Ok(found)
     }
 
-    /// Takes the P-positions of the next segment from an earlier run.
+    /// Settles the next segment with these P-positions, without checking them, as when resuming a run.
     #[doc(hidden)]
     pub fn accept(&mut self, p_positions: &[u64]) -> Result<(), Halt> {
         reserve(&mut self.p_positions, p_positions.len(), &mut self.lease)?;

@@ -1,4 +1,7 @@
 //! Finite subtraction games. Values are computed until they repeat, and read from the period after that.
+//!
+//! If the largest amount is `w`, each value from heap `w` on is the same function of the `w` values before it. So once
+//! a run of `w` values recurs, all that follows it recurs too. Values are bounded, so some run must.
 
 use upto_limits::{Halt, Lease, Memory, Meter};
 
@@ -96,7 +99,8 @@ impl SubtractionSolver {
     }
 }
 
-/// The nearest earlier copy of the last `window` values, which decide all later ones (Knuth-Morris-Pratt).
+/// The period shown by the nearest earlier copy of the last `window` values, if there is one. The search is
+/// Knuth-Morris-Pratt, from the end.
 fn last_repeat(values: &[u16], window: usize) -> Option<Period> {
     let from_end = |index: usize| values[values.len() - 1 - index];
     let (mut borders, mut matched) = (vec![0; window], 0);

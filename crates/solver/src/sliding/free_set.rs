@@ -120,7 +120,7 @@ impl FreeSet {
         write_words(out, self.live_words())
     }
 
-    /// Reads a set that holds no number from `size` on.
+    /// Reads a saved set in which no number from `size` on is taken.
     pub fn restore(&mut self, input: &mut dyn Read, size: u64) -> io::Result<()> {
         let (current, free, length) = (read_word(input)?, read_word(input)?, read_word(input)?);
         if free == 0 || current > size / 64 || length > size / 32 + 1024 {

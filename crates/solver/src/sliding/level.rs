@@ -1,4 +1,4 @@
-//! The cells of one value, found shell by shell.
+//! The cells of one value (a *level*) in a plain game, found shell by shell.
 //!
 //! A cell that is not terminal has the value `v` exactly when it has no lower value and no option has
 //! `v`. Every cell found so far on its row, column or diagonal is an option, because cells are found in
@@ -14,12 +14,12 @@ use super::bytes::{read_word, write_words};
 use super::free_set::FreeSet;
 use super::{BATCH, Cell, Edge, NO_PLACE, Places, SlidingGame};
 
-/// The lines that cross one edge and still lack the value.
+/// The lines that cross one edge and are *free*: no cell on them has the value yet.
 #[derive(Debug)]
 struct Crossings {
-    /// By the place at which they cross.
+    /// The rows or columns, by the place at which they cross.
     lines: FreeSet,
-    /// By their distance from the main diagonal.
+    /// The diagonals, by their distance from the main diagonal.
     diagonals: FreeSet,
 }
 
@@ -108,6 +108,7 @@ impl Crossings {
 /// A bit for each size of a batch.
 type SizeSet = [u64; BATCH / 64];
 
+/// Whether one of these levels has its cell of the shell `slot` at `place`.
 #[inline(always)]
 pub(super) fn has_place(levels: &[Places], slot: usize, place: u64) -> bool {
     levels.iter().any(|places| places[slot] == place)
@@ -136,6 +137,7 @@ pub(super) struct Level {
     corner_is_open: bool,
 }
 
+/// The index of a size within its batch.
 pub(super) fn slot_of(size: u64) -> usize {
     size as usize % BATCH
 }
@@ -161,7 +163,7 @@ impl Level {
         Ok(())
     }
 
-    /// Solves shells without terminals, once the corner is closed.
+    /// Solves shells without terminals, once no further corner can have the value.
     pub fn solve_regular(&mut self, sizes: Range<u64>, outputs: &mut [EdgeOutput]) {
         let mut start = sizes.start;
         while start < sizes.end {

@@ -1,10 +1,14 @@
 //! Two-heap games whose moves slide along lines, solved one value at a time.
 //!
-//! The *shell* of size `s` holds the cells whose larger heap is `s`: two edges and a corner. Every move
-//! leads to an earlier shell or to an earlier cell of the same one, so shells can be solved in order. Apart
-//! from terminals, an edge holds at most one cell of each value, and finding it takes constant time on
-//! average. The cost to size `N` is therefore linear in `N`, and the memory is under a bit a size for each value.
-//! Further steps and rays can make the search on an edge longer: at worst it tries every open line.
+//! A *cell* is a position. The *shell* of size `s` holds the cells whose larger heap is `s`: two edges and a corner. A
+//! cell's *place* on its edge is its smaller heap. Every move leads to an earlier shell or to an earlier cell of the
+//! same one, so shells can be solved in order.
+//!
+//! The cells of an edge lie on one row or column, so apart from terminals an edge holds at most one cell of each value,
+//! and finding it takes constant time on average. The cost to size `N` is therefore linear in `N`, and the memory is
+//! under one bit per size for each value. A game is *plain* if it slides only along rows, columns and perhaps
+//! diagonals. Further steps and rays can make the search on an edge longer: at worst it tries every line that still
+//! lacks the value.
 //!
 //! The cells of value 1 in Nim on two heaps, where the value is the exclusive or:
 //!
@@ -59,7 +63,7 @@ pub struct Shells {
     sizes: Range<u64>,
     /// By edge, then by value. A symmetric game has one edge.
     places: Vec<Vec<Places>>,
-    /// By value.
+    /// The terminals and corners, by value.
     exceptions: Vec<Vec<Cell>>,
 }
 
@@ -110,13 +114,14 @@ pub struct SlidingSolver {
     terminal_value: usize,
     /// One for each value if the game is plain, and otherwise none.
     levels: Vec<Level>,
-    /// The reverse.
+    /// One for each value if the game has further steps or rays, and otherwise none.
     wide_levels: Vec<WideLevel>,
     shells: Shells,
     lease: Lease,
 }
 
-/// A batch that is paid for, and so cannot halt. It lets several solvers keep in step.
+/// A batch whose work and memory are already charged, so that solving it cannot halt. Several solvers stay at the same
+/// size if each prepares before any solves.
 #[derive(Debug)]
 #[must_use]
 #[doc(hidden)]
@@ -150,7 +155,7 @@ impl SlidingSolver {
         Ok(self.prepare(through, meter)?.solve())
     }
 
-    /// The first half of [`Self::advance`]: gets the steps and the memory.
+    /// The first half of [`Self::advance`]: charges the batch's work and memory.
     #[doc(hidden)]
     pub fn prepare(&mut self, through: u64, meter: &Meter) -> Result<Prepared<'_>, Halt> {
         let (start, batch) = (self.next_size(), BATCH as u64);
@@ -177,7 +182,7 @@ impl SlidingSolver {
         self.levels.len() + self.wide_levels.len()
     }
 
-    /// What saved state must agree on.
+    /// The rules and settings, as words. Saved state is accepted only if it begins with the same.
     fn identity(&self) -> Vec<u64> {
         let counts = [self.game.diagonal.into(), self.terminal_value, self.values()];
         let SlidingGame { terminals, steps, rays, .. } = &self.game;

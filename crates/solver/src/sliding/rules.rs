@@ -147,7 +147,7 @@ impl SlidingGame {
         &self.rays
     }
 
-    /// Whether there are no further moves.
+    /// Whether there are no further steps or rays.
     #[doc(hidden)]
     pub fn is_plain(&self) -> bool {
         self.steps.is_empty() && self.rays.is_empty()

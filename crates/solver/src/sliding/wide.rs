@@ -1,8 +1,10 @@
 //! The cells of one value in a game with steps or rays besides the plain slides.
 //!
-//! Every such move takes from both heaps, so it leads to an earlier shell. A step is looked up in the
-//! recent shells. A cell of the value closes, for each ray, one line from the ray's start onwards; a line
-//! meets a shell at most once, so it is marked when the sweep reaches the shell of that start.
+//! The rule is that of a plain level: a cell that is not terminal has the value exactly when it has no lower value and
+//! no option has this one. Every further move takes from both heaps, so it leads to an earlier shell. A step is looked
+//! up in the recent shells. For each ray, a cell of the value *closes* one line, from the cell plus the ray's start
+//! onwards: no cell there can have the value. A line meets a shell at most once, so it is enough to mark the whole line
+//! on reaching the shell of its first closed cell.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -78,7 +80,7 @@ pub(super) struct WideLevel {
     recent: Vec<[u64; 2]>,
     /// No terminal of this value has this size or more.
     terminals_end: u64,
-    /// Cells tried in vain, which are yet to be paid for.
+    /// How many cells were tried in vain and are not yet charged to the meter.
     misses: u64,
     lease: Lease,
 }
@@ -108,16 +110,18 @@ impl WideLevel {
         }
     }
 
-    /// The steps owed for the search in the last batch, which could not be known beforehand.
+    /// The work of the last batch's searches, which could not be known beforehand and is charged with the next.
     pub fn debt(&self) -> u64 {
         self.misses
     }
 
+    /// Records that the debt has been charged.
     pub fn settle(&mut self) {
         self.misses = 0;
     }
 
-    /// The ring grows only while it holds every shell, so that no entry has to move.
+    /// The length of `recent`, which must reach back as far as the longest step. It grows only while it holds every
+    /// shell, so that no entry has to move.
     fn ring_length(&self, last_size: u64) -> u64 {
         let reach = self.game.steps.last().map_or(0, |step| step.size());
         (reach.min(last_size) + 1).next_power_of_two()

@@ -1,6 +1,8 @@
 //! The first few rows of a table, however far out, in memory proportional to their cells.
 //!
-//! Only the slides along a row keep sets. Any other move has few options here, which are looked up.
+//! A *row* holds the cells with one size of the small heap. Each value is the mex of its options. A slide along a row
+//! has many options, so each of its lines keeps the set of values met so far. Any other move lowers the small heap or
+//! is a single step, so its options are few and are looked up one by one.
 
 use upto_limits::{Halt, Lease, Memory, Meter};
 
@@ -10,6 +12,7 @@ use crate::sliding::Convention;
 #[derive(Clone, Default)]
 struct ValueSet {
     words: Vec<u64>,
+    /// How many of the first words are full. A mex can skip them.
     full_words: usize,
 }
 
@@ -51,7 +54,7 @@ impl Band {
         Self { game, convention, small_heap, rows: Vec::new(), lease: memory.empty_lease() }
     }
 
-    /// The values so far where the small heap is `depth`, by the other heap.
+    /// The values computed so far where the small heap is `depth`, indexed by the other heap.
     pub fn row(&self, depth: usize) -> &[u32] {
         self.rows.get(depth).map_or(&[], |row| &row.values)
     }

@@ -1,8 +1,11 @@
 //! For each line of each slide, the set of values met on it so far.
 //!
-//! A set is a bitset with a summary of its full words, so a mex tests about two words however large it
-//! is. Storage is word-major, so neighbouring lines share cache lines. The words are atomic only so that
-//! threads can hand lines on: two never work on one line at once.
+//! A *line* is a maximal run of cells one stride apart. The options of a cell by a slide are the earlier cells of its
+//! line, so its value is the mex of the union of these sets and of the values that its steps reach.
+//!
+//! A set is a bitset with a *summary*, which has a bit for each word that is full, so a mex tests about two words
+//! however large it is. Words of the same index are stored together, so that neighbouring lines are close in memory.
+//! The words are atomic only so that threads can hand lines on: two never work on one line at once.
 
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
@@ -14,27 +17,31 @@ use super::rules::{TableGame, Take};
 
 /// The parallel lines of one slide, numbered from `start` to `end`.
 struct Pencil {
-    /// The stride is `interleaved` times this, so that many lines share each geometric one.
+    /// The slide's stride in lowest terms.
     direction: Take,
+    /// The greatest common divisor of the stride's parts: this many lines interleave on each straight line.
     interleaved: usize,
     start: usize,
+    /// The number of the line through `(0, 0)`.
     origin: usize,
     end: usize,
 }
 
 pub(super) struct Lines {
-    /// The sizes below this fit.
+    /// There is room for the cells of every size below this.
     pub sizes: usize,
     pencils: Vec<Pencil>,
+    /// Word `w` of a line's set, or of its summary, is at index `w * stride + line`.
     stride: usize,
     bits: Vec<AtomicU64>,
+    /// The summaries.
     full: Vec<AtomicU64>,
     /// How many of a line's first summary words are full.
     low: Vec<AtomicU32>,
     _lease: Lease,
 }
 
-/// Converting in place leaves the pages untouched, and most of them stay so.
+/// Converting in place writes nothing, so the system need not supply a page until it is used. Most never are.
 fn zeros(length: usize) -> Vec<AtomicU64> {
     vec![0; length].into_iter().map(AtomicU64::new).collect()
 }
@@ -152,9 +159,9 @@ impl Lines {
         }
     }
 
-    /// For each cell of an arm, the first summary with a word that is full on none of its lines, and those
-    /// words. Finding them for all cells at once saves a mispredicted branch a cell. Words that fill
-    /// meanwhile are merely tested in vain.
+    /// For each cell of an arm, the index of the first summary word that shows a word full on none of the cell's lines,
+    /// and a mask of such words. Finding them for all cells at once saves a mispredicted branch for each cell. A word
+    /// that fills meanwhile costs only a wasted test.
     #[inline(always)]
     fn first_open_summaries(&self, [row, column, diagonal]: [usize; 3], cells: usize) -> [(usize, u64); STRIP] {
         let mut starts = [(0, 0); STRIP];

@@ -1,4 +1,7 @@
-//! Every Grundy value of a two-heap game of slides and finite steps, in about constant time a cell.
+//! Every Grundy value of a two-heap game of slides and finite steps, in about constant time for each cell.
+//!
+//! A *cell* is a position. A *step* takes fixed amounts from the heaps, and a *slide* takes any positive multiple of
+//! its *stride*. Each line of a slide keeps the set of values met on it, so a mex needs no walk over the options.
 //!
 //! The *size* of a cell is its larger heap, and its *depth* the smaller. A *strip* is a run of sizes,
 //! computed depth by depth. No move raises size or depth, so a strip need only stay behind the one before
@@ -57,7 +60,7 @@ pub const STRIP: usize = 128;
 const DEPTHS_PER_REPORT: usize = 64;
 const FINISHED: usize = usize::MAX;
 
-/// The cells of one depth in one strip.
+/// The cells of one depth in one strip. They form two *arms*, one on each side of the main diagonal.
 #[non_exhaustive]
 pub struct Hook<'a> {
     /// The smaller heap.
@@ -68,7 +71,7 @@ pub struct Hook<'a> {
     pub arms: [&'a [u32]; 2],
 }
 
-/// What the next strip needs to know of a strip.
+/// A strip's progress and values, which the next strip reads.
 struct Trail {
     first_size: usize,
     depths_done: AtomicUsize,
@@ -90,6 +93,7 @@ impl Trail {
     }
 }
 
+/// Where the next strip starts, and what it takes over from the last.
 #[derive(Default)]
 struct Front {
     next_size: usize,
@@ -104,19 +108,19 @@ pub struct Table {
     expected_sizes: Option<usize>,
     memory: Memory,
     front: Mutex<Front>,
-    /// The first size of the first strip that went wrong.
+    /// The first size of the first strip that was left unfinished. Later strips depend on it, so they are void.
     spoiled_from: AtomicUsize,
 }
 
 impl Table {
-    /// Knowing how many sizes will be wanted saves memory.
+    /// A table with nothing computed yet. Giving the number of sizes that will be wanted saves memory.
     pub fn new(game: TableGame, convention: Convention, expected_sizes: Option<usize>, memory: &Memory) -> Self {
         let (front, spoiled_from) = (Mutex::default(), usize::MAX.into());
         Self { game, convention, expected_sizes, memory: memory.clone(), front, spoiled_from }
     }
 
-    /// The next strip, if it starts at `last` or before. It is paid for here, since later strips wait
-    /// for it and so it cannot be broken off. A halt leaves the table as it was.
+    /// The next strip, if it starts at `last` or before. All its work is charged to `meter` here, since later strips
+    /// wait for it and so it cannot be broken off. A halt leaves the table as it was.
     pub fn next_strip(&self, last: usize, meter: &Meter) -> Result<Option<Strip<'_>>, Halt> {
         let front = &mut *upto_limits::lock(&self.front);
         let sizes = front.next_size..front.next_size + STRIP;
@@ -137,6 +141,7 @@ impl Table {
         Ok(Some(Strip { table: self, sizes, lines, before: front.trail.replace(trail.clone()), trail }))
     }
 
+    /// Moves the lines' sets to room for at least `needed` sizes, once every strip under way has finished.
     fn grow(&self, front: &mut Front, needed: usize) -> Result<Arc<Lines>, Halt> {
         let mut roomy = self.expected_sizes.map_or(0, |sizes| sizes.next_multiple_of(STRIP));
         while roomy / 4 >= needed {
@@ -151,7 +156,7 @@ impl Table {
     }
 }
 
-/// A strip to compute at once: later ones wait for it, and are spoiled if it is dropped.
+/// A strip that should be computed without delay: later ones wait for it, and fail if it is dropped unfinished.
 pub struct Strip<'t> {
     table: &'t Table,
     sizes: Range<usize>,

@@ -14,9 +14,9 @@ pub type IsTerminal<'a> = &'a mut dyn FnMut(usize, usize) -> Option<bool>;
 /// Where terminal positions may lie. Nothing is asked about the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TerminalRegion {
-    /// The smaller heap is below this...
+    /// A terminal position has its smaller heap below this.
     pub smaller: usize,
-    /// ...and the larger below this.
+    /// A terminal position has its larger heap below this.
     pub larger: usize,
 }
 
@@ -32,10 +32,12 @@ pub struct TableGame {
 impl TableGame {
     /// A slide takes any positive multiple of its stride. `None` if a move takes nothing or too much.
     ///
-    /// Set `terminals_mirror` only if `(x, y)` is terminal exactly when `(y, x)` is: half the table may then be skipped.
+    /// Set `terminals_mirror` only if `(x, y)` is terminal exactly when `(y, x)` is: half the table may then be
+    /// skipped.
     pub fn new(slides: Vec<Take>, steps: Vec<Take>, region: TerminalRegion, terminals_mirror: bool) -> Option<Self> {
         let mirrors = |takes: &[Take]| takes.iter().all(|&[x, y]| takes.contains(&[y, x]));
-        // Other lines cross the main diagonal, and would fold onto lines of another direction.
+        // Only rows, columns and diagonals allow half the table to be skipped. Any other line crosses the main
+        // diagonal, and its mirror image has another direction.
         let folds = slides.contains(&[0, 1]) && slides.iter().flatten().all(|&part| part <= 1);
         let symmetric = terminals_mirror && folds && mirrors(&slides) && mirrors(&steps);
         let in_range = slides.iter().chain(&steps).all(|&[x, y]| (1..=LONGEST_TAKE).contains(&x.max(y)));
@@ -72,6 +74,7 @@ impl TableGame {
     }
 }
 
+/// The value of a position with no moves.
 pub(super) fn final_value(convention: Convention) -> usize {
     usize::from(convention == Convention::Misere)
 }

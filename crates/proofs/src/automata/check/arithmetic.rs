@@ -11,7 +11,7 @@ use super::linear::{Linear, Quantity};
 use super::translate::{Symbol, Translator};
 
 const MOST_CASES: usize = 256;
-/// With more combinations than this, those that never arise are looked for.
+/// With more combinations of cases than this, those that apply at no point are dropped.
 const UNPRUNED_CASES: usize = 2;
 const NOT_LINEAR: &str = "is not linear in the variables";
 
@@ -69,7 +69,8 @@ impl Translator<'_> {
         cases.map_or_else(|| self.outside(NOT_LINEAR), |cases| Ok(Symbol::Cases(cases)))
     }
 
-    /// The same number in a form that is plainly whole. The current expression needs it to be.
+    /// Shows that the number is an integer wherever it is reached, and gives it in a form with no denominator and no
+    /// multiple of phi.
     pub fn whole(&mut self, number: &Symbol) -> Step<Symbol> {
         if self.cases(number)?.iter().all(|case| case.value.is_integer()) {
             return Ok(number.clone());
@@ -95,7 +96,7 @@ impl Translator<'_> {
         Ok(ways)
     }
 
-    /// Where the numbers are a member of the set.
+    /// The points at which the tuple of these numbers is in the set.
     pub fn is_member(&mut self, set: &Automaton, numbers: &[Symbol]) -> Step<Automaton> {
         let mut truth = self.logic.constant(false);
         for (given, tracks) in self.on_tracks(numbers)? {
@@ -196,7 +197,7 @@ impl Translator<'_> {
         functions.iter().try_fold(number.clone(), |number, &function| self.apply(function, &[number]))
     }
 
-    /// Any function is understood where each case of its arguments is a constant.
+    /// Any function can be translated if each case of its arguments is a constant: it is evaluated case by case.
     fn apply_to_constants(&mut self, function: Function, args: &[Symbol]) -> Step<Symbol> {
         let mut cases = Vec::new();
         for (given, values) in self.combinations(args)? {

@@ -1,4 +1,8 @@
 //! A number as cases, of which exactly one applies at each point that evaluation reaches.
+//!
+//! Each case is a condition and a linear form. A value that is not linear, such as a floor, gets a *helper*: a new
+//! track, with a fact that determines it. Helpers are removed by existential quantifiers when the case becomes a
+//! condition.
 
 use upto_number::IBig;
 use upto_solver::automata::{Automaton, Numeration, Sign, Track};
@@ -13,7 +17,7 @@ const GOLDEN_LEMMA: &str = "For n >= 1, floor(n*phi) - 1 has the Zeckendorf digi
 /// When a case applies: the facts hold for some values of the helpers, which they then determine.
 #[derive(Clone, Debug, Default)]
 pub struct Given {
-    /// Each is defined in terms of earlier ones.
+    /// The helper tracks. Each is defined in terms of the variables and earlier helpers.
     helpers: Vec<Track>,
     facts: Vec<Automaton>,
 }
@@ -57,7 +61,8 @@ impl Translator<'_> {
         Ok(self.logic.linear(&terms, form.constant_term(), sign)?)
     }
 
-    /// Where the case applies. Each helper is dropped as soon as no other fact needs it.
+    /// The points at which the case applies. Each helper is quantified over only the facts that mention it, which keeps
+    /// the automata small.
     pub fn close(&self, given: Given) -> Step<Automaton> {
         let mut facts = given.facts;
         for &helper in given.helpers.iter().rev() {
@@ -71,7 +76,8 @@ impl Translator<'_> {
         self.is_reached(self.close(given.clone())?)
     }
 
-    /// The cases in which the form is not negative, and in which it is, as far as they arise.
+    /// Splits a case by the sign of the form, with `true` where it is not negative. A part that no point reaches is
+    /// left out.
     pub fn by_sign(&self, given: Given, form: &Linear) -> Step<Vec<(Given, bool)>> {
         for (form, is_natural) in [(form.clone(), true), (form.complement(), false)] {
             if form.terms().iter().map(|(_, rate)| rate).chain([form.constant_term()]).all(|part| *part >= IBig::ZERO) {
@@ -99,7 +105,8 @@ impl Translator<'_> {
         if self.logic.numeration() == Numeration::ZECKENDORF { Ok(()) } else { Err(Failure::WrongNumeration) }
     }
 
-    /// `floor(form*phi)`.
+    /// The cases of `floor(form*phi)`, by `GOLDEN_LEMMA`. A negative form uses `floor(-x) = -floor(x) - 1`, which holds
+    /// for irrational `x`.
     fn golden_floors(&mut self, given: Given, form: &Linear) -> Step<Vec<(Given, Linear)>> {
         let constant = Quantity { whole: Linear::default(), golden: form.clone(), scale: IBig::ONE }.as_number();
         if let Some(floor) = constant.and_then(|number| number.floor().integer()) {
@@ -126,6 +133,8 @@ impl Translator<'_> {
         Ok(floors)
     }
 
+    /// The cases of the floor of a value. The multiple of phi can be rounded first, since
+    /// `floor(x/d) = floor(floor(x)/d)` for a positive integer `d`.
     pub fn floors(&mut self, Case { given, value }: Case) -> Step<Vec<(Given, Linear)>> {
         let mut floors = Vec::new();
         for (given, golden) in self.golden_floors(given, &value.golden)? {

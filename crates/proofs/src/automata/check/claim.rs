@@ -27,6 +27,7 @@ fn is_of_integers(collection: &Collection) -> bool {
 }
 
 impl Translator<'_> {
+    /// Builds the automaton of the claim's counterexamples, and reads off up to `wanted` of the least.
     pub fn decide(mut self, claim: &Claim, wanted: usize) -> Step<Decision> {
         let (frame, mut variables) = (&mut frame_of(Vec::new(), claim.frame.len()), Vec::new());
         self.span = claim.holds.span;
@@ -58,7 +59,7 @@ impl Translator<'_> {
         Ok(Decision { summary: self.summary(failures.is_empty()), failures, certificate, lemmas })
     }
 
-    /// Gives the variable its place in the frame, and adds its range to the path.
+    /// Gives the variable a track and its place in the frame, and adds its range to the conditions in `path`.
     fn declare(&mut self, binding: &Binding, frame: &mut [Symbol]) -> Step<Variable> {
         let (slot, low, collection) = match binding {
             Binding::Swept { slot, least } => (*slot, self.range_end(least, frame)?, None),
@@ -93,7 +94,8 @@ impl Translator<'_> {
         Ok(least)
     }
 
-    /// The least member by size and then by its variables, and the set of it alone.
+    /// The least member, ordered by size (its largest swept variable) and then by its variables in turn, and the set
+    /// that has only that member.
     fn least_point(&mut self, set: &Automaton, variables: &[Variable]) -> Step<(Vec<Value>, Automaton)> {
         let (swept, ceiling) = (variables.iter().filter(|variable| variable.is_swept), self.new_track());
         let lowest = swept.clone().map(|variable| variable.value.constant_term().clone()).min().unwrap_or_default();

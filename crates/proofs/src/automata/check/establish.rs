@@ -1,4 +1,4 @@
-//! The sets that get an automaton, and how a candidate comes to be established: only by passing its check.
+//! The sets that need a guessed automaton, and how a candidate is *established*: only by passing its check.
 
 use upto_lang::{Ask, Callee, DefId, GameId, GameQuery, Play, Program};
 
@@ -35,10 +35,11 @@ impl Candidates for Certificate {
 pub struct Board {
     pub game: GameId,
     pub play: Play,
+    /// For each argument, its constant value, or `None` if it has a track.
     pub fixed: Vec<Option<i64>>,
 }
 
-/// A set of tuples of natural numbers.
+/// A set of tuples of natural numbers whose automaton must be guessed and then checked.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Subject {
     /// The positions with this Grundy value.
@@ -75,7 +76,8 @@ impl<'a> Translator<'a> {
         self.established.iter().find(|known| known.0 == *subject).map(|known| known.1.clone())
     }
 
-    /// Runs `work` with no conditions and no induction in force.
+    /// Runs `work` with no conditions and no induction hypothesis in force, so that what it shows holds everywhere.
+    /// Refuses subjects that are already being checked, since the argument would be circular.
     pub fn afresh<T>(&mut self, subjects: &[Subject], work: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
         if subjects.iter().any(|subject| self.under_way.contains(subject)) {
             return self.outside("is defined in terms of itself through a game");
@@ -88,6 +90,7 @@ impl<'a> Translator<'a> {
         result
     }
 
+    /// Obtains automata for the subjects that pass `check`, and records them for later use.
     pub fn establish(&mut self, subjects: &[Subject], check: Check<'_, 'a>) -> Step<()> {
         let automata = self.afresh(subjects, |this| this.candidates.checked(this, subjects, check))?;
         self.established.extend(subjects.iter().cloned().zip(automata));
@@ -103,7 +106,8 @@ impl<'a> Translator<'a> {
     ) -> Step<Vec<Automaton>> {
         let names: Vec<_> = subjects.iter().map(|subject| subject.name(self.program)).collect();
         let named = |name: &String| certificate.automata.iter().find(|named| named.set == *name);
-        // The spec may have renamed the subjects since. Their automata still stand side by side in the list.
+        // The subjects may have been renamed since the certificate was made. Their automata are still adjacent in the
+        // list, so each run of the right length is tried.
         let candidates: Vec<Vec<_>> = match names.iter().map(named).collect() {
             Some(all) => vec![all],
             None => certificate.automata.windows(subjects.len()).map(|run| run.iter().collect()).collect(),

@@ -1,5 +1,8 @@
-//! The positions of one Grundy value. Where every move lowers a measure, they are the only set that obeys
-//! the mex rule: a position is in it exactly when it has no lower value and no option in it.
+//! Checks the automaton for the positions of one Grundy value.
+//!
+//! Those positions obey the mex rule: a position is in the set exactly when it has no lower value and no option in the
+//! set. If every move lowers a well-founded measure, then by induction no other set obeys it. Both conditions are
+//! first-order, so automata decide them. The values are established in turn, from 0 up.
 
 use upto_lang::TupleShaped;
 use upto_lang::{Ask, GameQuery, Play, Relation};
@@ -22,7 +25,7 @@ fn tracked(board: &Board, args: &[Symbol]) -> Vec<Symbol> {
     board.fixed.iter().zip(args).filter(|(fixed, _)| fixed.is_none()).map(|(_, arg)| arg.clone()).collect()
 }
 
-/// Any position, on the tracks of the board's automata.
+/// A general position: the fixed arguments, and the tracks 0, 1, ... for the others.
 fn position(board: &Board) -> Vec<Symbol> {
     let mut tracks = (0..).map(|track| Symbol::from(Linear::from(Track(track))));
     board.fixed.iter().filter_map(|fixed| fixed.map(integer).or_else(|| tracks.next())).collect()
@@ -62,7 +65,8 @@ impl<'a> Translator<'a> {
         self.outside("takes too many values")
     }
 
-    /// The positions with an option that passes the test. It is also put to those that are off the board.
+    /// The positions with an option that passes the test. The test is also given options with a negative coordinate,
+    /// which are not legal, and must reject them.
     fn has_option(&mut self, board: &Board, test: OptionTest<'_, 'a>) -> Step<Automaton> {
         let (game, here) = (&self.program.games[board.game.0], position(board));
         let frame = &mut frame_of(here.clone(), game.frame.len());
@@ -121,6 +125,7 @@ impl<'a> Translator<'a> {
         Err(Failure::Outside(format!("the moves of `{}` are not shown to lower a measure of the position", game.name)))
     }
 
+    /// The established automaton for the positions of this value. Those of the lower values are established first.
     fn positions(&mut self, board: &Board, value: u32) -> Step<Automaton> {
         let subject = [Subject::Positions(board.clone(), value)];
         if let Some(known) = self.known(&subject[0]) {
@@ -138,7 +143,7 @@ impl<'a> Translator<'a> {
                 if board.play == Play::Normal {
                     return Ok(lower);
                 }
-                // In misere play a position without options has the value 1.
+                // In misère play a position without options has the value 1, so it is excluded from the value 0.
                 let can_move = this.has_option(board, &mut |this, option| this.are_natural(&option[parameters..]))?;
                 Ok(this.logic.not(&can_move)?)
             })?;

@@ -21,7 +21,7 @@ impl From<Linear> for Quantity {
 }
 
 impl Quantity {
-    /// `None` for a root that is not related to that of 5.
+    /// The constant, or `None` if it is not in the field of the square root of 5.
     pub fn of(number: &Number) -> Option<Self> {
         let golden = match number {
             Number::Surd(surd) => {

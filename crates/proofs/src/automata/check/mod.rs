@@ -28,6 +28,7 @@ use upto_lang::{Claim, Program, Value};
 use upto_limits::{Halt, Meter};
 use upto_solver::automata::Logic;
 
+/// Why a claim was not decided. This says nothing about whether it is true.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Failure {
     /// This part of the spec lies outside the method.
@@ -36,6 +37,7 @@ pub enum Failure {
     Unshown(String),
     /// The claim needs another numeration.
     WrongNumeration,
+    /// The work reached a limit or was stopped.
     Halted(Halt),
 }
 
@@ -47,14 +49,17 @@ impl From<Halt> for Failure {
 
 pub(super) type Step<T> = Result<T, Failure>;
 
-/// The claim is defined at every point, and `where` admits one.
+/// A claim decided at every size. It has also been shown that the claim is defined at every point, and that its `where`
+/// admits at least one.
 #[derive(Clone, Debug)]
 pub struct Decision {
-    /// The least points at which it fails: as many as were wanted, or all.
+    /// The least points at which it fails: as many as were wanted, or all if there are fewer.
     pub failures: Vec<Vec<Value>>,
+    /// The automata from which `recheck` reaches the same decision.
     pub certificate: Certificate,
-    /// The argument in words, and the known results that it uses.
+    /// The argument in words.
     pub summary: String,
+    /// The known results that the argument uses without checking them.
     pub lemmas: Vec<String>,
 }
 
@@ -71,7 +76,8 @@ pub fn recheck(
     Translator::new(program, &logic, meter.clone(), certificate).decide(claim, wanted)
 }
 
-/// With comparisons of Grundy values turned into questions about single values.
+/// The program and claim with comparisons of Grundy values rewritten as tests for single values, since each value has
+/// an automaton of its own.
 pub(super) fn narrowed(program: &Program, claim: &Claim) -> (Program, Claim) {
     let (mut program, mut claim) = (program.clone(), claim.clone());
     let bodies = program.definitions.iter_mut().map(|definition| &mut definition.body);

@@ -1,4 +1,7 @@
-//! Collections and comprehensions, as quantifiers. Every term must be defined, also those after a witness.
+//! Collections and comprehensions, as quantifiers.
+//!
+//! A variable over a range gets a new track, which is then quantified away. A set or a short constant range is written
+//! out. Every term must be defined, even one that evaluation would skip because it comes after a witness.
 
 use upto_lang::TupleShaped;
 use upto_lang::{Clause, Collection, Expr, Fold, Reducer, Relation};
@@ -11,8 +14,9 @@ use super::cases::{Case, Given};
 use super::linear::Linear;
 use super::translate::{Symbol, Translator};
 
-/// A range with constant ends is written out up to this length in a quantifier, and up to the second in a sum.
+/// A quantifier over a range with constant ends is written out if it has at most this many items.
 const SHORT: i64 = 6;
+/// The most items of a range in a sum or the like, which must always be written out.
 const LONGEST_SUM: i64 = 64;
 
 type Leaf<'l, 'a> = &'l mut dyn FnMut(&mut Translator<'a>, &mut [Symbol]) -> Step<Automaton>;
@@ -37,7 +41,8 @@ impl<'a> Translator<'a> {
         self.all(bounds)
     }
 
-    /// The value is the track itself, or `low` plus the track where `low` may be negative.
+    /// A new variable from `low` to `high`. Tracks hold natural numbers, so its value is the track itself, or `low`
+    /// plus the track if `low` may be negative.
     pub fn ranging(&mut self, low: &Symbol, high: Option<&Symbol>) -> Step<Ranging> {
         let track = self.new_track();
         let mut value = Symbol::from(Linear::from(track));
@@ -98,7 +103,7 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// Where some way through the `for` and `if` parts passes `leaf`.
+    /// The points at which some choice of the `for` variables passes every `if` clause and then `leaf`.
     pub fn some_way(&mut self, clauses: &[Clause], frame: &mut [Symbol], leaf: Leaf<'_, 'a>) -> Step<Automaton> {
         match clauses {
             [] => leaf(self, frame),
@@ -147,7 +152,7 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// The first value is that of the witness with none below it.
+    /// The first term of a comprehension: its body at the least item that passes the conditions, which must exist.
     fn first(&mut self, fold: &Fold, frame: &mut [Symbol]) -> Step<Symbol> {
         let is_condition = |clause: &Clause| matches!(clause, Clause::If(_));
         let (Some((Clause::For(pattern, Collection::Range(low, high)), rest)), true) =

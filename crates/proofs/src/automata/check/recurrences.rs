@@ -1,5 +1,8 @@
-//! Recurrences in one integer. A graph that is total and single-valued is the recurrence's own if it obeys
-//! the definition, and the definition calls only earlier arguments, or earlier functions at the same one.
+//! Checks the automata for the graphs of recurrences in one integer.
+//!
+//! A candidate must give exactly one value at each argument from the first on, and must obey the definition when the
+//! recursive calls are read from the candidates. Each call must be at an earlier argument, or at the same one provided
+//! that such calls form no cycle. By induction the candidate is then the graph of the recurrence.
 
 use std::collections::BTreeSet;
 
@@ -16,7 +19,7 @@ use super::survey::has_graph;
 use super::translate::{Symbol, Translator};
 use super::{Failure, Step};
 
-/// A recurrence must be defined from one of the arguments below this on.
+/// A recurrence must have its first term at an argument below this.
 const LATEST_START: i64 = 16;
 const STEPS_FOR_A_FIRST_TERM: u64 = 20_000;
 const ARGUMENT: Track = Track(0);
@@ -26,11 +29,12 @@ const VALUE: Track = Track(1);
 pub struct Induction {
     /// The definitions that call each other, with the graphs that are assumed at earlier arguments.
     assumed: Vec<(DefId, Automaton)>,
-    /// Those that it may call at its own argument.
+    /// The definitions that it may call at its own argument. Such calls must form no cycle.
     at_same_argument: BTreeSet<DefId>,
 }
 
 impl Translator<'_> {
+    /// The least natural number at which a short evaluation of the definition gives a value.
     pub fn first_argument(&self, id: DefId) -> Step<i64> {
         for argument in 0..LATEST_START {
             let meter = self.meter.with_steps(STEPS_FOR_A_FIRST_TERM);
@@ -72,6 +76,7 @@ impl Translator<'_> {
         }
     }
 
+    /// Requires that a recursive call is not at a later argument, and records it if it may be at the same one.
     fn note_descent(&mut self, id: DefId, argument: &Symbol) -> Step<()> {
         let own = Symbol::from(Linear::from(ARGUMENT));
         let is_earlier = self.compare(Relation::Less, argument, &own)?;
@@ -104,6 +109,7 @@ impl Translator<'_> {
         Ok(twice.is_empty().then_some(self.logic.exists(VALUE, graph)?))
     }
 
+    /// Checks the candidate graphs of definitions that call each other.
     fn check_group(&mut self, group: &[DefId], graphs: &[Automaton]) -> Step<()> {
         let wrong = |this: &Self, id: DefId, why: &str| {
             Failure::Unshown(format!("the automaton for `{}` {why}", this.program.definitions[id.0].name))
@@ -131,6 +137,7 @@ impl Translator<'_> {
             waiting.extend(self.induction.take().map(|induction| (id, induction.at_same_argument)));
             obeys?.then_some(()).ok_or_else(|| wrong(self, id, "does not obey its definition"))?;
         }
+        // A topological sort, which fails if the calls at the same argument form a cycle.
         while let Some(&(first, _)) = waiting.first() {
             let is_ready = |needs: &BTreeSet<DefId>| waiting.iter().all(|other| !needs.contains(&other.0));
             let ready = waiting.iter().position(|(_, needs)| is_ready(needs));

@@ -8,7 +8,8 @@ use super::arithmetic::is_supported;
 /// The types that can be translated into automata.
 const TAKES: &[Sort] = &[Sort::Truth, Sort::Number, Sort::Tuple];
 
-/// Whether it is a recurrence in one integer.
+/// Whether the definition is a recurrence in one integer. Such a one gets an automaton for its graph, and is not
+/// inlined.
 pub fn has_graph(program: &Program, id: DefId) -> bool {
     let definition = &program.definitions[id.0];
     let is_sequence = definition.arity == 1 && definition.frame[0] == Type::Number && definition.result.width() == 1;
@@ -20,6 +21,8 @@ fn reached<'p>(program: &'p Program, claim: &'p Claim) -> Vec<&'p Expr> {
     program.nodes_reached(claim, |call| call.children().is_empty() || !call.free_slots().is_empty())
 }
 
+/// Whether the claim uses a square root or a test for Fibonacci numbers, which only Zeckendorf's numeration can express
+/// here.
 pub fn mentions_golden_ratio(program: &Program, claim: &Claim) -> bool {
     let is_golden = |expr: &&Expr| {
         matches!(
@@ -33,7 +36,7 @@ pub fn mentions_golden_ratio(program: &Program, claim: &Claim) -> bool {
 /// Fails with a part of the claim that plainly lies outside the method.
 pub fn applies(program: &Program, claim: &Claim) -> Result<(), Inapplicable> {
     program.uses_only(claim, TAKES)?;
-    // Such an argument may have only a few values, and then any function of it is understood.
+    // A conditional or a Grundy value may take only a few values, and then any function of it can be translated.
     let has_cases = |expr: &Expr| {
         matches!(expr.kind, Kind::If(_))
             || matches!(expr.kind, Kind::Call(Callee::Game(query), _) if query.ask == Ask::Grundy)

@@ -1,4 +1,8 @@
 //! Turns expressions into automata, showing on the way that each is defined wherever it is reached.
+//!
+//! This is evaluation at all points at once. Each variable is a track, a condition becomes the automaton of the points
+//! where it holds, and a number becomes a list of cases, each linear in the tracks. Each branch is translated under the
+//! conditions that lead to it, so it need be defined only there.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -17,10 +21,11 @@ use super::recurrences::Induction;
 use super::{Failure, Step};
 
 const DEEPEST: usize = 200;
-/// The tracks below this are those of established automata.
+/// Lower tracks are reserved for the coordinates of established automata.
 const FIRST_TRACK: u32 = 64;
 
-/// A value at the points that reach it. Elsewhere it means nothing.
+/// The value of an expression as a function of the tracks. It means nothing at points where the expression is not
+/// reached.
 #[derive(Clone, Debug)]
 pub enum Symbol {
     Truth(Automaton),
@@ -52,16 +57,20 @@ pub fn frame_of(mut values: Vec<Symbol>, length: usize) -> Vec<Symbol> {
     values
 }
 
+/// The state of the translation of one claim in one numeration.
 pub struct Translator<'a> {
     pub program: &'a Program,
     pub logic: &'a Logic<'a>,
     pub meter: Rc<Meter>,
     pub calculator: Calculator,
+    /// Evaluates calls whose arguments are all constants.
     pub exact: Reference<'a>,
     pub candidates: &'a dyn Candidates,
     /// The sets whose automata have been checked, each after those that its check used.
     pub established: Vec<(Subject, Automaton)>,
+    /// The sets whose checks have begun and not yet finished.
     pub under_way: Vec<Subject>,
+    /// The induction hypothesis, while a recurrence is being checked.
     pub induction: Option<Induction>,
     /// The conditions under which the current expression is reached.
     pub path: Vec<Automaton>,
@@ -97,11 +106,12 @@ impl<'a> Translator<'a> {
         Track(self.tracks)
     }
 
+    /// Fails because the current expression lies outside the method.
     pub fn outside<T>(&self, why: &str) -> Step<T> {
         Err(Failure::Outside(format!("`{}` {why}", self.program.text.snippet(self.span))))
     }
 
-    /// The conjunction, smallest first.
+    /// The conjunction. The smallest parts are joined first, to keep the products small.
     pub fn all(&self, mut parts: Vec<Automaton>) -> Step<Automaton> {
         parts.sort_by_key(|part| (part.tracks().len(), part.states()));
         let mut parts = parts.into_iter();
@@ -120,18 +130,19 @@ impl<'a> Translator<'a> {
         Ok(!set.is_empty())
     }
 
+    /// Whether `truth` holds at every point that reaches the current expression.
     pub fn always(&self, truth: &Automaton) -> Step<bool> {
         Ok(!self.is_reached(self.logic.not(truth)?)?)
     }
 
-    /// The current expression is defined only where this holds.
+    /// Fails unless `truth`, which the current expression needs in order to be defined, holds wherever it is reached.
     pub fn require(&self, truth: &Automaton) -> Step<()> {
         let unshown =
             || format!("`{}` is not shown to be defined at every point", self.program.text.snippet(self.span));
         if self.always(truth)? { Ok(()) } else { Err(Failure::Unshown(unshown())) }
     }
 
-    /// For an expression that fails wherever it is reached.
+    /// For an expression that is defined nowhere: shows that no point reaches it, and gives a placeholder value.
     pub fn unreached(&self, ty: &upto_lang::Type) -> Step<Symbol> {
         self.require(&self.logic.constant(false))?;
         Ok(match ty {
@@ -143,6 +154,7 @@ impl<'a> Translator<'a> {
         })
     }
 
+    /// Runs `work` with `condition` added to the path.
     pub fn under<T>(&mut self, condition: &Automaton, work: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
         self.path.push(condition.clone());
         let result = work(self);
@@ -217,6 +229,7 @@ impl<'a> Translator<'a> {
         }
     }
 
+    /// The value `arm(true)` where the condition holds, and `arm(false)` elsewhere.
     pub fn branch(
         &mut self,
         condition: &Automaton,

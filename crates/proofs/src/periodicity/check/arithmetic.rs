@@ -1,4 +1,8 @@
 //! Operators and comparisons on trends.
+//!
+//! Sums and rational multiples of lines are lines. So are floors and remainders, once the period clears the denominator
+//! of the slope, taken relative to the divisor. Lines of different slopes keep one order past some threshold, and lines
+//! of equal slope differ by something periodic.
 
 use std::cmp::Ordering;
 
@@ -36,6 +40,7 @@ impl Analysis<'_> {
         self.refuse(place, "is not linear with a rational slope, nor a function of periodic values")
     }
 
+    /// The trend of a function that keeps values on lines, or `None` if this is not one.
     fn linear(&mut self, function: Function, args: &[Trend], place: &Expr) -> Step<Option<Trend>> {
         use Function as F;
         let (first, last) = (&args[0], &args[args.len() - 1]);
@@ -85,7 +90,7 @@ impl Analysis<'_> {
         Trend::on(lines.iter().map(|line| Line { is_whole: true, ..line.plus(&Line::between(-1, 0)) }))
     }
 
-    /// The remainder, once a period adds only multiples of `divisor`.
+    /// The remainder modulo `divisor`. The period is enlarged until it adds only multiples of `divisor` to the value.
     fn residue(&mut self, trend: &Trend, divisor: &RBig) -> Trend {
         let lines = trend.lines();
         lines.iter().for_each(|line| self.make_whole(&(&line.slope / divisor)));
@@ -99,7 +104,8 @@ impl Analysis<'_> {
         Line { is_whole: true, ..Line::between(-1, 1).times(divisor) }.into()
     }
 
-    /// Makes the order of two values periodic, and gives it if it no longer changes.
+    /// Raises the threshold until the order of two values is periodic. Returns the order if it is shown to be constant
+    /// from there on.
     pub(super) fn compare(&mut self, left: &Trend, right: &Trend, place: &Expr) -> Step<Option<Ordering>> {
         if let Some((left, right)) = left.known().zip(right.known()) {
             return Ok(Some(left.cmp(right)));

@@ -8,7 +8,8 @@ use upto_limits::Halt;
 use super::trend::Trend;
 use super::{Analysis, Step};
 
-/// Inlining and unrolling can multiply; these keep the analysis to about a second, and off the stack's end.
+/// Inlining and unrolling can multiply the work. These limits keep the analysis to about a second, and the stack from
+/// overflowing.
 const MOST_WORK: u64 = 2_000_000;
 const MOST_DEPTH: usize = 500;
 const MOST_SLOPES: usize = 64;
@@ -18,6 +19,7 @@ const STEPS_TO_EVALUATE: u64 = 500_000;
 const STEPS_PER_WORK: u64 = 50;
 
 impl Analysis<'_> {
+    /// Charges `work` to the meter, and refuses the claim if the analysis has grown too long or too deep.
     pub(super) fn pay(&mut self, work: u64, place: &Expr) -> Step<()> {
         self.meter.spend(work * STEPS_PER_WORK)?;
         self.work += work;
@@ -145,7 +147,7 @@ impl Analysis<'_> {
             }
             results = Some(results.map_or(result.clone(), |so_far| so_far.or(&result)));
         }
-        // Counted at the next expression, which has a place to name.
+        // The limit on work is tested at the next expression, which a refusal can quote.
         self.work += (STEPS_TO_EVALUATE - self.reference.meter().steps_left()) / STEPS_PER_WORK;
         Ok(results.unwrap_or(Trend::Periodic))
     }

@@ -1,4 +1,7 @@
 //! Collections, membership and comprehensions.
+//!
+//! A collection must have a bounded number of items. It is then a list of trends, each occurring a periodic number of
+//! times, and a comprehension over it is a finite combination of trends.
 
 use upto_lang::TupleShaped;
 use upto_lang::{Clause, Collection, Expr, Fold, Reducer};
@@ -8,10 +11,10 @@ use super::arithmetic::sum;
 use super::trend::{Line, Trend};
 use super::{Analysis, Step};
 
-/// A longer range is taken as one item that comes many times.
+/// A longer range is not written out, but treated as one trend that occurs many times.
 const MOST_UNROLLED: i64 = 4096;
 
-/// How often an item comes. The number is periodic.
+/// How many times an item occurs in a collection. The count is periodic.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Times {
     Once,
@@ -74,7 +77,7 @@ impl Analysis<'_> {
         Ok(items.into_iter().map(|item| (item, Times::Once)).collect())
     }
 
-    /// A range whose ends keep pace has a periodic length, and each of its items follows their slope.
+    /// If both ends of a range have the same slope, its length is periodic and each of its items has that slope.
     fn range(&mut self, ends: [&Expr; 2], frame: &mut [Trend]) -> Step<Items> {
         let (low, high) = (self.trend(ends[0], frame)?, self.trend(ends[1], frame)?);
         let small = |end: &Trend| end.known()?.small();

@@ -1,4 +1,7 @@
 //! Game values at a growing heap, and the periods that they rest on.
+//!
+//! If a game has period `p` and its heap grows with slope `s`, then its value is periodic in `n` once the heap is past
+//! the pre-period and `s` times the claim's period is a multiple of `p`.
 
 use upto_games::recognise::{HeapRules, convention, heap_rules};
 use upto_lang::{Ask, Expr, GameId, GameQuery, Play};
@@ -12,20 +15,24 @@ use super::{Analysis, Obstacle, Step};
 /// Recognising a game's rules costs about as much as this many expressions.
 const WORK_TO_RECOGNISE: u64 = 200;
 
-/// A game, with `None` for its heap among its arguments.
+/// A game, its convention of play, and its arguments: constants, with `None` in the place of the heap.
 pub(super) type Choice = (GameId, Play, Vec<Option<i64>>);
 
-/// A claim that a game's values repeat for ever.
+/// An assertion that a game's values repeat for ever, as a certificate states it. It may be false.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GamePeriod {
-    /// Such as `g.grundy(3, n)`.
+    /// The sequence of Grundy values, written as a call such as `g.grundy(3, n)`.
     pub sequence: String,
+    /// The pre-period and the period, in heap sizes.
     pub repeat: Repeat,
 }
 
+/// A period that has been checked against the game's values.
 #[derive(Clone, Debug)]
 pub struct ProvedPeriod {
+    /// The statement that was proved.
     pub period: GamePeriod,
+    /// Why the finitely many values that were compared are enough.
     pub theorem: Theorem,
     largest_value: u16,
 }
@@ -48,7 +55,7 @@ pub trait Periods {
     fn propose(&self, request: Request, meter: &Meter) -> Step<Repeat>;
 }
 
-/// A certificate.
+/// A certificate proposes the periods that it lists.
 impl Periods for &[GamePeriod] {
     fn propose(&self, Request { sequence, place, .. }: Request, _: &Meter) -> Step<Repeat> {
         // After a game is renamed, its period is still at its place in the list.

@@ -1,8 +1,9 @@
-//! Reduces a claim in one swept variable `n` to a threshold and a period.
+//! Reduces a claim in one swept variable `n` (one with no upper end) to a threshold and a period.
 //!
-//! Each expression is given a [`Trend`]. From the threshold on, and for each multiple `P` of the period, it is
-//! defined at `n + P` exactly if it is at `n`, and has there the same value plus `P` times a slope. The
-//! threshold only rises and the period is only multiplied, so what was shown of earlier expressions stays true.
+//! Each expression is given a [`Trend`]. From the threshold on, and for each multiple `P` of the period, it is defined
+//! at `n + P` exactly if it is at `n`, and has there the same value plus `P` times a slope. The threshold only rises
+//! and the period is only multiplied, so what was shown of earlier expressions stays true. A truth value has no slope,
+//! so the claim holds at every size if it holds below the threshold plus the period.
 
 mod arithmetic;
 mod evaluate;
@@ -27,20 +28,25 @@ use self::trend::Trend;
 /// The types that have a trend.
 const TAKES: &[Sort] = &[Sort::Truth, Sort::Number, Sort::Tuple];
 
-/// Sizes from `threshold` on come out as those `period` later do.
+/// From `threshold` on, the claim has the same outcome at each size as at the size `period` later.
 #[derive(Clone, Debug)]
 pub struct Reduction {
+    /// At least the claim's first size. Not always the least possible.
     pub threshold: IBig,
+    /// At least 1. Not always the least possible.
     pub period: IBig,
     /// The games whose periods this rests on.
     pub games: Vec<ProvedPeriod>,
-    /// Whether `holds`, which may be of any type, gains the same amount over every period.
+    /// Whether `holds`, which may be of any type, gains the same amount (its *saltus*) over every period.
     pub has_one_saltus: bool,
 }
 
+/// Why a claim was not reduced. This says nothing about whether it is true.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Obstacle {
+    /// The claim lies outside the method, or a period that it needs was not proved.
     Refused(Inapplicable),
+    /// The work reached a limit or was stopped.
     Halted(Halt),
 }
 
@@ -75,7 +81,8 @@ pub fn recheck(
     Ok(reduction)
 }
 
-/// Without `periods` no game is computed, and only a refusal means anything.
+/// Finds the threshold and period, testing each game's period that `periods` proposes. Without `periods` no game is
+/// computed: a refusal still stands, but a success proves nothing.
 pub(super) fn reduce(
     program: &Program,
     claim: &Claim,
@@ -111,11 +118,12 @@ pub(super) fn reduce(
 struct Analysis<'a> {
     program: &'a Program,
     meter: &'a Meter,
-    /// For constants. It has a budget of steps of its own.
+    /// Evaluates constants, and functions of a few periodic values, on a budget of steps of its own.
     reference: Reference<'a>,
     periods: Option<&'a dyn Periods>,
-    /// Places in `found.games`.
+    /// For each game met so far, its index in `found.games`.
     recognised: HashMap<games::Choice, usize>,
+    /// The definitions being inlined, so that a recursion is noticed.
     open_calls: Vec<DefId>,
     depth: usize,
     work: u64,
@@ -123,6 +131,7 @@ struct Analysis<'a> {
 }
 
 impl Analysis<'_> {
+    /// Analyses the claim for each value of the finite variables in `domain`.
     fn points(&mut self, claim: &Claim, domain: &[Binding], frame: &mut [Trend]) -> Step<()> {
         match domain {
             [] => {
@@ -149,13 +158,13 @@ impl Analysis<'_> {
         Ok(())
     }
 
-    /// Makes `slope` times the period an integer.
+    /// Multiplies the period by as little as makes `slope` times it an integer.
     fn make_whole(&mut self, slope: &RBig) {
         let (period, needed): (&IBig, &UBig) = (&self.found.period, slope.denominator());
         self.found.period = period * IBig::from(needed / period.gcd(needed));
     }
 
-    /// Raises the threshold until a line that is not level keeps the sign of its slope.
+    /// Raises the threshold until a line of non-zero slope has the sign of that slope from there on.
     fn pass_zero(&mut self, line: &Line, place: &Expr) -> Step<()> {
         let Some((low, high)) = &line.band else {
             return self.refuse(place, "sets a growing value against one with no known bound");

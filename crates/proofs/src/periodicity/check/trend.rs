@@ -4,12 +4,14 @@ use upto_lang::TupleShaped;
 use upto_lang::Value;
 use upto_number::{IBig, Number, RBig};
 
+/// How a value depends on `n`. *Periodic* always means with the period of the analysis, from its threshold on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Trend {
+    /// A constant.
     Known(Value),
-    /// Of any type, with nothing more known.
+    /// A periodic value of any type, with nothing more known.
     Periodic,
-    /// A number on one of these lines, whose slopes differ. Which one is periodic.
+    /// A number on one of these lines, whose slopes differ. The choice of line is periodic.
     Lines(Vec<Line>),
     Tuple(Vec<Trend>),
 }
@@ -18,18 +20,19 @@ pub enum Trend {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
     pub slope: RBig,
-    /// Bounds on the periodic part.
+    /// Inclusive lower and upper bounds on the periodic part, if any are known.
     pub band: Option<(RBig, RBig)>,
     /// Whether the value is known to be an integer.
     pub is_whole: bool,
 }
 
 impl Line {
+    /// The variable `n` itself.
     pub fn variable() -> Self {
         Self { slope: RBig::ONE, ..Self::between(0, 0) }
     }
 
-    /// A periodic integer.
+    /// A periodic integer from `low` to `high`.
     pub fn between(low: impl Into<IBig>, high: impl Into<IBig>) -> Self {
         Self { slope: RBig::ZERO, band: Some((low.into().into(), high.into().into())), is_whole: true }
     }
@@ -59,7 +62,7 @@ impl Line {
         Self { slope: &self.slope * factor, band, is_whole: self.is_whole && factor.denominator().is_one() }
     }
 
-    /// Covers both, which have one slope.
+    /// A line whose band covers those of both, which must have the same slope.
     pub fn hull(&self, other: &Self) -> Self {
         let band = self.band.clone().zip(other.band.clone()).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1)));
         Self { slope: self.slope.clone(), band, is_whole: self.is_whole && other.is_whole }
@@ -73,6 +76,7 @@ impl From<Line> for Trend {
 }
 
 impl Trend {
+    /// A number on one of these lines. Those of equal slope are merged.
     pub fn on(lines: impl IntoIterator<Item = Line>) -> Self {
         let mut lines: Vec<Line> = lines.into_iter().collect();
         lines.sort_by(|a, b| a.slope.cmp(&b.slope));
@@ -80,7 +84,7 @@ impl Trend {
         Self::Lines(merged.filter_map(|same| same.iter().cloned().reduce(|a, b| a.hull(&b))).collect())
     }
 
-    /// Empty if this is known to be no number.
+    /// The lines that it may lie on. Empty if it is known not to be a number.
     pub fn lines(&self) -> Vec<Line> {
         match self {
             Self::Known(Value::Number(number)) => vec![Line::constant(number)],
