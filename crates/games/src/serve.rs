@@ -24,8 +24,9 @@ fn all_backends(program: &Arc<Program>, memory: &Memory) -> Vec<Arc<dyn Backend>
 pub enum Route {
     /// By a fast solver; for a game with parameters, at least for some of their values.
     Solver(Offer),
+    /// By the definition: a mex over the options.
     General {
-        /// What each solver lacks.
+        /// Why each solver does not apply.
         why: Inapplicable,
     },
 }
@@ -37,6 +38,7 @@ pub struct Games {
 }
 
 impl Games {
+    /// Nothing is recognised or solved until it is asked for. All tables are charged to `memory`.
     pub fn new(program: Arc<Program>, memory: Memory) -> Self {
         Self { backends: all_backends(&program, &memory), offers: Memo::new() }
     }
@@ -56,6 +58,7 @@ impl Games {
         })
     }
 
+    /// The first backend's offer to serve the query, or else the reasons of all for refusing.
     pub fn route(&self, query: GameQuery) -> Route {
         let mut reasons = Vec::new();
         for (_, _, offer) in self.candidates(query) {
@@ -68,6 +71,7 @@ impl Games {
         Route::General { why: reasons.iter().map(Inapplicable::to_string).collect::<Vec<_>>().join("; ").into() }
     }
 
+    /// A reader for one thread. At each point it tries, in order, every backend that offers to serve the query.
     pub fn reader(&self, query: GameQuery) -> GameReader {
         let serving = self.candidates(query).filter(|(_, _, offer)| offer.is_ok());
         let wanted = |asked: GameQuery| {
@@ -83,7 +87,7 @@ impl Games {
         self.backends.iter().try_for_each(|backend| backend.save(out))
     }
 
-    /// Takes over what [`Games::save`] wrote. `games` says which game of this program each of the writer's is.
+    /// Loads what [`Games::save`] wrote. `games` maps the game numbers of the saving program to games of this one.
     pub fn restore(&self, input: &mut dyn Read, games: &[Option<GameId>]) -> io::Result<()> {
         self.backends.iter().try_for_each(|backend| backend.restore(input, games))
     }
@@ -113,7 +117,7 @@ impl GameReader {
         Ok(None)
     }
 
-    /// Grundy values that are at hand beside the point that was just served.
+    /// Grundy values already computed for a run of consecutive positions, to be asked for just after `get` at `args`.
     #[inline]
     pub fn run(&self, args: &[i64]) -> Option<Run<'_>> {
         self.readers.first()?.0.run(args)

@@ -1,4 +1,4 @@
-//! Shows things of a spec for all integers at once, in linear arithmetic. It may give up, and is never wrong.
+//! Proves statements about a spec for all integers at once, in linear arithmetic. It may give up, and is never wrong.
 //!
 //! [`symbolic`] evaluates an expression at unknown integers, which gives a [`Formula`], and [`Logic::refutes`] shows
 //! that formulas have no solution. [`moves`] applies both to a game's rules. Every fast path that skips points or

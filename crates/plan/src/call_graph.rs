@@ -1,4 +1,4 @@
-//! Who calls whom, from one claim down.
+//! The call graph of the definitions, game functions and data that one claim can reach.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -83,7 +83,7 @@ impl CallGraph {
         self.calls.keys().copied().collect()
     }
 
-    /// The game functions that are written somewhere, and not just needed by others.
+    /// The game functions that the spec calls, leaving out Grundy values that are only needed to answer another query.
     pub(crate) fn asked(&self) -> Vec<GameQuery> {
         // A game function's first site is its own call for the values of options.
         let written =

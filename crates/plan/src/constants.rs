@@ -11,7 +11,7 @@ const STEPS_EACH: u64 = 50_000;
 
 pub(crate) struct Folder<'p> {
     reference: Reference<'p>,
-    /// What failed or ran long once is left for the run, where it may never be reached.
+    /// Expressions that failed or took too long. They are not tried again: the run may never reach them.
     left_alone: HashSet<Expr>,
 }
 
@@ -43,7 +43,7 @@ impl<'p> Folder<'p> {
         }
     }
 
-    /// The value of an expression without free variables, whose binders lie within `slots`.
+    /// The value of an expression without free variables, whose bound variables use only the first `slots` slots.
     pub(crate) fn value_of(&mut self, expr: &Expr, slots: usize) -> Option<Value> {
         if self.left_alone.contains(expr) {
             return None;

@@ -1,7 +1,7 @@
-//! Rewrites a claim to mean the same and run faster, and decides what each definition keeps of its values.
+//! Rewrites a claim to mean the same and run faster, and decides which values of each definition are stored.
 //!
-//! Every rewrite is defined exactly where the original is, with the same value. [`Plan`] is what the compiled sweep runs;
-//! [`two_heaps`] prepares a claim for a solver that streams its cells.
+//! Every rewrite is defined exactly where the original is, with the same value. [`Plan`] is what is compiled to check
+//! a claim point by point; [`two_heaps`] prepares a claim for a solver that streams its cells.
 //!
 //! Internal to `upto`: nothing here is a stable interface.
 
@@ -27,16 +27,19 @@ use upto_lang::{Callee, Claim, Expr, GameQuery, Program};
 pub struct Plan {
     /// Keeps the identifiers of the program that it came from, and may add definitions.
     pub program: Program,
+    /// The rewritten claim, whose calls refer to `program`.
     pub claim: Claim,
     /// For each definition and game function that the claim can reach.
     pub storage: BTreeMap<Callee, Storage>,
     /// The game functions that the claim and its definitions call.
     pub asked: Vec<GameQuery>,
-    /// The game functions that are put to a solver first.
+    /// Those of `asked` that a fast solver offers to serve, and so are put to it first.
     pub solved: Vec<GameQuery>,
 }
 
 impl Plan {
+    /// Computes constants, narrows tests of Grundy values to what `games` serves, rewrites comprehensions, and
+    /// chooses storage.
     pub fn new(program: &Program, claim: &Claim, games: &Games) -> Self {
         let (mut planned, mut claim) = (program.clone(), claim.clone());
         planned.claims.clear();

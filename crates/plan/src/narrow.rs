@@ -15,7 +15,7 @@ pub fn narrow_queries(expr: &mut Expr, served: &dyn Fn(GameQuery) -> bool) {
     });
 }
 
-/// Whether copies of the expressions would share a slot between binders.
+/// Whether the expressions bind variables. If so they may not be copied, as two binders would share a slot.
 fn binds_slots(exprs: &[Expr]) -> bool {
     exprs.iter().any(|expr| expr.contains(&|inner| !inner.bound_slots().is_empty()))
 }

@@ -1,4 +1,4 @@
-//! The shapes of recursion: loops in disguise, and recurrences that step down by one.
+//! Recognises two shapes of recursion: that which can run as a loop, and recurrences that step down by one.
 
 use upto_lang::speedups::Chain;
 use upto_lang::{Callee, Collection, DefId, Definition, Expr, Kind, Reducer, Relation, Slot, Type};
@@ -6,23 +6,32 @@ use upto_number::Function;
 
 /// How an expression in tail position leads to the next call of its own definition.
 pub enum Tail<'e> {
+    /// It is that call, with these arguments.
     Call(&'e [Expr]),
     /// `term + rest`, in either order.
     Plus {
+        /// The operand that makes no such call.
         term: &'e Expr,
+        /// The operand that leads to the call.
         rest: &'e Expr,
     },
     /// `rest - term`.
     Less {
+        /// The operand that makes no such call.
         term: &'e Expr,
+        /// The operand that leads to the call.
         rest: &'e Expr,
     },
     /// `term - rest`, as in negamax.
     From {
+        /// The operand that makes no such call.
         term: &'e Expr,
+        /// The operand that leads to the call.
         rest: &'e Expr,
     },
+    /// A condition, which makes no such call, and the two branches.
     If(&'e [Expr; 3]),
+    /// A pattern, its value, which makes no such call, and the body.
     Let(&'e upto_lang::Pattern, &'e [Expr; 2]),
     /// It makes no such call.
     Result,
@@ -32,7 +41,7 @@ fn calls(expr: &Expr, id: DefId) -> bool {
     expr.contains(&|expr| matches!(expr.kind, Kind::Call(Callee::Definition(callee), _) if callee == id))
 }
 
-/// `None` if the expression calls `id` in a way that no loop can stand for.
+/// The outermost form of `expr`, in the body of `id`. `None` if it calls `id` in a way that no loop can stand for.
 pub fn tail_form(expr: &Expr, id: DefId) -> Option<Tail<'_>> {
     let plain = |expr: &Expr| !calls(expr, id);
     Some(match &expr.kind {
@@ -48,7 +57,8 @@ pub fn tail_form(expr: &Expr, id: DefId) -> Option<Tail<'_>> {
     })
 }
 
-/// `Some(accumulates)` if every path makes at most one call of `id`, last but for additions.
+/// `Some` if every path makes at most one call of `id`, followed only by additions and subtractions. It holds whether
+/// there are any of those.
 pub(crate) fn as_loop(expr: &Expr, id: DefId) -> Option<bool> {
     match tail_form(expr, id)? {
         Tail::Call(_) | Tail::Result => Some(false),
@@ -81,7 +91,7 @@ pub(crate) fn offset_from(expr: &Expr, slot: Slot) -> Option<i64> {
     }
 }
 
-/// Whether `expr` is about the variable over a constant, so that a recursion on it ends in few steps.
+/// Whether `expr` is roughly the variable divided by a constant, so that a recursion on it has logarithmic depth.
 pub(crate) fn divides_down(expr: &Expr, slot: Slot) -> bool {
     match &expr.kind {
         Kind::Apply(Function::Floor | Function::Ceil, args) => divides_down(&args[0], slot),
@@ -92,6 +102,7 @@ pub(crate) fn divides_down(expr: &Expr, slot: Slot) -> bool {
     }
 }
 
+/// The definition as a recurrence in one number whose every term, past the base cases, needs the one before.
 pub(crate) fn as_chain(definition: &Definition, id: DefId) -> Option<Chain> {
     if definition.arity != 1 || definition.frame[0] != Type::Number || definition.result.width() != 1 {
         return None;
@@ -129,7 +140,7 @@ fn needs_previous(expr: &Expr, id: DefId, from: &mut Option<i64>) -> bool {
     }
 }
 
-/// The truth of a test of the parameter against constants, for every parameter from `from` on.
+/// The truth of a test of the parameter against constants, for all large parameters. Raises `from` past the constants.
 fn in_the_end(test: &Expr, from: &mut Option<i64>) -> Option<bool> {
     let mut past = |constant: &Expr| {
         *from = (*from).max(Some(constant.as_small()?.checked_add(1)?));

@@ -1,4 +1,7 @@
-//! Chooses what each definition keeps of its values.
+//! Chooses which values of each definition are stored.
+//!
+//! The choice affects only time and memory. Each cycle of calls gets a member that has a table or runs as a loop. The
+//! other definitions are inlined, unless they are large or likely to be asked for the same costly value again.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -12,25 +15,29 @@ use crate::recursion::{as_chain, as_loop, divides_down, offset_from, self_calls}
 
 /// The most nodes that a definition may have, with all that it calls written out, and still be inlined.
 const INLINE_LIMIT: usize = 300;
-/// The longest look back that a sliding window serves.
+/// The furthest back that a recurrence may look and still keep only a sliding window of its terms.
 const WINDOW_REACH: u32 = 1024;
 
+/// What is kept of the values of a definition or a game function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
     /// Nothing is kept: the body stands in for each call.
     Inline,
     /// Nothing is kept: the recursion is a loop.
     Loop {
+        /// Whether terms are added to or subtracted from the recursive call, so that the loop keeps a running total.
         accumulates: bool,
     },
+    /// Values are remembered by their arguments.
     Table(TablePolicy),
     /// A search through a sequence, which keeps the first place of each value.
     Index(Index),
 }
 
-/// Values are kept densely where the arguments fill a box, and in a memo elsewhere.
+/// Values are kept in an array where the arguments fill a box, and in a hash table (the memo) elsewhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TablePolicy {
+    /// Set if it is a recurrence whose every term needs the one before, so that the table can be filled upwards.
     pub chain: Option<Chain>,
     /// A lost value is quick to compute again, so the table may stop growing.
     pub cache: bool,
@@ -101,6 +108,7 @@ pub(crate) fn choose(program: &Program, claim: &Claim, indexes: BTreeMap<DefId, 
     chooser.storage
 }
 
+/// Whether outcomes can be found without Grundy values: only they are asked for, and the game is well founded.
 fn has_outcomes(program: &Program, graph: &CallGraph, query: GameQuery) -> bool {
     query.ask == Ask::Has(0)
         && !graph
@@ -110,6 +118,7 @@ fn has_outcomes(program: &Program, graph: &CallGraph, query: GameQuery) -> bool 
         && upto_logic::moves::is_well_founded(program, &program.games[query.game.0])
 }
 
+/// Storage for a recursive definition. `alone` says that it is on no cycle of calls through anything else.
 fn for_recursion(definition: &Definition, id: DefId, alone: bool) -> Storage {
     let calls = self_calls(definition, id);
     let looping = as_loop(&definition.body, id).filter(|_| alone);
@@ -117,7 +126,7 @@ fn for_recursion(definition: &Definition, id: DefId, alone: bool) -> Storage {
         let steps_down = |args: &&[Expr]| {
             args.iter().enumerate().all(|(slot, arg)| offset_from(arg, slot).is_some_and(|offset| offset <= 0))
         };
-        // A loop forgets what neighbouring points share, which costs a factor n where steps are small.
+        // A loop stores nothing, so with small steps each point would redo its neighbour's work: a factor of n.
         let shares_work = match definition.arity {
             1 => !calls.iter().all(|args| divides_down(&args[0], 0)),
             _ => accumulates && calls.iter().any(steps_down),

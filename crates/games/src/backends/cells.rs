@@ -7,8 +7,8 @@ use upto_solver::sliding::SlidingSolver;
 use crate::recognise::HIGHEST_VALUE;
 use crate::recognise::{Heaps, convention, recognise};
 
-/// The cells with both heaps below `limit` that answer the query, where `fixed` gives every argument but the
-/// heaps. `None` if the one-value solver does not serve it.
+/// The cells with both heaps below `limit` that have the value that the query tests for. `fixed` has an entry for
+/// each argument, and only those of the heaps may be `None`. The result is `None` if the sliding solver does not apply.
 pub fn cells_of_value(
     program: &Program,
     query: GameQuery,

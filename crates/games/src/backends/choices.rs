@@ -1,4 +1,4 @@
-//! A reader's view of a two-heap game for each choice of its other arguments.
+//! What a reader keeps of a two-heap game, for each *choice*: a list of values for the arguments that are not heaps.
 
 use rustc_hash::FxHashMap;
 use upto_limits::{Halt, Lease, Memory, Meter};
@@ -7,7 +7,7 @@ use crate::recognise::Heaps;
 
 /// The values at which a game with parameters is tried, to see whether any may be served.
 pub const SAMPLE_PARAMETERS: [i64; 4] = [1, 0, 2, 3];
-/// What remembering one choice costs, in all tables.
+/// The memory charged for each choice, to cover its entries in all the caches.
 pub const BYTES_PER_CHOICE: u64 = 4096;
 pub const STEPS_TO_RECOGNISE: u64 = 10_000;
 

@@ -18,9 +18,9 @@ use crate::recognise::{convention, many_heaps};
 
 /// A box of this many positions is always worth solving.
 const SMALL_VOLUME: u128 = 1 << 22;
-/// Beyond that, a box may hold this many times the positions below the largest query, for each heap.
+/// A larger box may hold this many times the positions at or below the largest query, times the number of heaps.
 const WASTE_PER_HEAP: u128 = 4;
-/// Or this many positions for each query so far, since a sweep leaves its box by a thin edge.
+/// Or this many positions for each query so far: the first query past a box, such as `(n, 0, 0)`, has few below it.
 const VOLUME_PER_QUERY: u128 = 256;
 
 type Parameters = Vec<i64>;
@@ -110,7 +110,7 @@ impl GrowingBox {
             return Ok(state.table.clone());
         }
         let old = state.table.as_ref().map_or(vec![0; needed.len()], |table| table.sides().to_vec());
-        // Sides that are about to be outgrown grow too, as in a sweep all are outgrown in turn.
+        // Sides as long as the outgrown one grow with it, since a search by size will soon outgrow each.
         let outgrown = old.iter().zip(&needed).filter(|(old, needed)| needed > old).map(|(old, _)| *old).max();
         let grown = |(&old, &needed): (&usize, &usize)| {
             let grows = needed > old || Some(old) == outgrown && old > 1;
@@ -132,10 +132,10 @@ impl GrowingBox {
 struct BoxReader {
     shared: Arc<Lines>,
     query: GameQuery,
-    /// How many there are.
+    /// How many of the arguments are parameters.
     parameters: usize,
     latest: Option<(Parameters, Arc<LineTable>)>,
-    /// Those since a box was last asked to grow.
+    /// The queries since a box was last asked to grow.
     queries: u64,
     /// Absent where the game is not served.
     boxes: FxHashMap<Parameters, Option<Arc<GrowingBox>>>,

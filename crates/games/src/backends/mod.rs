@@ -32,15 +32,17 @@ pub use self::whole_table::WholeTable;
 /// A solver that applies, as `explain` shows it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Offer {
+    /// The method, in words for the user.
     pub name: String,
     /// Its memory at size `n` is about `bytes * n^power`.
     pub bytes: f64,
+    /// The exponent of `n` in that estimate.
     pub power: u32,
 }
 
 /// One kind of solver, for all the games of a program. Threads share it.
 pub trait Backend: Send + Sync {
-    /// For a game with parameters: whether it serves some of their values. Fails with the reason.
+    /// How it would serve the query, or why it cannot. A game with parameters need only be served for some values.
     fn offer(&self, query: GameQuery) -> Result<Offer, Inapplicable>;
 
     /// Asked only for a query that it has offered to serve.
@@ -51,7 +53,7 @@ pub trait Backend: Send + Sync {
         Ok(())
     }
 
-    /// Takes over what [`Backend::save`] wrote. `games` says which game of this program each of the writer's is.
+    /// Loads what [`Backend::save`] wrote. `games` maps the game numbers of the saving program to games of this one.
     fn restore(&self, _input: &mut dyn Read, _games: &[Option<GameId>]) -> io::Result<()> {
         Ok(())
     }
@@ -69,7 +71,7 @@ pub trait PointReader: Send {
     /// this point is not served here, and says nothing about the game.
     fn get(&mut self, args: &[i64], meter: &Meter) -> Result<Option<i64>, Halt>;
 
-    /// Grundy values that are at hand beside the point that was just served.
+    /// Grundy values already computed for a run of consecutive positions, to be asked for just after `get` at `args`.
     fn run(&self, _args: &[i64]) -> Option<Run<'_>> {
         None
     }
@@ -77,11 +79,13 @@ pub trait PointReader: Send {
 
 /// The Grundy values of positions that differ only in their last argument, which counts up from `first`.
 pub struct Run<'r> {
+    /// The last argument of the position that `values` starts with.
     pub first: i64,
+    /// One for each position, with no gaps.
     pub values: &'r [u16],
 }
 
-/// Computes each value once, without holding up those who want another.
+/// A cache that computes each value once. Computing one does not block threads that want another.
 pub struct Memo<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<V>>>>);
 
 impl<K: Eq + std::hash::Hash, V: Clone> Memo<K, V> {

@@ -1,4 +1,7 @@
 //! Shows that each move of a game takes any equal amount from a group of its heaps, and lists the groups.
+//!
+//! Every non-empty set of heaps is tried as a slide. `slides.rs` proves which are allowed in full, and that they
+//! account for every option.
 
 use upto_lang::Inapplicable;
 use upto_lang::{Game, Program};
@@ -11,7 +14,7 @@ use upto_logic::{Linear, Logic};
 /// Every group is tried, so the work doubles with each heap.
 const MAX_HEAPS: usize = 6;
 
-/// The groups of `game` at these parameters.
+/// The groups of `game` at these parameters, each a bit mask of heaps.
 pub fn groups(program: &Program, game: &Game, parameters: &[i64]) -> Result<Vec<Group>, Inapplicable> {
     let (name, logic) = (&game.name, &Logic::new());
     if game.splits {

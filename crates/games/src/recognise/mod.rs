@@ -1,4 +1,7 @@
-//! Shows that a game of the program is a [`SlidingGame`], or says why not.
+//! Shows that a game is of a kind that a solver takes, or says why not. This file does so for a [`SlidingGame`].
+//!
+//! A *step* takes fixed amounts from the heaps. A *slide* takes a first amount and then any multiple of a stride, like
+//! the queen's moves in Wythoff's game. It is *whole* if every such move that leaves no heap negative is allowed.
 //!
 //! Two of a game's arguments are its heaps. The others, parameters and coordinates that no move changes,
 //! are fixed first. Then the moves are shown to give exactly the options of whole slides and steps, and the
@@ -21,7 +24,7 @@ use upto_logic::{Linear, Logic};
 pub use self::one_heap::{HeapRules, heap_rules};
 pub use self::table::{FARTHEST_IN_TABLE, TableRules};
 
-/// The greatest value that is asked for on its own. Each costs as much as all below it.
+/// The greatest Grundy value whose cells are found without the whole table. Finding them needs all lower values too.
 pub const HIGHEST_VALUE: u32 = 16;
 
 /// The solvers' name for normal or misère play.
@@ -37,6 +40,7 @@ pub fn convention(play: Play) -> Convention {
 pub struct Heaps(pub [usize; 2]);
 
 impl Heaps {
+    /// The two coordinates of the game or, if it has more, the two that its moves seem to change.
     pub fn of(program: &Program, game: &Game) -> Result<Self, Inapplicable> {
         if game.splits {
             return Err(format!("a move of `{}` splits the position", game.name).into());
@@ -94,6 +98,7 @@ impl<'a> Board<'a> {
         self.heaps.arguments(position.clone(), self.fixed.iter().map(|&value| Linear::constant(value)))
     }
 
+    /// That no argument is negative.
     pub fn contains(&self, args: &[Linear]) -> upto_logic::Formula {
         self.logic.all(args.iter().map(|arg| self.logic.non_negative(arg)))
     }
@@ -128,12 +133,13 @@ pub fn edge_count(rules: &SlidingGame) -> u32 {
     if rules.is_symmetric() { 1 } else { 2 }
 }
 
-/// An estimate of the solver's state: 0.38 bits a size for each set of lines, and room to grow.
+/// An estimate of the solver's memory for the values up to `highest`, in bytes for each unit of size. Without further
+/// moves it is 0.38 bits for each value and edge, and room to grow.
 pub fn state_bytes_per_size(rules: &SlidingGame, highest: u32) -> f64 {
     if rules.is_plain() {
         return 0.055 * f64::from((highest + 1) * edge_count(rules));
     }
-    // With further moves nothing is known of how the sets fill, so each line counts as a bit.
+    // With further moves no pattern is known in which lines hold a value, so each line counts as a bit.
     let strides: std::collections::BTreeSet<_> = rules.rays().iter().map(|ray| ray.stride).collect();
     let lines = 2 + 2 * u64::from(rules.has_diagonal()) + strides.iter().map(|stride| 2 * stride.size()).sum::<u64>();
     0.14 * f64::from(highest + 1) * lines as f64

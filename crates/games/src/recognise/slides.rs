@@ -1,8 +1,8 @@
-//! Shows that the options of every position are exactly those of whole slides and steps.
+//! Shows that the options of every position are exactly those of whole slides and steps, by two inclusions.
 //!
-//! A slide is *covered* if, for every distance that stays on the board, some family gives that option. To
-//! show it, the family's loop variables are solved for, which turns "some values" into given ones. Then
-//! each option of each family that is not dropped must lie on a covered slide.
+//! A slide is *covered* if, for every distance that stays on the board, some family gives that option. The prover
+//! has no existential quantifier, so the family's loop variables are solved for, which supplies the witnesses.
+//! Conversely, each option of each family must lie on a covered slide, unless it has a negative heap and so is no move.
 
 use upto_lang::Inapplicable;
 use upto_lang::{Game, Program};
@@ -32,7 +32,7 @@ pub struct Moves<'a> {
     logic: &'a Logic,
     name: &'a str,
     args: Vec<Linear>,
-    /// How many strides a move makes. It is older than every loop variable.
+    /// The unknown number of strides in a move. It is made before every loop variable, which `aim` relies on.
     strides: Linear,
     families: Vec<Family>,
 }
@@ -53,7 +53,7 @@ impl<'a> Moves<'a> {
         self.logic.all(args.iter().map(|arg| self.logic.non_negative(arg)))
     }
 
-    /// What each family that always takes the same amounts takes.
+    /// The amounts taken by those families whose amounts are constant.
     pub fn constant_amounts(&self) -> impl Iterator<Item = Vec<i64>> {
         let amount = |(arg, left): (&Linear, &Linear)| i64::try_from((arg - left).as_constant()?).ok();
         self.families.iter().filter_map(move |family| self.args.iter().zip(&family.option).map(amount).collect())
@@ -120,8 +120,9 @@ impl<'a> Moves<'a> {
         misses.iter().any(|&miss| logic.refutes(&[is_legal, miss])) || logic.refutes(&[is_legal, logic.all(misses)])
     }
 
-    /// Equations that point the family at the target. They have a solution for every position and distance,
-    /// since each gives one more loop variable, with a unit coefficient, from values that do not depend on it.
+    /// Equations for the loop variables that should make the family's option the target. They have a solution for
+    /// every position and distance, since each gives one more loop variable, with a unit coefficient, from values that
+    /// do not depend on it. So assuming them excludes no case.
     fn aim(&self, family: &Family, target: &[Linear]) -> Formula {
         let Some(&oldest) = family.counters.first() else { return Formula::TRUE };
         let mut solved: Vec<(_, Linear)> = Vec::new();
@@ -131,7 +132,7 @@ impl<'a> Moves<'a> {
                 let factor = -(gap.coefficient(*counter) * equation.coefficient(*counter));
                 gap = gap.combined(&IBig::ONE, equation, &factor);
             }
-            // Rounding may spoil the aim, but not the proof, which goes on to show the hit.
+            // Rounding may give a wrong witness. That is safe, since `cover` still proves that it gives the target.
             let gap = gap.tightened();
             let is_explicit = gap.variables().all(|variable| variable < oldest || family.counters.contains(&variable));
             let is_unit = |counter: &&_| [IBig::ONE, IBig::NEG_ONE].contains(gap.coefficient(**counter));

@@ -1,6 +1,7 @@
 //! Finds the slides and finite steps of a two-heap game for the whole table, and where its terminals may lie.
 //!
-//! The candidates are guessed from the coefficients of the moves. `slides.rs` then proves that they are exactly the moves.
+//! The candidates are guessed from the coefficients of the moves. `slides.rs` then proves that they are exactly the
+//! moves, so a wrong guess can only cause a refusal.
 
 use upto_lang::Inapplicable;
 use upto_lang::reference::{Reference, frame_with};
@@ -23,6 +24,7 @@ const ROW_AND_COLUMN: [Take; 2] = [[1, 0], [0, 1]];
 /// A game with all but its heaps fixed.
 #[derive(Clone, Debug)]
 pub struct TableRules {
+    /// The slides and steps, shown to be exactly the game's moves, and a region that holds its terminals.
     pub moves: TableGame,
     game: Game,
     heaps: Heaps,
@@ -30,6 +32,7 @@ pub struct TableRules {
 }
 
 impl TableRules {
+    /// The rules when the arguments other than the heaps are `fixed`, or why the table solver does not apply.
     pub fn of(program: &Program, game: &Game, heaps: Heaps, fixed: &[i64]) -> Result<Self, Inapplicable> {
         let logic = &Logic::new();
         let board = Board::new(program, game, heaps, fixed, logic)?;
@@ -40,7 +43,7 @@ impl TableRules {
         Ok(Self { moves, game: game.clone(), heaps, fixed: fixed.to_vec() })
     }
 
-    /// The options of a cell by the literal moves, unless listing them is slow or fails.
+    /// The options of a cell by the moves as the spec writes them. `None` if listing them is slow or fails.
     pub fn options(&self, reference: &mut Reference, id: GameId, cell: Cell) -> Option<Vec<Cell>> {
         let args = self.heaps.arguments([cell.x as i64, cell.y as i64], self.fixed.iter().copied());
         let mut options = Vec::new();
@@ -52,7 +55,8 @@ impl TableRules {
         listed.ok().and(options.into_iter().collect())
     }
 
-    /// The terminal condition, which cannot tell where it fails, is slow or rests on a probable prime.
+    /// The terminal condition as a function of the heaps. It gives `None` where evaluation fails, is slow or rests on
+    /// a probable prime.
     pub fn terminal_test<'a>(&'a self, program: &'a Program) -> impl FnMut(usize, usize) -> Option<bool> + 'a {
         let mut reference = Reference::new(program, planning_meter(STEPS_PER_TERMINAL_TEST));
         let args = self.heaps.arguments([0, 0], self.fixed.iter().copied());
@@ -66,6 +70,7 @@ impl TableRules {
         }
     }
 
+    /// The rules in a few words, for the user.
     pub fn describe(&self) -> String {
         let symmetry = if self.moves.is_symmetric() { ", symmetric" } else { "" };
         format!("slides: {}, finite steps: {}{symmetry}", self.moves.slides().len(), self.moves.steps().len())
@@ -82,6 +87,7 @@ impl Board<'_> {
         [0, 1].map(|heap| &self.position[heap] - &family.option[self.heaps.0[heap]])
     }
 
+    /// Candidate strides: how the amounts taken change when one loop variable moves by 1.
     fn strides(&self, family: &Family) -> Vec<Take> {
         let taken = self.taken(family);
         let rates =

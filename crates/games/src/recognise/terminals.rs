@@ -1,7 +1,7 @@
 //! Lists the terminal positions of a game, having shown that the list is complete.
 //!
 //! The prover rules out everything beyond some square, and then as many parts of the square as it can,
-//! by halving. The reference evaluates the condition at each cell that is left.
+//! by bisection. The reference interpreter evaluates the condition at each cell that is left.
 
 use std::ops::Range;
 

@@ -1,6 +1,7 @@
-//! Finds the moves of a two-heap game: row and column slides, perhaps the diagonal, further steps and rays.
+//! Finds the moves of a two-heap game: row and column slides, perhaps the diagonal, and further steps and slides
+//! (rays).
 //!
-//! The further moves are guessed from the options of one position. Only guesses that are then proved count.
+//! The further moves are guessed from the options of one position. Only guesses that `slides.rs` proves are kept.
 
 use std::collections::BTreeSet;
 
@@ -13,7 +14,7 @@ use super::Board;
 use super::slides::{Moves, Slide};
 use upto_logic::symbolic::planning_meter;
 
-/// Both heaps of the position whose options are looked at.
+/// Moves are guessed from the options of the position `(SAMPLE, SAMPLE)`.
 const SAMPLE: u64 = 96;
 const FARTHEST_START: u64 = 40;
 const LONGEST_STRIDE: u64 = 12;
@@ -80,7 +81,7 @@ fn in_sample(Ray { start, stride }: Ray) -> impl Iterator<Item = Cell> {
     amounts.take_while(|amount| amount.size() <= SAMPLE)
 }
 
-/// What those moves from the sample position take that take from both heaps.
+/// The amounts taken by the moves from the sample position, leaving out those that take from only one heap.
 fn sample(board: &Board) -> Option<BTreeSet<Cell>> {
     let id = GameId(board.program.games.iter().position(|game| std::ptr::eq(game, board.game))?);
     let args = board.heaps.arguments([SAMPLE as i64; 2], board.fixed.iter().copied());

@@ -1,7 +1,7 @@
 //! Formulas of linear integer arithmetic, and a prover for them that errs only by giving up.
 //!
-//! What is not linear (a choice, a floor, a product) becomes a new variable with a *fact*: a formula that
-//! its true value always satisfies. Adding such facts to a question therefore loses no real solution, and
+//! What is not linear (an if-then-else, a floor, a product) becomes a new variable with a *fact*: a formula that
+//! its true value always satisfies. Adding such facts to a question therefore loses no genuine solution, and
 //! a refutation shows that there is none.
 
 mod refute;
@@ -27,9 +27,12 @@ pub struct Formula {
 }
 
 impl Formula {
+    /// Holds everywhere. It is the same in every `Logic`.
     pub const TRUE: Self = Self { node: 0, negated: false };
+    /// Holds nowhere. It is the same in every `Logic`.
     pub const FALSE: Self = Self { node: 0, negated: true };
 
+    /// The truth value, if this is literally `TRUE` or `FALSE`. No proof is attempted.
     pub fn as_constant(self) -> Option<bool> {
         (self.node == 0).then_some(!self.negated)
     }
@@ -66,7 +69,7 @@ enum Operation {
 
 struct Unknown {
     fact: Formula,
-    /// The value is no longer than this.
+    /// A bound on the value's length in bits.
     bits: u64,
 }
 
@@ -91,6 +94,7 @@ impl Default for Logic {
 }
 
 impl Logic {
+    /// A prover with no variables, and its whole allowance of work.
     pub fn new() -> Self {
         Self { store: RefCell::new(Store { nodes: vec![Node::True], ..Store::default() }) }
     }
@@ -104,24 +108,26 @@ impl Logic {
         Formula { node, negated: false }
     }
 
-    /// An integer of which only a bound on its length is known.
+    /// A new unknown integer of at most `bits` bits. The bound serves to rule out overflow; `refutes` does not use it.
     pub fn variable(&self, bits: u64) -> Variable {
         let unknowns = &mut self.store.borrow_mut().unknowns;
         unknowns.push(Unknown { fact: Formula::TRUE, bits });
         Variable(unknowns.len() - 1)
     }
 
+    /// A new proposition, independent of all others.
     pub fn unknown_truth(&self) -> Formula {
         self.non_negative(&self.variable(1).into())
     }
 
-    /// A bound on the length of the form's value.
+    /// A bound on the length in bits of the form's value.
     pub fn bits(&self, form: &Linear) -> u64 {
         let unknowns = &self.store.borrow().unknowns;
         let longest = form.variables().map(|variable| unknowns[variable.0].bits).max().unwrap_or(0);
         longest + form.bits() + form.terms().len() as u64
     }
 
+    /// `form >= 0`. Every comparison is reduced to this.
     pub fn non_negative(&self, form: &Linear) -> Formula {
         match form.terms().first() {
             None => (*form.constant_term() >= IBig::ZERO).into(),
@@ -131,22 +137,27 @@ impl Logic {
         }
     }
 
+    /// `left <= right`.
     pub fn at_most(&self, left: &Linear, right: &Linear) -> Formula {
         self.non_negative(&(right - left))
     }
 
+    /// `low <= form <= high`.
     pub fn between(&self, low: &Linear, form: &Linear, high: &Linear) -> Formula {
         self.and(self.at_most(low, form), self.at_most(form, high))
     }
 
+    /// `left = right`, as two inequalities.
     pub fn equal(&self, left: &Linear, right: &Linear) -> Formula {
         self.between(right, left, right)
     }
 
+    /// `form = 0`.
     pub fn is_zero(&self, form: &Linear) -> Formula {
         self.equal(form, &Linear::default())
     }
 
+    /// The conjunction, simplified where a side is constant or the sides are equal or opposite.
     pub fn and(&self, left: Formula, right: Formula) -> Formula {
         match (left, right) {
             (Formula::TRUE, other) | (other, Formula::TRUE) => other,
@@ -157,18 +168,22 @@ impl Logic {
         }
     }
 
+    /// The disjunction, stored as a negated conjunction.
     pub fn or(&self, left: Formula, right: Formula) -> Formula {
         !self.and(!left, !right)
     }
 
+    /// The conjunction of the parts: true if there are none.
     pub fn all(&self, parts: impl IntoIterator<Item = Formula>) -> Formula {
         parts.into_iter().fold(Formula::TRUE, |whole, part| self.and(whole, part))
     }
 
+    /// The disjunction of the parts: false if there are none.
     pub fn any(&self, parts: impl IntoIterator<Item = Formula>) -> Formula {
         !self.all(parts.into_iter().map(Not::not))
     }
 
+    /// The formula that is `then` where `condition` holds, and `otherwise` elsewhere.
     pub fn branch(&self, condition: Formula, then: Formula, otherwise: Formula) -> Formula {
         match (then, otherwise) {
             _ if then == otherwise => then,
@@ -190,6 +205,7 @@ impl Logic {
         variable.into()
     }
 
+    /// The integer that is `then` where `condition` holds, and `otherwise` elsewhere.
     pub fn choice(&self, condition: Formula, then: &Linear, otherwise: &Linear) -> Linear {
         match condition.as_constant() {
             _ if then == otherwise => then.clone(),
@@ -213,6 +229,7 @@ impl Logic {
         })
     }
 
+    /// Exact if a factor is constant. Otherwise a variable of which only a few linear bounds are known.
     pub fn product(&self, left: &Linear, right: &Linear) -> Linear {
         if let Some(factor) = left.as_constant() {
             return right.times(factor);
@@ -226,7 +243,7 @@ impl Logic {
         })
     }
 
-    /// `(r - c)(r - c - 1) >= 0` for all integers, which puts the square above each of these chords.
+    /// `(r - c)(r - c - 1) >= 0` for all integers, so `r^2` is at least the chord through `c` and `c + 1`.
     fn square_fact(&self, root: &Linear, square: &Linear) -> Formula {
         let chords = [0i64, 8, 64, 512].into_iter().flat_map(|c| [c, -c - 1]);
         self.all(chords.map(|c| self.at_most(&root.times(&(2 * c + 1).into()).plus(-c * (c + 1)), square)))

@@ -1,6 +1,7 @@
-//! Refutation: a search over disjunctions, with Fourier-Motzkin elimination for the inequalities.
+//! Refutation: a case split over disjunctions, with Fourier-Motzkin elimination for the inequalities.
 //!
-//! Each step derives only what holds at every integer solution, so reaching `0 <= -1` in all cases
+//! Each derived inequality is divided by the gcd of its coefficients and its constant is rounded down, as in Pugh's
+//! Omega test. Each step derives only what holds at every integer solution, so reaching `0 <= -1` in all cases
 //! shows that there is none. The converse is not promised, and work is limited.
 
 use rustc_hash::FxHashSet;
@@ -8,7 +9,7 @@ use upto_number::IBig;
 
 use super::{Formula, Linear, Logic, Node, Store, Variable};
 
-/// Limits in inequalities handled, each some tens of nanoseconds.
+/// Work is counted in inequalities handled, each of which takes some tens of nanoseconds.
 const WORK_FOR_ONE_QUESTION: u64 = 2_000_000;
 const WORK_IN_ALL: u64 = 20_000_000;
 const MAX_DEPTH: usize = 400;
@@ -25,7 +26,7 @@ impl Logic {
         refuted
     }
 
-    /// Whether the prover has done all the work that it may.
+    /// Whether this prover's allowance of work is used up, so that it now refutes only plain contradictions.
     pub fn is_spent(&self) -> bool {
         self.store.borrow().work_done >= WORK_IN_ALL
     }
@@ -55,7 +56,7 @@ fn with_facts(store: &Store, formulas: &[Formula]) -> Vec<Formula> {
 #[derive(Clone, Default)]
 struct Case {
     assumed: FxHashSet<Formula>,
-    /// Forms that are not negative.
+    /// Each form is assumed to be at least 0.
     inequalities: Vec<Linear>,
     disjunctions: Vec<Formula>,
 }

@@ -1,7 +1,8 @@
 //! Writes a game's moves as families of options over unknown loop variables.
 //!
-//! A loop over a set or a short range gives one family for each item. Each family is evaluated afresh,
-//! so that no two share a loop variable.
+//! A loop over a set or a short range gives one family for each item. A loop over any other finite range gives an
+//! unknown, whose bounds join the `if` conditions in the family's guard. Each family is evaluated afresh, so that no
+//! two share a loop variable.
 
 use upto_lang::Inapplicable;
 use upto_lang::TupleShaped;
@@ -17,18 +18,22 @@ const MAX_ATTEMPTS: usize = 1000;
 pub struct Family {
     /// Which of the game's moves it comes from, counted from 1.
     pub number: usize,
+    /// The loop variables, outermost first.
     pub counters: Vec<Variable>,
+    /// The bounds of the loops and the `if` conditions. It does not say that the option has no negative coordinate.
     pub guard: Formula,
-    /// With the parameters in front, like the arguments of a query.
+    /// The game's parameters, then the coordinates of the position that is reached.
     pub option: Vec<Linear>,
 }
 
 enum Attempt {
     Complete(Family),
-    /// The next list has this many items to choose from.
+    /// The next loop runs over this many listed items, each needing its own attempt. Zero means there is no option.
     NeedsChoice(usize),
 }
 
+/// The families of options from `args`, which are the parameters and then the coordinates. Fails if a move splits the
+/// position or has too many cases. The result holds only where `Evaluator::was_defined` then succeeds.
 pub fn expand(
     game: &Game,
     args: &[Linear],
@@ -53,6 +58,7 @@ pub fn expand(
     Ok(families)
 }
 
+/// Evaluates one move, taking from each listed loop in turn the item that `choices` names.
 fn attempt(
     game: &Game,
     rule: &Move,

@@ -1,8 +1,8 @@
 //! Shows that every play of a game ends, and that its rules never fail. Only then may the search for
 //! an outcome stop at the first winning move: it would otherwise pass over a cycle or an error.
 //!
-//! Play ends if every move lowers the sum of the coordinates, or lowers them in dictionary order,
-//! read forwards or backwards.
+//! Play ends if every move lowers the sum of the coordinates, or every move lowers them in lexicographic order, read
+//! forwards or backwards. None of these orders has an infinite descending chain in tuples of natural numbers.
 
 use upto_lang::{Game, Program};
 use upto_number::IBig;
@@ -14,7 +14,7 @@ use crate::symbolic::{Evaluator, frame_of};
 /// Whether a measure is lower at an option than at the position.
 type Falls<'a> = &'a dyn Fn(&[Linear]) -> Formula;
 
-/// For integer parameters that fit in 128 bits.
+/// Whether both are shown, for all integer arguments that fit in 128 bits. False for a game whose moves split.
 pub fn is_well_founded(program: &Program, game: &Game) -> bool {
     let logic = &Logic::new();
     let args: Vec<Linear> = (0..game.arity()).map(|_| logic.variable(128).into()).collect();

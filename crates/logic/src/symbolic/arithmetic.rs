@@ -1,7 +1,7 @@
 //! The built-in functions on unknown numbers.
 //!
-//! Linear operations are exact. Of other results only enough is kept to show that going on cannot fail:
-//! whether they are integers, which square root they may involve, and how long they may be.
+//! Linear operations are exact. Of other results only enough is kept to show that later operations cannot fail:
+//! whether they are integers, which square root they may involve, and how many bits they may have.
 
 use upto_lang::TupleShaped;
 use upto_lang::{Relation, Value};
@@ -14,6 +14,7 @@ use crate::formula::{Formula, Linear};
 const MAX_BITS: u64 = upto_number::MAX_BITS / 64;
 const MAX_EXPONENT: i64 = 16;
 
+/// A linear form over a constant denominator, not always in lowest terms.
 #[derive(Clone, Debug)]
 pub struct Fraction {
     numerator: Linear,
@@ -21,13 +22,18 @@ pub struct Fraction {
     denominator: IBig,
 }
 
+/// What is known of a number that may depend on the unknowns.
 #[derive(Clone, Debug)]
 pub enum Quantity {
+    /// It is this number at every point.
     Constant(Number),
+    /// It is exactly this fraction, whose numerator is not constant.
     Fraction(Fraction),
-    /// Some number in the field of `root`, which is rational or a surd.
+    /// Some element of the field that `root` generates over the rationals.
     Opaque {
+        /// A quadratic surd, or 1 if the number is rational.
         root: Number,
+        /// A bound on the number's length in bits.
         bits: u64,
     },
 }
@@ -82,7 +88,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Some result of arithmetic on the two, unless their roots are unrelated.
+    /// An unknown result of arithmetic on the two. `None` if they lie in different quadratic fields.
     fn opaque(&self, left: &Quantity, right: &Quantity) -> Option<Quantity> {
         if let Some((left, right)) = left.root().zip(right.root()) {
             left.plus(right).ok()?;
@@ -91,7 +97,7 @@ impl Evaluator<'_> {
         Some(Quantity::Opaque { root, bits: 3 * (self.bits(left) + self.bits(right)) })
     }
 
-    /// The value as an integer; it is a failure where it is none.
+    /// The value as an integer. A failure is recorded wherever it is not one.
     pub fn integer(&mut self, symbol: &Symbol) -> Linear {
         let fraction = if let Symbol::Number(quantity) = symbol { quantity.fraction() } else { None };
         let Some(Fraction { numerator, denominator }) = fraction else {
@@ -203,7 +209,7 @@ impl Evaluator<'_> {
         result.unwrap_or_else(|| self.give_up())
     }
 
-    /// Of most tests nothing is known but where they are defined.
+    /// A built-in predicate. Parity is exact; of the others only the domain is known.
     fn test(&mut self, function: Function, args: &[Symbol]) -> Formula {
         let integers = self.integer_arguments(function, args);
         if !matches!(function, Function::Even | Function::Odd) {
@@ -214,7 +220,7 @@ impl Evaluator<'_> {
         if function == Function::Even { is_even } else { !is_even }
     }
 
-    /// The arguments as integers. It is a failure where they are none, or lie outside the function's domain.
+    /// The arguments as integers. A failure is recorded where one is not an integer or is outside the domain.
     fn integer_arguments(&mut self, function: Function, args: &[Symbol]) -> Vec<Linear> {
         let integers: Vec<_> = args.iter().map(|arg| self.integer(arg)).collect();
         let is_defined = function.is_defined_at_integers(|index, least| {

@@ -1,6 +1,6 @@
 //! Membership and comprehensions on unknown numbers. Short collections are written out item by item.
 //!
-//! Stopping early is ignored, which can only count more failures than there are.
+//! That `any` and `all` stop at the first decisive term is ignored, which can only overstate where they fail.
 
 use upto_lang::TupleShaped;
 use upto_lang::{Clause, Collection, Expr, Fold, Reducer, Relation, Value};
@@ -11,8 +11,11 @@ use crate::formula::{Formula, Linear};
 
 const LONGEST_RANGE_IN_A_FOLD: usize = 64;
 
+/// The members of a collection that may depend on the unknowns.
 pub enum Items {
+    /// These items, in order.
     Listed(Vec<Symbol>),
+    /// The integers from the first end to the second, inclusive. Without a second the range is endless.
     Range(Linear, Option<Linear>),
 }
 
@@ -29,6 +32,7 @@ impl Items {
 }
 
 impl Evaluator<'_> {
+    /// The members of `collection`. Where they cannot be described, records a failure and gives an empty list.
     pub fn items(&mut self, collection: &Collection, frame: &mut [Symbol]) -> Items {
         self.known_items(collection, frame).unwrap_or_else(|| {
             self.give_up();
@@ -73,7 +77,7 @@ impl Evaluator<'_> {
         })
     }
 
-    /// Collects each term of a comprehension, with the condition under which it is one.
+    /// Collects each term of a comprehension, with the condition under which it is included.
     fn terms(
         &mut self,
         fold: &Fold,

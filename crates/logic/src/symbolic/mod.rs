@@ -1,8 +1,8 @@
-//! Evaluates expressions on unknown integers, giving formulas.
+//! Symbolic evaluation: evaluates expressions on unknown integers, giving formulas.
 //!
 //! Beside each value the evaluator builds a formula that holds wherever evaluation *might* fail or never
 //! end. Whatever it does not understand counts as such a failure. Values mean something only where
-//! that formula is false, so every user must refute it first.
+//! that formula is false, so every caller must refute it, by `Evaluator::was_defined`, before relying on them.
 
 mod arithmetic;
 mod collections;
@@ -27,7 +27,7 @@ const MAX_NODES: u32 = 200_000;
 const MAX_DEPTH: u32 = 300;
 const STEPS_FOR_CONSTANTS: u64 = 2_000_000;
 
-/// A meter for planning, which must end soon whatever the spec says.
+/// A budget of `steps` and 64 MiB for evaluation during analysis, which must end soon whatever the spec says.
 pub fn planning_meter(steps: u64) -> Rc<Meter> {
     Rc::new(Meter::new(Arc::default(), Memory::new(1 << 26)).with_steps(steps))
 }
@@ -35,8 +35,11 @@ pub fn planning_meter(steps: u64) -> Rc<Meter> {
 /// A value that may depend on the unknowns.
 #[derive(Clone, Debug)]
 pub enum Symbol {
+    /// True exactly where the formula holds.
     Truth(Formula),
+    /// A number, known exactly or in part.
     Number(Quantity),
+    /// A tuple, part by part.
     Tuple(Vec<Symbol>),
     /// The result of something that is already counted as a failure.
     Undefined,
@@ -75,21 +78,22 @@ impl From<Linear> for Symbol {
     }
 }
 
-/// A frame of `length` slots that starts with these integers.
+/// A frame (the local variables, one to a slot) of `length` slots that starts with these integers.
 pub fn frame_of(integers: &[Linear], length: usize) -> Vec<Symbol> {
     let known = integers.iter().cloned().map(Symbol::from);
     known.chain(std::iter::repeat(Symbol::Undefined)).take(length.max(integers.len())).collect()
 }
 
+/// Evaluates expressions at unknowns, and collects the condition under which any of them might fail.
 pub struct Evaluator<'a> {
     program: &'a Program,
     logic: &'a Logic,
     reference: Reference<'a>,
     calculator: Calculator,
-    /// Where the expression in hand is reached.
+    /// The path condition: what holds wherever the current expression is reached. Failures count only there.
     pub path: Formula,
     failure: Formula,
-    /// Game queries of the outermost frame that are taken to be false wherever they are defined.
+    /// Game queries, outside any called definition, that are taken to be false wherever they are defined.
     pub assumed_false: &'a [Expr],
     open_calls: Vec<DefId>,
     nodes: u32,
@@ -97,6 +101,7 @@ pub struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
+    /// An evaluator whose path condition is true, with no failure recorded.
     pub fn new(program: &'a Program, logic: &'a Logic) -> Self {
         let meter = planning_meter(STEPS_FOR_CONSTANTS);
         Self {
@@ -113,7 +118,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Whether all that was evaluated since the last call surely has a value where `given` holds.
+    /// Whether all that was evaluated since the last call is shown to have a value wherever `given` holds. False if
+    /// a constant rests on an assumption, such as a probable prime.
     pub fn was_defined(&mut self, given: Formula) -> bool {
         let failure = std::mem::replace(&mut self.failure, Formula::FALSE);
         let is_exact = self.reference.assumptions().is_empty() && self.calculator.assumptions().is_empty();
@@ -124,6 +130,7 @@ impl<'a> Evaluator<'a> {
         self.failure = self.logic.or(self.failure, self.logic.and(self.path, condition));
     }
 
+    /// Records a possible failure wherever the path condition holds.
     pub fn give_up(&mut self) -> Symbol {
         self.fail_where(Formula::TRUE);
         Symbol::Undefined
@@ -137,10 +144,12 @@ impl<'a> Evaluator<'a> {
         result
     }
 
+    /// Where a condition holds. Arbitrary where its evaluation might fail.
     pub fn truth(&mut self, expr: &Expr, frame: &mut [Symbol]) -> Formula {
         if let Symbol::Truth(formula) = self.evaluate(expr, frame) { formula } else { Formula::FALSE }
     }
 
+    /// The value of `expr`, whose variables are in `frame`. Possible failures are recorded for `was_defined`.
     pub fn evaluate(&mut self, expr: &Expr, frame: &mut [Symbol]) -> Symbol {
         if self.nodes >= MAX_NODES || self.depth >= MAX_DEPTH {
             return self.give_up();
@@ -199,7 +208,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The reference's value for an expression that uses no unknown.
+    /// The reference interpreter's value for an expression that uses no unknown.
     fn closed_value(&mut self, expr: &Expr, frame: &[Symbol]) -> Option<Symbol> {
         let is_unknown = |symbol: &Symbol| !matches!(symbol, Symbol::Undefined) && symbol.exact().is_none();
         let mut bound_inside = Vec::new();

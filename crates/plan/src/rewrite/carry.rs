@@ -1,4 +1,8 @@
 //! Turns a running total, and the `nth` of an endless search, into a recurrence.
+//!
+//! A sum over `lo..n` is the sum over `lo..n - 1` and one more term, and the search for the `i`th match can resume
+//! after the one before. With the recurrence's values stored, each new point costs one step. Terms are evaluated in the
+//! original order, and an upper end or index that the recurrence does not cover is left to the original reducer.
 
 use std::collections::BTreeSet;
 
@@ -9,13 +13,13 @@ use super::shapes::{OverRange, all_of, cannot_fail, is_from, least, plus};
 use super::{ITSELF, Owner, Rewriter};
 
 impl Rewriter<'_, '_> {
-    /// Whether the upper end moves while the terms stay, so that totals are used again.
+    /// Whether the upper end varies while the terms stay the same, so that stored totals would be used again.
     fn is_shared(&self, over: &OverRange, high: &Expr, parameters: &BTreeSet<Slot>) -> bool {
         let moving = &high.free_slots() - parameters;
         let own = match self.owner {
             _ if parameters.is_empty() => return !moving.is_empty(),
             Owner::Claim { variables } => variables,
-            // Its own table will be as large.
+            // A recursive definition already has a table over its arguments, so one of totals is no larger.
             Owner::Definition(id) => {
                 let recurs =
                     |expr: &Expr| matches!(expr.kind, Kind::Call(callee, _) if callee == Callee::Definition(id));
@@ -53,7 +57,8 @@ impl Rewriter<'_, '_> {
                 )
             }
             None => {
-                // Whether unrelated roots meet depends on the order in which terms are combined.
+                // Combining different square roots is an error, so with roots about, regrouping could change what
+                // fails.
                 identity.filter(|_| !self.has_roots)?;
                 let inner = Expr::fold(over.reducer.clone(), over.rest.to_vec(), over.body.clone());
                 combined(before, Expr { span: over.span, ..inner })
@@ -71,7 +76,7 @@ impl Rewriter<'_, '_> {
         let slots: Vec<Slot> = [over.variable].into_iter().chain(parameters.iter().copied()).collect();
         let total = Callee::Definition(self.define(over.span, &slots, Type::Number, body));
         Some(self.with_value(high, |_, high| {
-            // What is left has no term, or an end that is no integer.
+            // Otherwise there is no term, or the end is not an integer: the reducer gives its own result or error.
             let filler = Expr::constant(if *over.reducer == Reducer::Count { false.into() } else { Value::from(0) });
             let (rest, body) = if skips_terms { (over.rest, over.body.clone()) } else { (&[][..], filler) };
             let otherwise = over.with(over.low.clone(), Some(high.clone()), rest, body);
@@ -90,7 +95,7 @@ impl Rewriter<'_, '_> {
         self.folder.value_of(&search, self.frame.len()).map(Expr::constant)
     }
 
-    /// `place(i)` is the first that is admitted after `place(i - 1)`.
+    /// Rewrites `nth` by the recurrence: `place(i)` is the first value after `place(i - 1)` that meets the conditions.
     pub(super) fn carry_nth(&mut self, over: &OverRange) -> Option<Expr> {
         let Reducer::Nth(index) = over.reducer else { return None };
         if over.high.is_some() || index.free_slots().is_empty() || !over.outer_slots().is_empty() {

@@ -1,4 +1,7 @@
 //! Turns a search through the terms of a sequence into a call that an index of those terms can answer.
+//!
+//! In `any(a(k) == t for k in 1..n)`, `k` is the *place*, `a(k)` its *key* and `t` the *target*. The keys depend on the
+//! place alone, so one record of where each first occurs serves every target and every `n`.
 
 use upto_lang::{Callee, Clause, DefId, Expr, Kind, Pattern, Reducer, Relation, Type};
 
@@ -9,11 +12,11 @@ use super::shapes::{OverRange, all_of, cannot_fail, conjuncts, conjuncts_of_nega
 /// `(target, last)` that says whether there is one up to `last`. Its body says the same, literally.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Index {
-    /// The first place.
+    /// The least place that is searched.
     pub start: i64,
-    /// From a place to whether it counts, and its key.
+    /// The definition that maps a place to a pair: whether it meets the search's conditions, and its key.
     pub key: DefId,
-    /// Never `Unequal`.
+    /// How a key must compare with the target. Never `Unequal`.
     pub relation: Relation,
 }
 
@@ -108,7 +111,7 @@ impl Rewriter<'_, '_> {
         Some(if *over.reducer == Reducer::All { found.negation() } else { found })
     }
 
-    /// `count(...) > 0` and its like, as `any`, where no later term could fail.
+    /// Rewrites `count(...) > 0` and its like as `any`, where stopping early cannot hide a later term's failure.
     pub(super) fn stop_counting(&mut self, relation: Relation, sides: &[Expr; 2]) -> Option<Expr> {
         let (count, relation, limit) = match sides[1].as_small() {
             Some(limit) => (&sides[0], relation, limit),
@@ -135,7 +138,7 @@ impl Rewriter<'_, '_> {
         Some(Expr::branch(self.when_terms_are_defined(fold)?, finish(any), original))
     }
 
-    /// A running count that evaluates every key of a search that an index can answer.
+    /// A running count whose only purpose is to evaluate every key of the search, and so fail where `count` would.
     fn all_keys(&mut self, over: &OverRange) -> Option<Expr> {
         let lookup = self.as_lookup(over, [over.conditions()?, conjuncts(over.body)].concat())?;
         let rest: Vec<_> = lookup.conditions.into_iter().map(Clause::If).collect();

@@ -1,4 +1,4 @@
-//! Writes a call out where that lets a rewrite see its arguments: a constant, or the variable of a search.
+//! Inlines a call where that lets a rewrite see its arguments: a constant, or the variable of a search.
 
 use upto_lang::{Callee, DefId, Expr, Kind};
 
@@ -26,7 +26,8 @@ impl Rewriter<'_, '_> {
         Some(body)
     }
 
-    /// With one argument there is nothing to gain, and a cache to lose.
+    /// Inlines the call if a rewrite then applies. A definition of one argument is left alone: it can be rewritten
+    /// where it stands, and inlining would lose its table of values.
     pub(super) fn open_call(&mut self, id: DefId, args: &[Expr]) -> Option<Expr> {
         if args.len() < 2 || self.calls_opened == DEEPEST {
             return None;

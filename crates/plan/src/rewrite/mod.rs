@@ -35,6 +35,7 @@ struct Rewriter<'r, 'p> {
     folder: &'r mut Folder<'p>,
     added: HashMap<(Vec<Type>, usize, Expr), DefId>,
     indexes: BTreeMap<DefId, Index>,
+    /// Whether the program may use square roots.
     has_roots: bool,
     owner: Owner,
     frame: Vec<Type>,

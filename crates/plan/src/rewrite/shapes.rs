@@ -32,7 +32,7 @@ impl<'f> OverRange<'f> {
         })
     }
 
-    /// The same reducer and variable with other parts. Its errors point to the same text.
+    /// The same reducer and variable with another range, clauses and body. Its errors point to the same text.
     pub fn with(&self, low: Expr, high: Option<Expr>, rest: &[Clause], body: Expr) -> Expr {
         let clauses = [&[range(self.variable, low, high)], rest].concat();
         Expr { span: self.span, ..Expr::fold(self.reducer.clone(), clauses, body) }
@@ -50,11 +50,12 @@ impl<'f> OverRange<'f> {
         self.low.as_small().filter(|start| start.unsigned_abs() < 1 << 60)
     }
 
+    /// Whether it asks for the first term of a search with no upper end.
     pub fn is_endless_first(&self) -> bool {
         self.high.is_none() && matches!(self.reducer, Reducer::Nth(index) if index.as_small() == Some(1))
     }
 
-    /// The conditions of its other parts, if none of them is a `for`.
+    /// The conditions of its remaining clauses, split at each `and`. `None` if one of the clauses is a `for`.
     pub fn conditions(&self) -> Option<Vec<Expr>> {
         let condition = |clause: &Clause| if let Clause::If(test) = clause { Some(conjuncts(test)) } else { None };
         Some(self.rest.iter().map(condition).collect::<Option<Vec<_>>>()?.concat())
@@ -117,7 +118,7 @@ pub fn conjuncts_of_negation(test: &Expr) -> Vec<Expr> {
     }
 }
 
-/// Whether it is so plain that it may be evaluated any number of times, or not at all.
+/// Whether it is so simple and safe that it may be evaluated any number of times, or not at all.
 pub fn cannot_fail(expr: &Expr) -> bool {
     match &expr.kind {
         Kind::Constant(_) | Kind::Local(_) => true,

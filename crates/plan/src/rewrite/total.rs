@@ -1,4 +1,7 @@
-//! Shows that an expression cannot fail, if the numbers from outside it are natural numbers.
+//! Shows that an expression is total (cannot fail), provided that its free numeric variables are natural numbers.
+//!
+//! It is an abstract interpretation that tracks a lower bound for each integer: enough to show that a divisor is
+//! positive, or an argument lies in a function's domain. The proviso is returned as a test, to be made at each point.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -31,7 +34,7 @@ struct Prover<'p> {
 }
 
 impl Rewriter<'_, '_> {
-    /// A test of the variables from outside, under which the conditions are defined for each integer from `low` on.
+    /// A test of the other free variables, under which the conditions are defined for each `variable` from `low` on.
     pub(super) fn when_defined(&self, conditions: &[Expr], variable: Slot, low: i64) -> Option<Expr> {
         let all = all_of(conditions.iter().cloned());
         let (mut known, guard) = self.assume_natural(&all.free_slots() - &[variable].into())?;
@@ -39,7 +42,7 @@ impl Rewriter<'_, '_> {
         Prover { program: self.program, nodes_left: MOST_NODES }.expr(&all, &mut known).map(|_| guard)
     }
 
-    /// Likewise for all that a comprehension evaluates once it has begun.
+    /// A test of the free variables, under which nothing in the comprehension fails once its first loop has begun.
     pub(super) fn when_terms_are_defined(&self, fold: &Fold) -> Option<Expr> {
         let (mut known, guard) = self.assume_natural(Expr::from(Kind::Fold(fold.clone().into())).free_slots())?;
         let mut prover = Prover { program: self.program, nodes_left: MOST_NODES };

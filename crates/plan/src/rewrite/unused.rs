@@ -1,4 +1,7 @@
-//! "The least number not yet used": it never falls as terms are added, so each search goes on from the last.
+//! Speeds up "the least number not yet used", as in a `mex` over earlier terms or a greedy sequence.
+//!
+//! The set of used numbers only grows as terms are added, so the least unused one never decreases, and each search
+//! can start where the last one ended.
 
 use upto_lang::{Callee, Clause, Collection, Expr, Kind, Pattern, Reducer, Relation, Span, Type};
 
@@ -17,6 +20,7 @@ impl Rewriter<'_, '_> {
         Expr::call(Callee::Definition(unused), [last])
     }
 
+    /// Rewrites `mex(term(k) for k in lo..n)` as the least number that an index of the terms lacks up to `n`.
     pub(super) fn carry_mex(&mut self, over: &OverRange) -> Option<Expr> {
         let (high, start, conditions) = (over.high?, over.start()?, over.conditions()?);
         if *over.reducer != Reducer::Mex || !over.outer_slots().is_empty() || high.free_slots().is_empty() {
@@ -24,7 +28,7 @@ impl Rewriter<'_, '_> {
         }
         let item = self.new_slot(Type::Number);
         let key = self.with_value(over.body, |_, term| {
-            // A negative term counts for nothing, but `mex` refuses a fraction.
+            // A negative integer is keyed as -1 and so ignored. The `mex` of the term alone keeps a fraction's error.
             let alone = vec![Clause::For(Pattern::Bind(item), Collection::Set(vec![term.clone()]))];
             let checked = Expr { span: over.span, ..Expr::fold(Reducer::Mex, alone, Expr::local(item)) };
             Expr::branch(is_from(term.clone(), Expr::constant(0)), term, plus(checked, -1))

@@ -22,7 +22,7 @@ impl Ends {
         Ok(Self { least: [first.clone(), second.clone()], greatest })
     }
 
-    /// What puts a cell of the board in the domain, in the order of evaluation.
+    /// The conditions for a cell of the board to be in the domain, in the order of evaluation.
     pub(crate) fn conditions(self) -> impl Iterator<Item = Expr> {
         let lower = self.least.into_iter().enumerate().filter(|(_, end)| end.as_small().is_none_or(|end| end > 0));
         let lower = lower.map(|(slot, end)| Expr::compare(Relation::AtLeast, Expr::local(slot), end));

@@ -1,6 +1,6 @@
-//! Rewrites a claim so that its game queries stand in the open, without changing its meaning.
+//! Rewrites a claim so that its game queries appear in its own text, without changing its meaning.
 //!
-//! Definitions that lead to a query are written out, names for the two variables are replaced by them,
+//! Definitions that lead to a query are inlined, names for the two variables are replaced by them,
 //! and constants are computed. Only what cannot fail is moved or dropped. Every other local gets a slot
 //! after [`EXTRA`].
 

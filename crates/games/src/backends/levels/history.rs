@@ -1,7 +1,10 @@
 //! All the cells of one value found so far, shared between threads and grown on demand.
 //!
-//! Blocks never change once written, so a reader that holds one needs no lock. Neighbouring shells have
-//! their cell at nearly the same place, so a byte is enough for most; the rest are listed.
+//! A cell's *size* is its larger heap and its *place* the smaller. The *shell* of a size is its cells: two edges and
+//! a corner. Apart from terminals, an edge has at most one cell of the value. Neighbouring shells tend to have it at
+//! nearly the same place, so a one-byte offset from a common base is enough for most; the rest are listed.
+//!
+//! Blocks never change once written, so a reader that holds one needs no lock.
 
 use std::sync::{Arc, Mutex};
 
@@ -108,7 +111,7 @@ impl History {
         Self { value, symmetric: rules.is_symmetric(), blocks: Mutex::default(), growth: Mutex::new(growth) }
     }
 
-    /// Brings a reader's own list of blocks up to the one of this index.
+    /// Extends a reader's own list of blocks to include block `index`, solving further if need be.
     pub fn extend(&self, known: &mut Vec<Arc<Block>>, index: usize, meter: &Meter) -> Result<(), Halt> {
         wait_for(meter, || {
             let has_block = |known: &mut Vec<_>| {

@@ -1,4 +1,5 @@
-//! Answers whether a position of a sliding game has a small value, from histories that all threads share.
+//! Answers whether a position of a sliding game has a given small value. The cells of that value, its *history*, are
+//! found in order of size and shared by all threads.
 //!
 //! A game is recognised once for each choice of its fixed arguments, when that choice is first met.
 

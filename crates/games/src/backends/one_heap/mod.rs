@@ -1,4 +1,7 @@
-//! Serves games of one heap: subtraction games, finite or endless, and octal games.
+//! Serves games of one heap: subtraction games, with a finite or an infinite set, and octal games.
+//!
+//! A finite set has eventually periodic values, so one period is kept. An infinite ("endless") set gets outcomes only,
+//! by a sieve from the P-positions. An octal game gets Grundy values in normal play.
 
 mod reader;
 mod saved;
@@ -24,7 +27,7 @@ use table::{HeapTable, Source};
 /// A game with parameters is tried with arguments `first + step * slot`, to see whether any may be served.
 const SAMPLES: [(i64, i64); 5] = [(1, 1), (2, 0), (1, 0), (9, -1), (0, 0)];
 
-/// A query with its arguments, the heap's being zero.
+/// A query with its arguments, of which the heap is set to zero.
 type Choice = (GameQuery, Vec<i64>);
 
 pub struct OneHeap {

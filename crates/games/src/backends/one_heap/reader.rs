@@ -21,7 +21,7 @@ const STEPS_TO_RECOGNISE: u64 = 500;
 
 enum View {
     NotServed,
-    /// Too quick to be worth sharing.
+    /// A finite subtraction set, which is so quick to solve that each thread solves its own.
     Periodic(SubtractionSolver),
     Shared(Arc<HeapTable>, Vec<Block>),
 }

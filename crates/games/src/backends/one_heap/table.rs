@@ -18,7 +18,7 @@ const BLOCK_OVERHEAD: u64 = 96;
 
 pub enum Source {
     Values(OctalSolver),
-    /// With all the amounts up to `reach`.
+    /// A sieve for an infinite subtraction set. `amounts` has all its members up to `reach`.
     Outcomes {
         sieve: OutcomeSieve,
         amounts: Vec<u64>,
@@ -101,6 +101,7 @@ impl HeapTable {
     }
 }
 
+/// Whether the heap at `offset` in a block of outcomes is a P-position.
 #[inline]
 pub fn is_p(block: &[u16], offset: usize) -> bool {
     block[offset / 16] >> (offset % 16) & 1 != 0
@@ -128,7 +129,7 @@ impl Source {
                 if *reach < end {
                     let further = end + end / 2;
                     let Some(listed) = rules.amounts(args, further, Some(meter), lease) else {
-                        // Being stopped says nothing about the rules.
+                        // An interruption must not be taken to mean that the rules do not suit the sieve.
                         return if meter.stop_flag().load(Ordering::Relaxed) { Err(Halt::Stopped) } else { Ok(None) };
                     };
                     (*amounts, *reach) = (listed, further);

@@ -1,4 +1,7 @@
 //! The values of one game, kept for reading in any order: whole strips, or only the first rows.
+//!
+//! A cell's *size* is its larger heap and its *depth* the smaller. Its *arm* is 0 for `(size, depth)` and 1 for
+//! `(depth, size)`. A *strip* holds all cells of a run of sizes; a *band* holds the cells of small depth, however far.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -14,12 +17,13 @@ use crate::recognise::{FARTHEST_IN_TABLE, TableRules};
 
 /// Values must fit in 32 bits.
 const FARTHEST_IN_BAND: usize = 1 << 29;
-/// A cell of a band costs as much as its depth, so a band pays while depth^2 is below this times size.
+/// A cell of a band costs time in proportion to its depth, so a band is used while `depth^2` is at most this times
+/// size.
 const BAND_ADVANTAGE: usize = 16;
 /// The cells of a row that a reader copies at a time.
 const RUN: usize = 256;
 
-/// The values of a strip by size, arm and depth, in halves. `high` is empty if all fit in 16 bits.
+/// The values of a strip, indexed by `place` and split into 16-bit halves. `high` is empty if all fit in `low`.
 struct Block {
     low: Vec<u16>,
     high: Vec<u16>,
@@ -51,7 +55,7 @@ impl Stored {
         Self { rules, program, memory: memory.clone(), table, blocks: Mutex::default(), bands }
     }
 
-    /// Helps with the strips up to `last` until the one numbered `index` is there.
+    /// The strip numbered `index`. Until it is ready, this thread computes unclaimed strips up to the size `last`.
     fn block(&self, index: usize, last: usize, meter: &Meter) -> Filled {
         loop {
             if let Some(block) = lock(&self.blocks).get(&index) {

@@ -1,8 +1,8 @@
 //! Shows that a game subtracts amounts that do not depend on the heap, and lists them.
 //!
-//! A move may mention the heap `n` in two places: its option is `n` less something, and its first loop may
-//! be `for k in lo..hi(n)` with `hi` never decreasing. If each amount `s` has `k <= hi(s)`, then it is on
-//! offer at every heap from `s` up, and so the moves at `n` are all the amounts up to `n`.
+//! A move may mention the heap `n` in two places: its option is `n` minus an amount, and its first loop may be
+//! `for k in lo..hi(n)` with `hi` never decreasing. If the amount `s` that comes from `k` has `k <= hi(s)`, then it
+//! can be taken from every heap of at least `s`, and so the moves at `n` are all the amounts up to `n`.
 
 use upto_lang::TupleShaped;
 use upto_lang::reference::{Reference, frame_with};
@@ -16,12 +16,14 @@ use upto_logic::symbolic::planning_meter;
 const STEPS_TO_LIST: u64 = 2_000_000;
 const STEPS_PER_TOKEN: u64 = 1000;
 
+/// Whether the subtraction set is finite, or comes from a loop that grows with the heap.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
     Finite,
     Endless,
 }
 
+/// A game of one heap, to be examined. It is not yet known to be a subtraction game.
 pub struct Subtraction<'a> {
     pub program: &'a Program,
     pub game: &'a Game,
@@ -29,7 +31,7 @@ pub struct Subtraction<'a> {
 }
 
 impl Subtraction<'_> {
-    /// `None` unless the moves have the form above.
+    /// `None` unless the moves have the form that this module describes.
     pub fn extent(&self) -> Option<Extent> {
         let mut extent = Extent::Finite;
         for rule in &self.game.moves {
@@ -46,6 +48,7 @@ impl Subtraction<'_> {
         Some(extent)
     }
 
+    /// Whether `size` is the heap plus or minus terms that do not depend on it.
     fn is_shifted(&self, size: &Expr) -> bool {
         let shifts = |base, offset: &Expr| self.is_shifted(base) && !offset.uses(self.heap.0);
         match &size.kind {
@@ -64,7 +67,7 @@ impl Subtraction<'_> {
         (!low.uses(self.heap.0) && high.uses(self.heap.0) && self.never_falls(high)).then_some((*counter, high))
     }
 
-    /// Whether this is an integer that never decreases as the heap grows, and is defined if it is at zero.
+    /// Whether this is an integer that never decreases as the heap grows, and is defined at every heap if it is at 0.
     fn never_falls(&self, expr: &Expr) -> bool {
         use Function as F;
         let Kind::Apply(function, args) = &expr.kind else {
@@ -81,8 +84,8 @@ impl Subtraction<'_> {
             }
     }
 
-    /// Ascending amounts, among them all up to `reach`, or all there are if the extent is finite. `None` if
-    /// a move might fail, not shrink the heap, or be missing at a heap that could afford it.
+    /// The amounts in ascending order: at least those up to `reach`, and all if the extent is finite. `None` if a
+    /// move might fail, not shrink the heap, or be unavailable at a heap that is large enough for it.
     pub fn amounts(&self, args: &[i64], reach: u64, meter: Option<&Meter>, lease: &mut Lease) -> Option<Vec<u64>> {
         let steps = STEPS_TO_LIST.saturating_add(reach.saturating_mul(STEPS_PER_TOKEN));
         let meter = meter.map_or_else(|| planning_meter(steps), |meter| meter.with_steps(steps).into());

@@ -1,7 +1,8 @@
-//! Proves that a game's moves are those of an octal code.
+//! Proves that a game's moves are those of an octal code, in the notation of Guy and Smith.
 //!
-//! Each family of options must take a fixed number of tokens. For each way to leave the rest (nothing, one
-//! heap, unequal heaps, halves) it must be shown to offer every such option, or none.
+//! Each family of options must take a fixed number of tokens. For each way to leave the rest (nothing, one heap, two
+//! unequal heaps, two equal heaps) it must be shown to offer every such option, or none. The digit for that number
+//! of tokens then says exactly what the families offer.
 
 use upto_lang::{Expr, Game, Kind, Move, Program};
 use upto_solver::heap::OctalCode;
@@ -71,7 +72,7 @@ impl Prover<'_> {
             return Some(((0..=MOST_TAKEN).find(is_only_at)?, OctalCode::NO_HEAP));
         }
         let taken = usize::try_from((&size - &(a + b)).as_constant()?).ok()?;
-        // A case must be reachable by the counter, or it would hold of all options only for want of any.
+        // The loop variable must be able to give every split, or "offers every such option" could hold vacuously.
         let takes_every_size = match family.counters[..] {
             [counter] => {
                 let step = a.coefficient(counter);

@@ -11,7 +11,8 @@ use upto_solver::heap::{OctalCode, SubtractionSet};
 pub(crate) use amounts::{Extent, Subtraction};
 pub(crate) use shape::Heap;
 
-/// How far an endless set is checked before the sieve is offered. The rest is checked as the table grows.
+/// The heap size to which an infinite set is checked before the sieve is offered. The rest is checked as the table
+/// grows.
 pub(crate) const TRIAL_REACH: u64 = 256;
 
 const BYTES_TO_LIST: u64 = 1 << 22;
@@ -19,11 +20,14 @@ const BYTES_TO_LIST: u64 = 1 << 22;
 /// The rules of a game of one heap, shown to be exactly its moves at every heap.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum HeapRules {
+    /// A move takes away any member of a finite set.
     Subtraction(SubtractionSet),
+    /// A move takes tokens and may split the rest, as the code allows.
     Octal(OctalCode),
 }
 
-/// The rules of a game with these arguments, of which the heap's is ignored, and which argument is the heap.
+/// The rules of a game at these arguments, with the index of the argument that is the heap, whose value is ignored.
+/// `None` unless it is shown to be a finite subtraction game or an octal game.
 pub fn heap_rules(program: &Program, id: GameId, args: &[i64]) -> Option<(HeapRules, usize)> {
     let game = &program.games[id.0];
     let heap = Heap::of(game).ok().filter(|_| args.len() == game.arity())?;

@@ -20,7 +20,7 @@ impl Heap {
         }
     }
 
-    /// The heap's size in a position that a move leaves.
+    /// The expression for the heap in `part`, a position that a move leaves.
     pub fn within<'a>(self, game: &Game, part: &'a Expr) -> Option<&'a Expr> {
         match &part.kind {
             _ if game.coordinates == 1 => Some(part),

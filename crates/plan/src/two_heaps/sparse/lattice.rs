@@ -43,7 +43,7 @@ impl Family {
         slides.chain(steps).chain(rays).collect()
     }
 
-    /// A linear form that a stride leaves unchanged, modulo 2^64.
+    /// Names the line through `cell` by a linear form that a stride leaves unchanged, modulo 2^64.
     fn line_from(self, cell: Cell) -> u64 {
         let stride = self.stride.unwrap_or(Cell { x: 1, y: 0 });
         stride.y.wrapping_mul(cell.x).wrapping_sub(stride.x.wrapping_mul(cell.y))
@@ -63,7 +63,7 @@ impl Family {
     }
 }
 
-/// One bit of the stream's masks.
+/// The game and value that one bit of the stream's masks stands for.
 #[derive(Debug)]
 struct Atom {
     rules: SlidingGame,
@@ -110,6 +110,7 @@ impl LatticeAudit {
         }
     }
 
+    /// Whether the cell lies on a line along which a lattice cell might move to it.
     fn is_watched(&self, cell: &[i64; 3]) -> bool {
         let on_a_line = |atom: &Atom| {
             atom.families.iter().any(|family| family.line_to(atom.position(cell)) & (self.spacing - 1) == 0)
@@ -124,7 +125,7 @@ impl LatticeAudit {
             self.spacing *= 2;
             self.kept = std::mem::take(&mut self.kept).into_iter().filter(|cell| self.is_watched(cell)).collect();
         }
-        // The test for slides alone, without branches: a remainder of 0, less 1, is negative.
+        // `is_watched` for rows, columns and diagonals, without branches: only a remainder of 0, less 1, is negative.
         let low_bits = self.spacing as i64 - 1;
         let sign = |&[x, y, _]: &[i64; 3]| ((x & low_bits) - 1) | ((y & low_bits) - 1) | (((x - y) & low_bits) - 1);
         for group in cells.chunks(8) {
@@ -239,7 +240,7 @@ mod tests {
 
     const LAST: i64 = 2_000_000;
 
-    /// The audit of the cells of Wythoff's game with these further moves, after `spoil` has had each.
+    /// The audit of a variant of Wythoff's game with these further moves, after `spoil` changes or drops each far cell.
     fn audit(moves: &str, value: u32, spoil: impl Fn([i64; 3]) -> Option<[i64; 3]>) -> Result<CellsChecked, MexBroken> {
         let text = format!(
             "[game.g]\nposition = '(x, y)'\nterminal = 'x + y <= 2'\nmoves = ['(x - k, y) for k in 1..x', \

@@ -29,7 +29,7 @@ pub use stream::Support;
 
 const MAX_ATOMS: usize = 62;
 
-/// The values of one game that have to be computed.
+/// A game whose values up to `highest` have to be computed. Atoms with the same rules and convention share one.
 #[derive(Clone, Debug)]
 struct Source {
     rules: SlidingGame,
@@ -54,7 +54,9 @@ pub struct SparsePlan {
     pub claim: Claim,
     /// False if `where` is surely false off the support.
     pub off_support_admitted: bool,
+    /// The method and the games' rules, in words for the user.
     pub description: String,
+    /// The solvers' memory at size `n` is about `n` times this.
     pub bytes_per_size: f64,
     atoms: Vec<Expr>,
     feeds: Vec<Feed>,
@@ -62,7 +64,7 @@ pub struct SparsePlan {
 }
 
 impl SparsePlan {
-    /// The atom of each bit of the mask, over slots 0 and 1.
+    /// The atom of each bit of the mask, lowest first. Slots 0 and 1 are the claim's two variables.
     pub fn atoms(&self) -> Vec<Expr> {
         self.atoms.clone()
     }
@@ -76,7 +78,8 @@ impl SparsePlan {
         Support::new(self, self.solvers(memory).collect(), LatticeAudit::new(self, true))
     }
 
-    /// Goes on from what [`Support::save`] wrote for the same plan. Files of format 1 lack the audit's cells.
+    /// Resumes from what [`Support::save`] wrote for the same plan. `has_audit` is false for state files of format 1,
+    /// which lack the cells kept for the check of the mex rule.
     pub fn restore(&self, input: &mut dyn Read, has_audit: bool, memory: &Memory) -> io::Result<Support> {
         let solvers = self.solvers(memory).map(|solver| solver.restore(input)).collect::<io::Result<Vec<_>>>()?;
         if solvers.iter().any(|solver| solver.next_size() != solvers[0].next_size()) {

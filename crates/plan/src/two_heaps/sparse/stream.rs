@@ -1,7 +1,8 @@
 //! Merges the cells of all atoms into one stream, in the order of a claim's points.
 //!
-//! The solvers go through the same batches in step. On a plain edge each atom has at most one cell, so
-//! merging is picking the least of a few numbers. A batch with terminals or corners is sorted instead.
+//! The cells of one size form two *edges* and a corner, and a cell's *place* on its edge is its smaller heap. The
+//! solvers go through the same batches of sizes in step. Apart from terminals, each atom has at most one cell on an
+//! edge, so merging is picking the least of a few places. A batch with terminals or corners is sorted instead.
 
 use std::hint::select_unpredictable;
 use std::io::{self, Write};
@@ -99,7 +100,7 @@ impl Batch<'_> {
         self.shells[source].places(value, if mirrored { edge.opposite() } else { edge })
     }
 
-    /// Most claims have one atom, or say that their atoms agree.
+    /// Whether all atoms have the same cells in this batch. That is usual: most claims have one, or equate them.
     fn atoms_agree(&self, symmetric: bool) -> bool {
         let agree_on = |&edge: &Edge| (1..self.feeds.len()).all(|bit| self.places(bit, edge) == self.places(0, edge));
         Edge::BOTH[..if symmetric { 1 } else { 2 }].iter().all(agree_on)

@@ -1,4 +1,7 @@
-//! Claims that read one game only at the current cell or its mirror, so that no value need be kept.
+//! Claims that read one game only at the current cell or its mirror image, so that no value need be kept.
+//!
+//! Each query is replaced by a third variable, in which the stream passes the cell's Grundy value. Only half the board
+//! is visited if the game and the claim are both shown to be symmetric.
 
 mod targets;
 
@@ -37,6 +40,7 @@ pub type TableRow = [i64; 3];
 pub struct TablePlan {
     /// Its domain is empty, and `filter` rejects cells outside the original's.
     pub claim: Claim,
+    /// The method and the game's rules, in words for the user.
     pub description: String,
     /// Whether the game and the claim are both symmetric. Then only rows with `x <= y` are streamed.
     pub is_halved: bool,
@@ -44,7 +48,7 @@ pub struct TablePlan {
     game: GameId,
     rules: TableRules,
     convention: Convention,
-    /// Whether the value at the mirror cell is needed too. It takes the upper half of the word.
+    /// Whether the value at the mirror cell is needed too. It takes the upper 32 bits of the third variable.
     with_mirror: bool,
 }
 
@@ -154,7 +158,8 @@ fn is_symmetric(expr: &Expr) -> bool {
     in_order(swapped) == in_order(expr.clone())
 }
 
-/// Whether each point is a cell whose larger heap is its size, and they are not just a few rows.
+/// Whether each point of the domain is a cell whose larger heap is the point's size, and the domain is not shown to
+/// lie in a bounded number of rows.
 fn fills_the_board(program: &Program, ends: &Ends, frame_length: usize) -> bool {
     let logic = &Logic::new();
     let [x, y]: [Linear; 2] = [(); 2].map(|()| logic.variable(64).into());
@@ -193,9 +198,10 @@ pub struct TableStream {
 }
 
 impl TableStream {
-    /// The sizes in a strip.
+    /// How many consecutive sizes a strip covers.
     pub const STRIP: usize = STRIP;
 
+    /// The greatest size that is streamed.
     pub fn last_size(&self) -> usize {
         self.last
     }
@@ -214,6 +220,7 @@ impl TableStream {
         self.targets().check(last, self.plan.convention)
     }
 
+    /// The next strip that no thread has taken. `None` once they pass the last size.
     pub fn next_strip(&self, meter: &Meter) -> Result<Option<TableStrip<'_>>, Halt> {
         Ok(self.table.next_strip(self.last, meter)?.map(|strip| TableStrip { stream: self, strip }))
     }
@@ -226,12 +233,13 @@ pub struct TableStrip<'s> {
 }
 
 impl TableStrip<'_> {
+    /// The sizes that it covers. The last strip may reach beyond the last size that is streamed.
     pub fn sizes(&self) -> Range<usize> {
         self.strip.sizes()
     }
 
-    /// Shows each cell, or each of one half, to `visit` once, in no useful order. `None` means that all must be discarded,
-    /// because the terminal condition could not be evaluated.
+    /// Shows each cell (only those with `x <= y` if the plan is halved) to `visit` once, in no useful order. `None`
+    /// means that all must be discarded, because the terminal condition could not be evaluated.
     pub fn compute(self, visit: &mut dyn FnMut(&[TableRow])) -> Option<()> {
         let (TableStream { plan, last, .. }, mut rows) = (self.stream, Vec::with_capacity(2 * STRIP));
         let targets = self.stream.targets();

@@ -1,7 +1,7 @@
 //! Checks far cells of a streamed table against the mex rule.
 //!
-//! The stream keeps no values, so the cells are chosen beforehand. The reference lists their options from the game's
-//! literal moves, and the values there are noted as they stream past.
+//! The stream keeps no values, so the cells to check, the *targets*, are chosen beforehand. The reference interpreter
+//! lists their options from the moves as the spec writes them, and the values there are noted as they stream past.
 
 use std::collections::BTreeSet;
 use std::sync::atomic::AtomicU32;
@@ -14,7 +14,7 @@ use crate::two_heaps::rule_audit::{CellsChecked, MexBroken};
 
 /// Stands for a value that has not streamed past.
 const UNSEEN: u32 = u32::MAX;
-/// A table with no bound has a target at each power of two in this range.
+/// A table with no bound has a target of size `2^k` for each `k` in this range.
 const OPEN_ENDED_POWERS: std::ops::RangeInclusive<u32> = 9..=16;
 
 /// The cells to check, and the values that the check needs.
