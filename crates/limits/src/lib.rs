@@ -24,14 +24,18 @@ pub enum Halt {
     OutOfSteps,
     /// Going on would take at least `needed` bytes in all.
     #[error("out of memory")]
-    OutOfMemory { needed: u64 },
+    OutOfMemory {
+        /// In bytes, counting those already in use.
+        needed: u64,
+    },
 }
 
 /// The limits of one thread's work. Long computations call [`Meter::spend`] as they go.
 #[derive(Debug)]
 pub struct Meter {
     stop: Arc<AtomicBool>,
-    /// Raised at the start of each point, so that a watcher can tell one long point from many short ones.
+    /// Raised at the start of each point of a claim, so that another thread can tell one slow point from many quick
+    /// ones.
     new_point: Arc<AtomicBool>,
     steps: Cell<u64>,
     memory: Memory,
@@ -58,7 +62,8 @@ impl Meter {
         }
     }
 
-    /// Pays for work that is about to be done. A step is some nanoseconds.
+    /// Counts work that is about to be done against the budget, and checks the stop flag. A step is some nanoseconds of
+    /// work; `spend(0)` only checks the flag.
     #[inline]
     pub fn spend(&self, steps: u64) -> Result<(), Halt> {
         if self.stop.load(Ordering::Relaxed) {

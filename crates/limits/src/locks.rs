@@ -26,7 +26,7 @@ pub fn try_lock<T>(mutex: &Mutex<T>) -> Option<MutexGuard<'_, T>> {
     }
 }
 
-/// Tries until `attempt` gives something. A blocked thread would not see its stop flag, and this one does.
+/// Repeats `attempt` until it gives a value. Unlike blocking on a lock, this notices the stop flag.
 pub fn wait_for<T>(meter: &Meter, mut attempt: impl FnMut() -> Result<Option<T>, Halt>) -> Result<T, Halt> {
     let mut yields_left = YIELDS;
     loop {

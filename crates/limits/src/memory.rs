@@ -54,10 +54,12 @@ pub struct Lease {
 }
 
 impl Lease {
+    /// How many bytes of the budget it holds.
     pub fn bytes(&self) -> u64 {
         self.bytes
     }
 
+    /// Holds exactly `bytes` from now on. If that would exceed the budget, it fails and keeps what it had.
     pub fn resize(&mut self, bytes: u64) -> Result<(), Halt> {
         let Memory { limit, used } = &self.memory;
         let total = |used: u64| (used - self.bytes).saturating_add(bytes);

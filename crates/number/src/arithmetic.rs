@@ -10,6 +10,7 @@ use crate::Number::{Big, Small};
 use crate::{Number, Result, Surd, check_size, undefined};
 
 impl Number {
+    /// The sum. It fails if the two have unrelated roots, such as `sqrt(2)` and `sqrt(3)`.
     pub fn plus(&self, other: &Self) -> Result<Self> {
         Ok(match (self, other) {
             (Small(a), Small(b)) => (i128::from(*a) + i128::from(*b)).into(),
@@ -25,6 +26,7 @@ impl Number {
         })
     }
 
+    /// The difference. It fails if the two have unrelated roots.
     pub fn minus(&self, other: &Self) -> Result<Self> {
         match (self, other) {
             (Small(a), Small(b)) => Ok((i128::from(*a) - i128::from(*b)).into()),
@@ -33,6 +35,7 @@ impl Number {
         }
     }
 
+    /// The product. It fails if it would need two unrelated roots, or might exceed `MAX_BITS`.
     pub fn times(&self, other: &Self) -> Result<Self> {
         if let (Small(a), Small(b)) = (self, other) {
             return Ok((i128::from(*a) * i128::from(*b)).into());
@@ -60,6 +63,7 @@ impl Number {
             .then(|| Surd::number(RBig::ZERO, &a.factor * &b.factor, &a.radicand * &b.radicand))
     }
 
+    /// The exact quotient. It fails if `other` is 0, and else only as a product does.
     pub fn over(&self, other: &Self) -> Result<Self> {
         if *other == Self::ZERO {
             return undefined("division by zero");
@@ -81,7 +85,7 @@ impl Number {
         self.times(&(RBig::ONE / other.rational().unwrap_or(RBig::ONE)).into())
     }
 
-    /// `(a // b, a % b)`.
+    /// `(a // b, a % b)`. The quotient is rounded down, so a remainder other than 0 has the sign of `b`.
     pub fn floor_divide(&self, other: &Self) -> Result<(Self, Self)> {
         if *other == Self::ZERO {
             return undefined("division by zero");
@@ -104,6 +108,7 @@ impl Number {
         Ok((quotient, rest))
     }
 
+    /// The power, with `0^0 = 1`. It fails for a negative power of 0, and for a result that is too large.
     pub fn power(&self, exponent: &IBig) -> Result<Self> {
         if exponent.sign() == Sign::Negative {
             return Self::ONE.over(self)?.power(&-exponent);

@@ -32,7 +32,7 @@ impl Assumptions {
         SENTENCES.into_iter().filter(move |(one, _)| one.without(self).is_empty()).map(|(_, sentence)| sentence)
     }
 
-    /// The assumption that a report words so.
+    /// The assumption that this sentence of a report states; `None` if the sentence is unknown.
     pub fn from_sentence(sentence: &str) -> Option<Self> {
         SENTENCES.into_iter().find(|(_, known)| *known == sentence).map(|(one, _)| one)
     }

@@ -59,6 +59,7 @@ fn gcd(a: IBig, b: IBig) -> UBig {
 }
 
 impl Calculator {
+    /// A calculator that has assumed nothing yet, and whose work counts against `meter`.
     pub fn new(meter: Rc<Meter>) -> Self {
         Self { counts: PrimeCounts::new(meter.memory()), meter, assumptions: Assumptions::NONE }
     }
@@ -84,6 +85,7 @@ impl Calculator {
         Ok(self.meter.spend(steps)?)
     }
 
+    /// The value of a function at as many `values` as it takes. A truth value is given as 0 or 1.
     pub fn apply(&mut self, function: Function, values: &[Number]) -> Result<Number> {
         use Function as F;
         self.charge(function, values)?;
@@ -179,6 +181,7 @@ impl Calculator {
         })
     }
 
+    /// The items of a built-in collection. Divisors and primes ascend, and digits start with the most significant.
     pub fn list(&mut self, listing: Listing, values: &[Number]) -> Result<Vec<Number>> {
         let args = Arguments { name: listing.name(), values };
         let items = match listing {
@@ -240,6 +243,7 @@ impl Calculator {
         Ok(digits)
     }
 
+    /// Records that a number above 2^64 is taken to be prime because it passed the Baillie-PSW test.
     fn take_for_prime(&mut self, value: &UBig) {
         if value.bit_len() > 64 {
             self.assumptions |= Assumptions::PROBABLE_PRIMES;

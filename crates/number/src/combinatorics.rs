@@ -38,6 +38,7 @@ pub(crate) fn factorial(n: &UBig, meter: &Meter) -> Result<UBig> {
     rising_product(&UBig::ONE, factor_count(n, n)?, meter)
 }
 
+/// 0 if `k < 0`. For `n < 0` it is `(-1)^k * binomial(k - n - 1, k)`.
 pub(crate) fn binomial(n: IBig, k: IBig, meter: &Meter) -> Result<IBig> {
     if k.sign() == Sign::Negative {
         return Ok(IBig::ZERO);
@@ -55,7 +56,7 @@ pub(crate) fn binomial(n: IBig, k: IBig, meter: &Meter) -> Result<IBig> {
     Ok((rising_product(&(n - &k + 1u8), count, meter)? / factorial(&k, meter)?).into())
 }
 
-/// `(fib(n), fib(n + 1))`, by doubling.
+/// `(fib(n), fib(n + 1))`, by `F(2k) = F(k)*(2*F(k + 1) - F(k))` and `F(2k + 1) = F(k)^2 + F(k + 1)^2`.
 pub(crate) fn fib_pair(n: &IBig, meter: &Meter) -> Result<(IBig, IBig)> {
     if n.sign() == Sign::Negative {
         // fib(-m) is fib(m) for odd m, and -fib(m) for even m.
@@ -87,6 +88,7 @@ pub(crate) fn fib_index(value: &UBig, meter: &Meter) -> Result<(usize, UBig)> {
     Ok((index, this))
 }
 
+/// The digits of the Zeckendorf representation, found greedily, from the most significant down to that of `fib(2)`.
 pub(crate) fn zeckendorf(mut value: UBig, meter: &Meter) -> Result<Vec<Number>> {
     let top = fib_index(&value, meter)?.0.max(2);
     meter.memory().lease(top as u64 * 32)?;

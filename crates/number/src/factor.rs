@@ -1,4 +1,8 @@
-//! Factorisation by trial division, then Pollard's rho method.
+//! Factorisation by trial division, then Pollard's rho method with Floyd's cycle finding.
+//!
+//! The iterates of `x^2 + c` repeat modulo a prime factor `p` after about `sqrt(p)` steps, and a gcd with `n` then
+//! shows a divisor. Only the time depends on luck: each divisor is a gcd or an exact root, and is split until it passes
+//! as prime.
 
 use dashu_base::{BitTest, Gcd};
 use dashu_int::UBig;
@@ -45,7 +49,7 @@ fn proper_divisor(n: &UBig, meter: &Meter) -> Result<UBig> {
     let mut shift = 0u64;
     loop {
         shift += 1;
-        // A batch shares one gcd. If it swallows every factor at once, the next try has none.
+        // One gcd serves a batch of steps. That may give `n` itself, so every second try takes a gcd at each step.
         let batch = if shift % 2 == 1 { 64 } else { 1 };
         let constant = ring.reduce(shift);
         let (mut slow, mut fast) = (ring.reduce(2u8), ring.reduce(2u8));

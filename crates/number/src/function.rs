@@ -1,7 +1,7 @@
 //! The one table of what is known about each operator and built-in function.
 //!
-//! The loader, the compiler and the analyses all read it, so a new function needs only a row here and its definition
-//! in `calculator.rs`. They trust each row, and `tests/facts.rs` holds it to the definition.
+//! The loader, the compiler and the analyses all read it, so a new function needs only a row here and its definition in
+//! `calculator.rs`. They trust each row, and `tests/facts.rs` checks the rows against the definitions.
 
 /// The values that an argument may have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,9 +59,9 @@ pub struct Facts {
     pub domain: &'static [Domain],
     /// What it gives.
     pub range: Range,
-    /// If it never falls as its first argument rises through the integers: from which one on.
+    /// The integer from which on it is non-decreasing in its first argument; `None` if the table does not say.
     pub rises_from: Option<i64>,
-    /// Whether a short argument in its domain can still be refused, as `factorial(10^12)` is.
+    /// Whether a small argument in its domain can still exceed a limit on size, as in `factorial(10^12)`.
     pub may_pass_a_limit: bool,
 }
 

@@ -29,6 +29,7 @@ use upto_limits::Halt;
 
 /// The most bits that an integer, a numerator or a denominator may have: about 20 million digits.
 pub const MAX_BITS: u64 = 1 << 26;
+/// The message for a result above `MAX_BITS`. Callers compare with it to tell this limit from an undefined value.
 pub const TOO_LARGE: &str =
     "a number here would have more than 2^26 bits (about 20 million digits), which is the limit";
 
@@ -38,10 +39,12 @@ pub enum Failure {
     /// The mathematics has no value here.
     #[error("{0}")]
     Undefined(String),
+    /// The work was stopped, or ran out of steps or memory.
     #[error(transparent)]
     Halted(#[from] Halt),
 }
 
+/// The result of an exact operation.
 pub type Result<T> = std::result::Result<T, Failure>;
 
 fn undefined<T>(message: impl Into<String>) -> Result<T> {

@@ -10,7 +10,7 @@ use crate::{Result, undefined};
 
 /// One primality test of this length takes hours.
 const MAX_MODULUS_BITS: usize = 1 << 19;
-/// The bits of the longest exponent for the library's quicker method, which never looks at the stop flag.
+/// Exponents of up to this many bits go to the library's quicker method, which cannot be interrupted.
 const LONGEST_UNPOLLED: usize = 4096;
 
 pub(crate) fn ring_for_powers(modulus: &UBig) -> Result<ConstDivisor> {
@@ -22,7 +22,7 @@ pub(crate) fn ring_for_powers(modulus: &UBig) -> Result<ConstDivisor> {
     Ok(ConstDivisor::new(modulus.clone()))
 }
 
-/// The caller pays the steps.
+/// `base^exponent` by repeated squaring. It only checks the stop flag: the caller counts the steps.
 pub(crate) fn power<'r>(base: &Reduced<'r>, exponent: &UBig, meter: &Meter) -> Result<Reduced<'r>> {
     if exponent.bit_len() <= LONGEST_UNPOLLED {
         return Ok(base.pow(exponent));

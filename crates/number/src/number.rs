@@ -15,14 +15,20 @@ const MAX_LITERAL_EXPONENT: i32 = 10_000;
 /// and hash alike.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Number {
+    /// An integer that fits in 64 bits.
     Small(i64),
+    /// Any other integer.
     Big(Arc<IBig>),
+    /// A fraction in lowest terms that is not an integer.
     Ratio(Arc<RBig>),
+    /// A quadratic irrational.
     Surd(Arc<Surd>),
 }
 
 impl Number {
+    /// The integer 0.
     pub const ZERO: Self = Self::Small(0);
+    /// The integer 1.
     pub const ONE: Self = Self::Small(1);
 
     /// The golden ratio.
@@ -51,6 +57,7 @@ impl Number {
         Ok(if shift >= 0 { (digits * scale).into() } else { RBig::from_parts(digits, scale).into() })
     }
 
+    /// The value, if it is an integer that fits in 64 bits.
     pub fn small(&self) -> Option<i64> {
         match self {
             Self::Small(value) => Some(*value),
@@ -58,10 +65,12 @@ impl Number {
         }
     }
 
+    /// Whether it is an integer, of any length.
     pub fn is_integer(&self) -> bool {
         matches!(self, Self::Small(_) | Self::Big(_))
     }
 
+    /// The value, if it is an integer. Nothing is rounded.
     pub fn integer(&self) -> Option<IBig> {
         match self {
             Self::Small(value) => Some(IBig::from(*value)),
@@ -70,6 +79,7 @@ impl Number {
         }
     }
 
+    /// The value, unless it is irrational.
     pub fn rational(&self) -> Option<RBig> {
         match self {
             Self::Ratio(value) => Some(RBig::clone(value)),
@@ -97,7 +107,7 @@ impl Number {
         bits as u64
     }
 
-    /// About how much heap the number holds.
+    /// About how many bytes the number takes on the heap.
     pub fn heap_bytes(&self) -> u64 {
         match self {
             Self::Small(_) => 0,
@@ -118,6 +128,7 @@ impl Number {
         }
     }
 
+    /// The greatest integer that is not above it, exact for irrationals too.
     pub fn floor(&self) -> Self {
         match self {
             Self::Small(_) | Self::Big(_) => self.clone(),
@@ -126,6 +137,7 @@ impl Number {
         }
     }
 
+    /// `-self`, which cannot fail.
     pub fn negated(&self) -> Self {
         match self {
             Self::Small(value) => (-i128::from(*value)).into(),

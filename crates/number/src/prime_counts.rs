@@ -1,4 +1,8 @@
 //! `prime` and `prime_pi`: a list from the sieve of Eratosthenes, and Legendre's recurrence past it.
+//!
+//! Let `S(v)` count the numbers from 2 to `v` that the sieve has not yet struck out. Sieving by a prime `p` with
+//! `p^2 <= v` lowers it by `S(v // p) - S(p - 1)`. After all primes up to `sqrt(n)`, `S(n)` is `prime_pi(n)`, and only
+//! the `2*sqrt(n)` or so arguments of the form `n // i` are ever needed.
 
 use dashu_int::UBig;
 use upto_limits::{Lease, Memory, Meter};
@@ -59,7 +63,7 @@ impl PrimeCounts {
         if k <= self.primes.len() as u64 {
             return Ok(self.primes[k as usize - 1].into());
         }
-        // Jump by the local density until the count is near, then walk.
+        // Primes near `x` are about `ln(x)` apart. Jump by that until the count is near `k`, then test one by one.
         let (mut at, mut count) = (k, 0u64);
         while count == 0 || count.abs_diff(k) > 2000 {
             let jump = (k as f64 - count as f64) * (at as f64).ln();
@@ -78,7 +82,7 @@ impl PrimeCounts {
     }
 }
 
-/// Keeps, for each `v` of the form `n // i`, how many of `2..v` the primes so far have left standing.
+/// `prime_pi(n)`. With `S` as in the header, `low[v]` is `S(v)` and `high[i]` is `S(n // i)`.
 fn count_by_legendre(n: u64, meter: &Meter) -> Result<u64> {
     let root = n.isqrt();
     let _lease = meter.memory().lease(root * 16)?;

@@ -16,8 +16,11 @@ use crate::{Number, Result, undefined};
 /// `rational + factor*sqrt(radicand)`, where `factor` is not 0 and `radicand` is not a square.
 #[derive(Clone, Debug)]
 pub struct Surd {
+    /// The `a` of `a + b*sqrt(d)`.
     pub rational: RBig,
+    /// The `b`, which is not 0.
     pub factor: RBig,
+    /// The `d`, which is not a square but need not be square-free.
     pub radicand: UBig,
 }
 
@@ -41,7 +44,7 @@ impl Surd {
         if let Some(root) = exact_root(&radicand) {
             return RBig::from_parts(root.into(), value.denominator().clone()).into();
         }
-        // Small squares come out for the reader's sake alone.
+        // Small square factors are taken out only so that the number prints more simply.
         let mut outside = IBig::ONE;
         for prime in [2u8, 3, 5, 7, 11, 13] {
             for _ in 0..64 {
@@ -93,6 +96,7 @@ impl Surd {
         (self.rational.numerator() * scaled.denominator(), scaled.numerator().clone(), denominator.into())
     }
 
+    /// `b*sqrt(d)` may be replaced by its floor, since `a` and `c > 0` are integers. It is never an integer itself.
     pub(crate) fn floor(&self) -> IBig {
         let (a, b, c) = self.over_one_denominator();
         let root = IBig::from((b.sqr() * &self.radicand).sqrt());

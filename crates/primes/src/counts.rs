@@ -1,4 +1,7 @@
-//! `prime_pi` and `prime`: counts at the edges of blocks, carried on from the nearest that is known.
+//! `prime_pi` and `prime`, from the number of primes below each boundary between blocks of integers.
+//!
+//! These counts are kept for runs of consecutive blocks. A run is extended by counting the primes of the next block in
+//! the sieve. Far from every run, a new one is started with a count by Legendre's recurrence.
 
 use std::collections::VecDeque;
 

@@ -1,11 +1,14 @@
-//! One number at a time: trial division, then Miller-Rabin and Brent's form of Pollard's rho.
+//! Primality and factors of a single number: trial division, then Miller-Rabin and Brent's form of Pollard's rho.
+//!
+//! The test is exact for 64-bit numbers, and each divisor is a gcd or an exact root, so only the time depends on luck.
 
 use upto_limits::{Halt, Meter};
 
 use crate::Sieved;
 use crate::montgomery::{Ring, inverse, is_odd_prime};
 
-/// An odd prime divides `n` exactly when `n * inverse`, which is then the quotient, is at most `most`.
+/// An odd prime divides `n` exactly when `n * inverse` modulo 2^64 is at most `most`. That product is then the
+/// quotient.
 #[derive(Clone, Copy)]
 struct Divisor {
     prime: u64,
@@ -41,7 +44,7 @@ pub(crate) fn is_prime(n: u64) -> bool {
     if n < 3 || n.is_multiple_of(2) {
         return n == 2;
     }
-    // These reach 61, so what is left is large enough for the test.
+    // These primes go up to 61, so what is left is above 61, as `is_odd_prime` requires.
     match TRIAL[..17].iter().find_map(|divisor| divisor.quotient(n)) {
         Some(quotient) => quotient == 1,
         None => is_odd_prime(n),
@@ -112,7 +115,7 @@ fn proper_divisor(composite: u64, meter: &Meter) -> Result<u64, Halt> {
                 _ => break start,
             }
         };
-        // The batch caught every factor at once; single steps may still part them.
+        // The batch's gcd was the whole number. Repeating it with a gcd at each step may still give a proper divisor.
         let again = std::iter::successors(Some(step(batch_start)), |&x| Some(step(x))).take(BATCH as usize);
         if let Some(shared) = again.map(|x| gcd_with_odd(x.abs_diff(anchor), composite)).find(|&shared| shared > 1)
             && shared < composite

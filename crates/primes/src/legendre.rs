@@ -1,15 +1,19 @@
-//! Counts the primes up to one far number in about `n^(3/4)` steps, and guesses where a far prime lies.
+//! Counts the primes up to `n` in about `n^(3/4)` steps by Legendre's recurrence, and estimates the k-th prime.
+//!
+//! Let `S(v)` count the odd numbers from 3 to `v` that the sieve of Eratosthenes has not yet struck out. Sieving by an
+//! odd prime `p` with `p^2 <= v` lowers it by `S(v / p) - S(p - 1)`, with quotients rounded down. After all primes up
+//! to `sqrt(n)`, `S(n)` counts the odd primes. Only `v <= sqrt(n)` and `v = n / d` for odd `d <= sqrt(n)` are needed.
 
 use upto_limits::{Halt, Meter};
 
-/// Sieves by counts alone: only the odd numbers up to each quotient `n / d` matter.
+/// How many primes are at most `n`.
 pub(crate) fn count_up_to(n: u64, meter: &Meter) -> Result<u64, Halt> {
     if n < 2 {
         return Ok(0);
     }
     let odds = n.isqrt().div_ceil(2) as usize;
     let _lease = meter.memory().lease(12 * odds as u64)?;
-    // How many odd numbers above 1 still stand: up to 2i + 1, and up to n / (2i + 1).
+    // `near[i]` is S(2i + 1), and `far[i]` is S(n / (2i + 1)).
     let mut near: Vec<u32> = (0..odds as u32).collect();
     let mut far: Vec<u64> = (0..odds as u64).map(|i| (n / (2 * i + 1) - 1) / 2).collect();
     for place in 1..odds {

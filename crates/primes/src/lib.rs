@@ -1,8 +1,8 @@
 //! Primes and multiplicative functions of machine words.
 //!
-//! Each function is a [`Sieved`] cut into pages. An argument is answered on its own until its page has
-//! been missed often enough to pay for sieving it, so a sweep runs at the speed of a sieve and
-//! scattered arguments never wait for one.
+//! The values of each [`Sieved`] function form a table, which is cut into pages of consecutive arguments. A value is
+//! computed on its own until its page has been asked for often enough to be worth sieving whole. So consecutive
+//! arguments go at the speed of a sieve, and scattered ones never wait for one.
 //!
 //! Internal to `upto`: nothing here is a stable interface.
 

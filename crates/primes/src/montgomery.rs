@@ -1,4 +1,7 @@
-//! Arithmetic modulo an odd word without division, and the primality test that is built on it.
+//! Montgomery's multiplication modulo an odd word, and the Miller-Rabin test that is built on it.
+//!
+//! A residue `x` is held as `x*2^64`, so a product must be divided by 2^64. Subtracting the multiple of the modulus
+//! that has the same low word makes that division exact, and it is then only a shift.
 
 /// Residues are held multiplied by 2^64.
 pub(crate) struct Ring {
@@ -33,8 +36,8 @@ impl Ring {
         self.minus((product >> 64) as u64, (multiple >> 64) as u64)
     }
 
-    /// Whether the modulus is a strong probable prime to every base. The bases go in step, so that their
-    /// multiplications overlap.
+    /// Whether the modulus is a strong probable prime to each of `bases`. Their powers are computed side by side, so
+    /// that the processor can overlap the multiplications.
     fn passes<const N: usize>(&self, bases: [u64; N]) -> bool {
         let (twos, minus_one) = ((self.modulus - 1).trailing_zeros(), self.modulus - self.one);
         let odd = (self.modulus - 1) >> twos;

@@ -1,4 +1,4 @@
-//! Answers each question from a page if one is at hand or due, and else on its own.
+//! Reads each value from its page, if that is stored or is now worth sieving, and else computes it on its own.
 
 use std::rc::Rc;
 
@@ -23,6 +23,7 @@ pub struct Primes {
 }
 
 impl Primes {
+    /// It starts with nothing sieved. Its work and memory count against `meter`.
     pub fn new(meter: Rc<Meter>) -> Self {
         use Sieved::*;
         let memory = meter.memory();
@@ -37,14 +38,14 @@ impl Primes {
         }
     }
 
-    /// Where each table's [`SLOTS`](crate::SLOTS) entries lie for as long as `self` lives, by the table's
-    /// number. An entry is good until the next call. What a page holds for 0 means nothing unless the
-    /// function is defined there.
+    /// For compiled code: the address of each table's [`SLOTS`](crate::SLOTS) entries, indexed by `Sieved as usize`.
+    /// The addresses hold for as long as `self` lives, but an entry only until the next call. What a page holds for 0
+    /// means nothing unless the function is defined there.
     pub fn directories(&self) -> [*const Entry; Sieved::COUNT] {
         self.pages.each_ref().map(|pages| pages.directory.as_ptr())
     }
 
-    /// Whether [`Self::value`] is sure to take no longer than a few pages do.
+    /// Whether [`Self::value`] is sure to take no longer than sieving a few pages does.
     pub fn is_quick(&self, table: Sieved, n: u64) -> bool {
         match table {
             Sieved::IsPrime => true,
@@ -112,7 +113,8 @@ impl Primes {
         Ok(())
     }
 
-    /// The cofactors of a sweep are slower sweeps, so their pages come to be kept too.
+    /// Divides by the least prime factor repeatedly. As `n` runs through consecutive numbers so does each `n / p`, more
+    /// slowly, so the pages of the cofactors get sieved too.
     fn factorise(&mut self, n: i64) -> Result<(), Halt> {
         assert!(n > 0, "only positive numbers have factors");
         self.factors.clear();

@@ -1,4 +1,7 @@
-//! The pages of one table that are at hand: which page is worth sieving, and which makes way for it.
+//! The cache of one table's pages: when a page is worth sieving, and which is dropped to make room for it.
+//!
+//! A miss is a request for a value whose page is not stored. A page is sieved once its misses have cost about as much
+//! as sieving it would.
 
 use std::collections::VecDeque;
 
@@ -10,10 +13,10 @@ use crate::Sieved;
 pub const SLOTS: usize = 2048;
 /// The most that one table keeps.
 const MOST_BYTES: usize = 64 << 20;
-/// A page that has paid for itself lets this many that follow a kept one be sieved at the first miss.
+/// Once a page has had enough misses, this many more are sieved at their first miss if they follow a stored page.
 const CREDIT: u32 = 31;
 
-/// A page's number plus 1, or 0 for none; and the address of its values.
+/// A page's tag, which is its number plus 1, or 0 for no page; and the address of its values.
 pub type Entry = [u64; 2];
 
 #[derive(Clone, Default)]
@@ -32,7 +35,7 @@ pub(crate) struct Pages {
     slots: Vec<Slot>,
     /// The slots in use, oldest first.
     queue: VecDeque<usize>,
-    /// Grows only when a dropped page is needed again, so a plain sweep keeps little.
+    /// How many pages to keep. It grows only when a dropped page is needed again, so one ascending pass keeps few.
     capacity: usize,
     credit: u32,
     lease: Lease,

@@ -1,4 +1,9 @@
-//! Sieves one page of a table.
+//! Fills one page of a table by a segmented sieve of Eratosthenes.
+//!
+//! Each prime up to the square root of the page's end visits its multiples in the page, and so do its powers where
+//! exponents matter. That leaves at most one prime factor of each number unseen. For `tau`, `totient` and `sigma` it is
+//! found by division. For `omega`, `big_omega` and `mobius` only its presence matters, which a sum of rounded
+//! logarithms decides exactly.
 
 use upto_limits::{Halt, Lease, Memory, Meter};
 
@@ -55,8 +60,9 @@ fn in_blocks<T>(items: &mut [T], primes: &[u32], pass: impl Fn(&mut [T], u64, u6
     large.iter().for_each(|&prime| pass(items, 0, prime.into()));
 }
 
-/// What a prime power adds to the tally of its multiples. The high byte sums `floor(4*log2(prime))`. The
-/// low byte counts all factors if `repeated`, and else distinct primes in one half and squares in the other.
+/// What a prime power adds to the tally of its multiples. The high byte sums `floor(4*log2(prime))`. If `repeated`, the
+/// low byte counts prime factors with multiplicity. Otherwise its low four bits count the distinct primes, and its high
+/// four bits those whose squares divide.
 fn weight(prime: u64, exponent: u64, repeated: bool) -> u16 {
     let count = match exponent {
         _ if repeated => 1,

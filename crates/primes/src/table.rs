@@ -5,23 +5,33 @@ const SIEVE_LIMIT: u64 = 1 << 50;
 const LAST_COUNTED: u64 = 10u64.pow(15);
 const LAST_INDEX: u64 = 10u64.pow(13);
 
-/// A function of one natural number.
+/// A function of one natural number whose values can be sieved a page at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sieved {
+    /// 1 for a prime, and else 0.
     IsPrime,
+    /// The n-th prime, counting 2 as the first.
     Prime,
+    /// How many primes are at most `n`.
     PrimePi,
+    /// The number of distinct prime factors.
     Omega,
+    /// The number of prime factors, with multiplicity.
     BigOmega,
+    /// The Möbius function.
     Mobius,
+    /// The number of divisors.
     Tau,
+    /// Euler's totient function.
     Totient,
+    /// The sum of the divisors.
     Sigma,
     /// The least prime factor of a composite number, and 0 for the others.
     LeastFactor,
 }
 
 impl Sieved {
+    /// How many such functions there are. Each has `self as usize` below this.
     pub const COUNT: usize = Self::LeastFactor as usize + 1;
 
     /// A page holds the values of `2^page_bits` arguments.

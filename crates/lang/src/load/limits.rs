@@ -5,7 +5,7 @@ use crate::Span;
 
 /// UTF-16 text can grow by half when it is decoded, so this admits every file that may be read.
 const MAX_TEXT_BYTES: usize = 24 << 20;
-/// The TOML parser keeps a hundred bytes or so for each.
+/// The TOML parser keeps a hundred bytes or so for each token.
 const MAX_TOML_TOKENS: usize = 2_000_000;
 /// For all the expressions of a spec together.
 pub const MAX_CODE_BYTES: usize = 2 << 20;

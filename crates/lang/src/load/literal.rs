@@ -1,4 +1,4 @@
-//! Values that are spelt out, with no names in them: bounds and recorded counterexamples.
+//! Values that use none of the spec's definitions: bounds and recorded counterexamples.
 
 use upto_limits::Meter;
 use upto_number::{Calculator, Failure, Function, IBig, Number};

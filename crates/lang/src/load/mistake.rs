@@ -11,11 +11,14 @@ pub(super) const MOST_SHOWN: usize = 20;
 
 pub(super) type Outcome<T> = Result<T, Mistake>;
 
+/// One error in a spec, with its place.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mistake {
+    /// The text to underline; the default span if the error has no one place.
     pub span: Span,
+    /// What is wrong, safe to print on a terminal.
     pub message: String,
-    /// The likely mend.
+    /// The likely fix.
     pub help: Option<String>,
 }
 
@@ -62,6 +65,7 @@ impl Mistakes {
         Self { list, source: Box::new(source) }
     }
 
+    /// In the order of the file, without repeats. Those in text from the command line come last.
     pub fn list(&self) -> &[Mistake] {
         &self.list
     }
@@ -71,7 +75,7 @@ impl Mistakes {
         &self.source
     }
 
-    /// The mistakes as [`Source::render`] shows them, with their mends. There is no final line break.
+    /// The mistakes as [`Source::render`] shows them, with their fixes. There is no final line break.
     pub fn render(&self, path: &str) -> String {
         let show =
             |mistake: &Mistake| excerpt(&self.source, path, mistake.span, &mistake.message, mistake.help.as_deref());

@@ -1,8 +1,8 @@
 //! From the text of a spec to a typed [`Program`].
 //!
-//! `read` takes the TOML apart and has `parse` turn its strings into `syntax`; `lower` resolves names
-//! and infers types. After a mistake in reading, lowering reports only what cannot be a consequence
-//! of it, so that one slip does not bring on a train of false reports.
+//! `read` takes the TOML apart and has `parse` turn its strings into `syntax`; `lower` resolves names and infers types.
+//! After a mistake in reading, lowering reports only what cannot be a consequence of it, so that one mistake does not
+//! cause many false reports.
 
 mod limits;
 mod literal;
@@ -31,6 +31,7 @@ const STACK_BYTES: usize = 32 << 20;
 pub struct LoadOptions {
     /// Names of constants, each with the expression that replaces it.
     pub set: Vec<(String, String)>,
+    /// An expression to load along with the spec, as `Program::question`.
     pub question: Option<Question>,
     /// Without it, a `[data]` table that names a file is a mistake.
     pub files: Option<Arc<dyn DataFiles>>,
@@ -45,8 +46,11 @@ pub trait DataFiles: std::fmt::Debug + Send + Sync {
 /// An expression to evaluate, with the `for` and `where` of a claim.
 #[derive(Clone, Debug, Default)]
 pub struct Question {
+    /// In the spec language. It may have any type.
     pub expression: String,
+    /// The text of `--for`, which declares the variables.
     pub domain: Option<String>,
+    /// The text of `--where`.
     pub filter: Option<String>,
 }
 
@@ -69,7 +73,7 @@ fn lower_reading(reading: read::Reading, source: &Source) -> Result<Program, Vec
     if mistakes.is_empty() {
         return lowered;
     }
-    // Any word of a `define` that did not parse may have been meant to get a definition there.
+    // If part of `define` did not parse, any name in it may have been defined there, so is not reported as undefined.
     let words: Option<FxHashSet<&str>> = broken_define.map(|define| parse::words(source, define).collect());
     let is_independent = |mistake: &Mistake| {
         let name = source.written(mistake.span);
@@ -79,7 +83,7 @@ fn lower_reading(reading: read::Reading, source: &Source) -> Result<Program, Vec
     Err(mistakes)
 }
 
-/// Makes the depth that is accepted independent of the caller's stack.
+/// Runs `work` on a thread with a large stack, so that how deeply a spec may nest does not depend on the caller.
 fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
     std::thread::scope(|scope| match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),

@@ -1,9 +1,13 @@
-//! Finding recursions with no way out.
+//! Finds recursions that have no base case.
+//!
+//! The definitions that may finish are found as a least fixed point: one may finish if some path through its body calls
+//! only those that may. Any other calls back on every path, so has no value at any argument. Conditions are not
+//! evaluated, so a recursion that passes this check may still be endless.
 
 use super::mistake::{Mistake, listed};
 use crate::{Callee, Clause, Collection, Definition, Expr, Kind, Reducer, Span};
 
-/// A call that evaluation cannot get past: the definition, and where it is called.
+/// An unavoidable call of a definition that is not known to finish: that definition, and the place of the call.
 type Obstacle = Option<(usize, Span)>;
 
 /// One mistake for each cycle of definitions in which every path calls back.
@@ -29,7 +33,7 @@ pub(super) fn endless(definitions: &[Definition]) -> Vec<Mistake> {
         }
     }
 
-    // Following the obstacles leads from the mere callers of a cycle into the cycle itself.
+    // A definition that cannot finish may only call into a cycle, so follow the obstacles to the cycle itself.
     let mut mistakes = Vec::new();
     let mut visited = finishes.clone();
     for mut id in 0..definitions.len() {

@@ -63,7 +63,7 @@ pub enum Form {
     Comprehension(Box<Comprehension>),
 }
 
-/// Also a move, which may have no parts.
+/// A body with its `for` and `if` parts. A move has this form too, and may have no parts.
 #[derive(Debug)]
 pub struct Comprehension {
     pub body: Syntax,

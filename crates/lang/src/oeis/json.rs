@@ -48,7 +48,8 @@ fn several(text: &str, entries: &[Value]) -> Fault {
     Fault { line: line_of(text, "number", 1), cause }
 }
 
-/// The line of a key, after passing over `skipped` uses of it. Parsed JSON keeps no places.
+/// The line of a key, after passing over `skipped` uses of it. The text is searched, since parsed JSON has no line
+/// numbers.
 fn line_of(text: &str, key: &str, skipped: usize) -> Option<usize> {
     let (start, _) = text.match_indices(&format!("\"{key}\"")).nth(skipped)?;
     Some(text[..start].matches('\n').count() + 1)

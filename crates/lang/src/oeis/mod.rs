@@ -20,6 +20,7 @@ pub struct Sequence {
     pub terms: Vec<String>,
     /// 45 for A000045.
     pub number: Option<u32>,
+    /// The entry's one-line description. A b-file has none.
     pub name: Option<String>,
 }
 
@@ -28,6 +29,7 @@ pub struct Sequence {
 pub struct Fault {
     /// Counted from 1; `None` if the fault is the whole file's.
     pub line: Option<usize>,
+    /// What is wrong, in words for the user.
     pub cause: String,
 }
 
@@ -81,7 +83,8 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(all.map(str::trim)).filter(|(_, line)| !line.is_empty())
 }
 
-/// Whether the text is an integer with nothing to interpret. A leading zero betrays digits in groups, as in `1,000`.
+/// Whether the text is a decimal integer. Leading zeros are refused, since they suggest that a number such as `1,000`
+/// was split at its comma.
 pub(crate) fn is_plain_integer(text: &str) -> bool {
     let digits = text.strip_prefix(['-', '−']).unwrap_or(text);
     digits == "0"
@@ -100,7 +103,7 @@ fn comma_separated(text: &str) -> Result<Vec<String>, BadInput> {
     text.split(',').map(|written| term(written.trim())).collect()
 }
 
-/// The margin leaves room for the index of every term.
+/// The largest absolute value of a first index. It is far enough inside `i64` that no later index overflows.
 pub(crate) const MAX_OFFSET: u64 = 1 << 62;
 
 fn index(what: &str, text: &str) -> Result<i64, BadInput> {
@@ -108,7 +111,7 @@ fn index(what: &str, text: &str) -> Result<i64, BadInput> {
     index.ok_or_else(|| format!("the {what} {} is not an integer between -2^62 and 2^62", quoted(text)).into())
 }
 
-/// In the OEIS's `a,b`, only `a` is an index.
+/// The OEIS writes an offset as `a,b`, where `a` is the index of the first term. `b` is not needed.
 fn offset(text: &str) -> Result<i64, BadInput> {
     index("offset", text.split_once(',').map_or(text, |(first, _)| first).trim())
 }

@@ -1,7 +1,8 @@
 //! A hash of the mathematics of a claim, a definition or a game, with all that it uses.
 //!
-//! Comments, layout, titles, bounds, and the names and order of definitions do not count. Stored reports and state
-//! files hold these hashes, so every word that is written here is fixed for ever. None comes from a Rust name.
+//! The expressions are written out in a fixed prefix notation, and that text is hashed with SHA-256. Comments, layout,
+//! titles, bounds, and the names and order of definitions do not count. Stored reports and state files hold these
+//! hashes, so no word that is written here may ever change, and none is derived from a Rust name.
 
 use std::fmt::{Display, Write};
 
@@ -12,7 +13,7 @@ use crate::{
     Relation, Type,
 };
 
-/// In hexadecimal.
+/// The SHA-256 hash, in hexadecimal.
 pub fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
@@ -148,7 +149,7 @@ impl Writer {
         self.exprs(expr.children());
     }
 
-    /// The shape alone; the expressions inside are written by whoever holds the clauses.
+    /// Writes only the structure of the clauses. The caller writes the expressions inside them.
     fn clauses(&mut self, clauses: &[Clause]) {
         for clause in clauses {
             match clause {

@@ -1,4 +1,4 @@
-//! Writes a call out as its definition's body, with the same value and the same errors.
+//! Inlining: replaces a call by its definition's body, with the same value and the same errors.
 
 use crate::{Definition, Expr, Kind, Pattern, Type};
 

@@ -21,44 +21,60 @@ pub use self::tuple_shaped::{Leaf, TupleShaped};
 pub use self::value::{Type, Value};
 use crate::{Source, Span};
 
+/// All that a spec defines and claims.
 #[derive(Clone, Debug, Default)]
 pub struct Program {
+    /// The spec's `title`, for reports.
     pub title: Option<String>,
+    /// Where the spec says that its mathematics comes from. The spec's own text is in `text`.
     pub source: Option<String>,
+    /// The spec's `description`, for reports.
     pub description: Option<String>,
+    /// The functions and constants, indexed by `DefId`. Named collections are written out where they are used.
     pub definitions: Vec<Definition>,
     /// The names that `--set` can replace.
     pub constants: Vec<String>,
+    /// Indexed by `GameId`.
     pub games: Vec<Game>,
+    /// Indexed by `DataId`.
     pub data: Vec<Data>,
     /// In the order written.
     pub claims: Vec<Claim>,
     /// An expression from the command line. Its `holds` may have any type.
     pub question: Option<Claim>,
+    /// The text that spans point into.
     pub text: Source,
 }
 
 /// A function or a constant, with its clauses joined into one body.
 #[derive(Clone, Debug)]
 pub struct Definition {
+    /// As the spec writes it.
     pub name: String,
+    /// The number of parameters; 0 for a constant.
     pub arity: usize,
     /// The type of each slot. The parameters come first.
     pub frame: Vec<Type>,
+    /// The type of its value.
     pub result: Type,
+    /// Tries the base cases first, and then the general clause.
     pub body: Expr,
 }
 
 /// A game with `like` and `octal` written out as ordinary moves.
 #[derive(Clone, Debug)]
 pub struct Game {
+    /// The `NAME` of `[game.NAME]`.
     pub name: String,
+    /// How many parameters select the game from its family. No move changes them.
     pub parameters: usize,
+    /// How many natural numbers make up a position.
     pub coordinates: usize,
     /// The type of each slot. The parameters come first, then the coordinates.
     pub frame: Vec<Type>,
     /// Evaluated before the moves; where it holds they are not evaluated.
     pub terminal: Option<Expr>,
+    /// The options of a position are those of all these families together.
     pub moves: Vec<Move>,
     /// Whether the rules use `split`, or have an octal digit of 4 or more.
     pub splits: bool,
@@ -67,39 +83,53 @@ pub struct Game {
 /// A family of options. An option is dropped if any of its parts has a negative coordinate.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Move {
+    /// The `for` and `if` parts. Each case that they give is one option.
     pub clauses: Vec<Clause>,
     /// The positions whose sum is the option: one, unless it is a `split`. Each is a number if the
     /// game has one coordinate, and else a tuple.
     pub parts: Vec<Expr>,
 }
 
+/// Published terms of a sequence or a table.
 #[derive(Clone, Debug)]
 pub struct Data {
+    /// The `NAME` of `[data.NAME]`.
     pub name: String,
     /// 1 for a list, 2 for a table.
     pub arity: usize,
     /// In the order published.
     pub terms: Vec<Number>,
-    /// For each index, its place in `terms`. The second half of a list's index is 0.
+    /// For each index, its place in `terms`. The index `n` of a list is stored as `(n, 0)`.
     pub places: BTreeMap<(i64, i64), usize>,
 }
 
+/// A statement to check at each point of a domain.
+///
+/// A point gives a value to each variable. A variable with no upper end is called swept, and the size of a point is the
+/// greatest of its swept variables.
 #[derive(Clone, Debug)]
 pub struct Claim {
+    /// The `NAME` of `[claim.NAME]`.
     pub name: String,
     /// Such as `for n >= 1, where odd(n): a(n) > n/2`.
     pub statement: String,
+    /// The claim's `description`, for reports.
     pub description: Option<String>,
+    /// Where the spec says that the claim comes from.
     pub source: Option<String>,
     /// The line of the file that holds `[claim.NAME]`.
     pub line: usize,
     /// The names of the variables, in the order written. They fill the frame's first slots.
     pub variables: Vec<String>,
+    /// The type of each slot.
     pub frame: Vec<Type>,
+    /// The declarations in `for`, in order. Each may use the variables before it.
     pub domain: Vec<Binding>,
     /// The `where` condition.
     pub filter: Option<Expr>,
+    /// What is claimed at each point that passes the filter.
     pub holds: Expr,
+    /// How far the spec asks for it to be checked.
     pub bound: Bound,
     /// The recorded counterexample: a value for each variable.
     pub counterexample: Option<Vec<Value>>,
@@ -107,17 +137,31 @@ pub struct Claim {
     pub counterexample_span: Span,
 }
 
+/// One declaration in a claim's `for`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Binding {
     /// The integers from `least` on. `n > e` is `floor(e) + 1` and `n >= e` is `ceil(e)`.
-    Swept { slot: Slot, least: Expr },
+    Swept {
+        /// The variable.
+        slot: Slot,
+        /// Its first value, an integer that may depend on earlier variables.
+        least: Expr,
+    },
     /// The distinct items of a finite collection, ascending.
-    Finite { pattern: Pattern, collection: Collection },
+    Finite {
+        /// The variable, or a tuple of variables.
+        pattern: Pattern,
+        /// It may depend on earlier variables.
+        collection: Collection,
+    },
 }
 
+/// Which sizes of a claim are to be checked.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Bound {
+    /// Every size up to and including this one.
     UpTo(IBig),
+    /// Every size, which takes a proof.
     All,
 }
 
@@ -132,12 +176,14 @@ impl Bound {
 }
 
 impl Game {
+    /// How many arguments its functions take: the parameters, then the coordinates.
     pub fn arity(&self) -> usize {
         self.parameters + self.coordinates
     }
 }
 
 impl Data {
+    /// The term at an index of `arity` integers; `None` if the data has none there.
     pub fn get(&self, index: &[i64]) -> Option<&Number> {
         self.places.get(&(index[0], index.get(1).copied().unwrap_or(0))).map(|&place| &self.terms[place])
     }
@@ -157,6 +203,7 @@ impl Claim {
         self.domain.iter().filter_map(slot).collect()
     }
 
+    /// Whether no variable is swept, so that there are finitely many points.
     pub fn is_finite(&self) -> bool {
         self.swept().is_empty()
     }
@@ -200,6 +247,7 @@ impl Program {
         }
     }
 
+    /// The type of the value of a call.
     pub fn result_of(&self, callee: Callee) -> Type {
         match callee {
             Callee::Definition(id) => self.definitions[id.0].result.clone(),

@@ -1,4 +1,4 @@
-//! What an expression can come to evaluate: the one walk through calls, for every analysis that needs it.
+//! Which definitions, games and data a claim or a definition depends on: reachability in the graph of calls.
 
 use std::collections::BTreeSet;
 
@@ -100,7 +100,7 @@ impl Program {
         reachable(called_by(id), |caller| if through(caller) { called_by(caller) } else { Vec::new() })
     }
 
-    /// Whether a definition can come to call itself.
+    /// Whether a definition calls itself, directly or through other definitions.
     pub fn recurs(&self, id: DefId) -> bool {
         self.reached_from(id, |_| true).contains(&id)
     }

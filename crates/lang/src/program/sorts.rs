@@ -1,7 +1,7 @@
-//! The gate by which a fast method says which types it takes.
+//! The check that a claim uses only the types that a fast method supports.
 //!
-//! Each method lists its sorts, and is refused a claim that has any other. So a new type starts in the reference alone,
-//! and comes to each fast method only when someone adds it there.
+//! Each method lists the sorts that it supports, and declines a claim that has any other. So a type that is added to
+//! the language is left to the reference evaluator until a method lists it.
 
 use crate::{Claim, Expr, Inapplicable, Item, Kind, Program, Type};
 

@@ -49,6 +49,7 @@ macro_rules! traversals {
         }
 
         impl Clause {
+            /// The expressions of its collection, or its condition.
             pub fn $name(&$($mut)? self) -> Vec<&$($mut)? Expr> {
                 match self {
                     Self::For(_, collection) => collection.$name(),
@@ -58,6 +59,7 @@ macro_rules! traversals {
         }
 
         impl Collection {
+            /// The outermost expressions inside it, those of both branches of an `if` included.
             pub fn $name(&$($mut)? self) -> Vec<&$($mut)? Expr> {
                 match self {
                     Self::Range(low, high) => [low].into_iter().chain(high).collect(),
@@ -77,50 +79,62 @@ traversals!(children, expressions, iter);
 traversals!(children_mut, expressions_mut, iter_mut, mut);
 
 impl Expr {
+    /// A constant. Like the other constructors here, it gives the expression no place in the text.
     pub fn constant(value: impl Into<Value>) -> Self {
         Kind::Constant(value.into()).into()
     }
 
+    /// The variable in this slot.
     pub fn local(slot: Slot) -> Self {
         Kind::Local(slot).into()
     }
 
+    /// An operator or a built-in function at these arguments.
     pub fn apply(function: Function, args: impl Into<Vec<Expr>>) -> Self {
         Kind::Apply(function, args.into()).into()
     }
 
+    /// A call of something that the spec defines.
     pub fn call(callee: Callee, args: impl Into<Vec<Expr>>) -> Self {
         Kind::Call(callee, args.into()).into()
     }
 
+    /// The comparison of `left` with `right`.
     pub fn compare(relation: Relation, left: Expr, right: Expr) -> Self {
         Kind::Compare(relation, Box::new([left, right])).into()
     }
 
+    /// `if condition then ... else otherwise`.
     pub fn branch(condition: Expr, then: Expr, otherwise: Expr) -> Self {
         Kind::If(Box::new([condition, then, otherwise])).into()
     }
 
+    /// `let pattern = value; body`.
     pub fn bind(pattern: Pattern, value: Expr, body: Expr) -> Self {
         Kind::Let(pattern, Box::new([value, body])).into()
     }
 
+    /// `reducer(body for ... if ...)`.
     pub fn fold(reducer: Reducer, clauses: Vec<Clause>, body: Expr) -> Self {
         Kind::Fold(Box::new(Fold { reducer, clauses, body })).into()
     }
 
+    /// `self and other`, where `other` is evaluated only if `self` is true.
     pub fn and(self, other: Expr) -> Self {
         Self::branch(self, other, Self::constant(false))
     }
 
+    /// `self or other`, where `other` is evaluated only if `self` is false.
     pub fn or(self, other: Expr) -> Self {
         Self::branch(self, Self::constant(true), other)
     }
 
+    /// `not self`.
     pub fn negation(self) -> Self {
         Self::branch(self, Self::constant(false), Self::constant(true))
     }
 
+    /// The value, if this node is a constant. Nothing is evaluated.
     pub fn as_constant(&self) -> Option<&Value> {
         if let Kind::Constant(value) = &self.kind { Some(value) } else { None }
     }
@@ -147,6 +161,7 @@ impl Expr {
         test(self) || self.children().into_iter().any(|child| child.contains(test))
     }
 
+    /// Whether the variable in `slot` occurs in it.
     pub fn uses(&self, slot: Slot) -> bool {
         self.contains(&|expr| expr.kind == Kind::Local(slot))
     }
@@ -180,6 +195,7 @@ impl Claim {
 }
 
 impl Clause {
+    /// The collections that a `for` may range over; none for an `if`.
     pub fn collections(&self) -> Vec<&Collection> {
         if let Self::For(_, collection) = self { collection.leaves() } else { Vec::new() }
     }
@@ -197,6 +213,7 @@ impl Collection {
 }
 
 impl Pattern {
+    /// The slots that it binds, from left to right.
     pub fn slots(&self) -> Vec<Slot> {
         match self {
             Self::Bind(slot) => vec![*slot],

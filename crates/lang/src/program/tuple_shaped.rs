@@ -13,7 +13,7 @@ pub trait TupleShaped: Clone {
     /// The parts, if it is a tuple.
     fn as_tuple(&self) -> Option<&[Self]>;
 
-    /// The value of a leaf, if it has just one. It is never asked of a tuple.
+    /// The exact value of a leaf, if it stands for only one. It is never called on a tuple.
     fn exact_leaf(&self) -> Option<Value>;
 
     /// The parts of a tuple; a leaf is its own one part.
@@ -21,7 +21,8 @@ pub trait TupleShaped: Clone {
         self.as_tuple().unwrap_or(std::slice::from_ref(self))
     }
 
-    /// One part of a value whose type is a tuple. A leaf of that type says "unknown", which is so of each part too.
+    /// One part of a value whose type is a tuple. A leaf of that type stands for an unknown tuple, so it is returned
+    /// for each part, which is unknown too.
     fn part(&self, index: usize) -> Self {
         self.as_tuple().map_or(self, |parts| &parts[index]).clone()
     }
@@ -31,7 +32,7 @@ pub trait TupleShaped: Clone {
         self.as_tuple().map_or_else(|| vec![self], |parts| parts.iter().flat_map(Self::leaves).collect())
     }
 
-    /// The value, if it has just one.
+    /// The exact value, if it stands for only one, as an interval of length 0 does.
     fn exact(&self) -> Option<Value> {
         match self.as_tuple() {
             Some(parts) => parts.iter().map(Self::exact).collect::<Option<_>>().map(Value::tuple),
@@ -48,7 +49,7 @@ pub trait TupleShaped: Clone {
         }
     }
 
-    /// Takes the value apart into the frame.
+    /// Stores the value's parts in the slots that `pattern` binds.
     #[inline]
     fn assign<Slot: From<Self>>(self, pattern: &Pattern, frame: &mut [Slot]) {
         match pattern {

@@ -5,10 +5,14 @@ use std::sync::Arc;
 
 use upto_number::Number;
 
+/// The type of an expression, which is known once the spec is loaded.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
+    /// True or false.
     Truth,
+    /// Any exact number. Integers have no type of their own.
     Number,
+    /// The type of each part.
     Tuple(Vec<Type>),
 }
 
@@ -25,16 +29,21 @@ impl Type {
 /// Values of one type are ordered: numbers by size, `false` first, tuples part by part.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Value {
+    /// True or false.
     Truth(bool),
+    /// An integer, a fraction or a quadratic irrational.
     Number(Number),
+    /// The parts are shared, so a copy is cheap.
     Tuple(Arc<Vec<Value>>),
 }
 
 impl Value {
+    /// The tuple of these parts.
     pub fn tuple(parts: Vec<Value>) -> Self {
         Self::Tuple(Arc::new(parts))
     }
 
+    /// False for every value but the truth value `true`.
     pub fn is_true(&self) -> bool {
         matches!(self, Self::Truth(true))
     }
@@ -61,6 +70,7 @@ impl Value {
         crate::TupleShaped::parts(self)
     }
 
+    /// Its type, with those of its parts.
     pub fn ty(&self) -> Type {
         match self {
             Self::Truth(_) => Type::Truth,
@@ -69,7 +79,7 @@ impl Value {
         }
     }
 
-    /// About how much heap the value holds.
+    /// About how many bytes the value takes on the heap.
     pub fn heap_bytes(&self) -> u64 {
         match self {
             Self::Truth(_) => 0,

@@ -1,7 +1,7 @@
-//! The places at which an interpreter can be helped, and the type of one that is not.
+//! The hooks through which an interpreter can be sped up.
 //!
-//! [`Reference`](super::Reference) is the interpreter with [`Unaided`], which holds nothing and answers nothing. Every
-//! cross-check takes that type, so no speed-up and no compiled code can come between it and the definitions.
+//! [`Reference`](super::Reference) is the interpreter with [`Unaided`], whose hooks do nothing. Every cross-check takes
+//! that type, so no speed-up and no compiled code can affect its answers.
 
 use upto_limits::Halt;
 use upto_number::{Function, Number};
@@ -23,7 +23,7 @@ pub trait Aid: Sized {
         None
     }
 
-    /// The value of a call that is at hand, asked for before the memo.
+    /// The value of a call, if it is already stored. This is tried before the memo.
     #[inline(always)]
     fn recall(&mut self, _: Callee, _args: &[Value]) -> Option<Value> {
         None
@@ -63,7 +63,7 @@ pub trait Shortcuts {
     }
 }
 
-/// Shortcuts alone: all but the calls that they answer is still evaluated plainly.
+/// With shortcuts as the only aid, everything but the calls that they answer is evaluated plainly.
 impl Aid for Box<dyn Shortcuts + '_> {
     fn call(interpreter: &mut Interpreter<Self>, callee: Callee, args: &[Value]) -> Step<Option<Value>> {
         Ok(Shortcuts::call(&mut *interpreter.aid, callee, args)?)

@@ -1,7 +1,9 @@
-//! Calls: the memo, and the driver that keeps deep recursion on the heap.
+//! Calls: the memo of their values, and recursion of any depth on a machine stack of bounded size.
 //!
-//! A call made too deep in the machine stack unwinds to a call in its upper half. That one makes
-//! the deep call first, and starts again; the memo lets it get further each time.
+//! When a call is made too deep, evaluation is abandoned back to an enclosing call in the shallower half of the stack.
+//! That one puts the deep call on a list, makes it first, and starts again. Values depend only on arguments, so
+//! starting again is harmless, and the memo lets each attempt get further. A call that is listed twice depends on
+//! itself, and is reported as a cycle.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use upto_limits::{Halt, Lease, Memory};
@@ -9,17 +11,18 @@ use upto_limits::{Halt, Lease, Memory};
 use super::{Aid, Call, Fault, Interpreter, Step, Unwind, frame_with, undefined};
 use crate::{Ask, Callee, GameQuery, Span, Value};
 
-/// Open evaluations on the machine stack, each of some hundreds of bytes.
+/// How many evaluations may be nested on the machine stack. Each takes some hundreds of bytes.
 pub(crate) const MAX_DEPTH: usize = 1200;
-/// A table entry at its emptiest, while the table doubles, and the allocation of its key.
+/// The worst-case cost of one entry of the memo: its share of a hash table that is being doubled, and its key.
 const ENTRY_BYTES: u64 = 160;
 
 pub(super) struct Memo {
     values: FxHashMap<Callee, FxHashMap<Vec<Value>, Value>>,
     bytes: u64,
     lease: Lease,
-    /// What may be kept from one point to the next, and what the last point left.
+    /// How many bytes may be kept from one point to the next.
     allowance: u64,
+    /// How many bytes were in use after the last point.
     kept: u64,
 }
 
@@ -73,6 +76,8 @@ impl<A: Aid> Interpreter<'_, A> {
             .flat_map(|(callee, calls)| calls.iter().map(|(args, value)| (*callee, &args[..], value)))
     }
 
+    /// Runs `task` to a value or a fault. If it meets a cycle, it is run again one call at a time, to name the cycle's
+    /// steps.
     pub(super) fn drive<T>(&mut self, mut task: impl FnMut(&mut Self) -> Step<T>) -> Result<T, Fault> {
         let mut result = task(self);
         if matches!(result.as_ref().map_err(AsRef::as_ref), Err(Unwind::Cycle)) {
@@ -179,6 +184,7 @@ impl<A: Aid> Interpreter<'_, A> {
         }
     }
 
+    /// Evaluates a call from its definition or its game's rules, without looking it up or remembering it.
     pub(crate) fn by_rule(&mut self, callee: Callee, args: &[Value]) -> Step<Value> {
         self.depth += 1;
         let value = match callee {

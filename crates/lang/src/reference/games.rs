@@ -1,4 +1,8 @@
-//! Grundy values by their definition: the mex over every listed option.
+//! Grundy values by their definition: the mex of the values of all the options.
+//!
+//! An option that is a sum of positions has the xor of their values, by the Sprague-Grundy theorem. That fails in
+//! misère play, so loading refuses misère questions about games that split. In misère play a position with no option
+//! has the value 1.
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow::Continue;
@@ -78,12 +82,12 @@ impl<A: Aid> Interpreter<'_, A> {
         Ok(if values.is_empty() && query.play == Play::Misere { 1 } else { mex(&values) }.into())
     }
 
-    /// The Grundy value from the mex rule at this one position, whatever gives the options' values.
+    /// The Grundy value by the mex rule at this one position. The options' values may come from the memo or the aid.
     pub fn grundy_from_options(&mut self, query: GameQuery, args: &[Value]) -> Result<Value, super::Fault> {
         self.drive(|this| this.grundy(query, args))
     }
 
-    /// Shows `visit` each option, as the positions whose sum it is. It may see one more than once.
+    /// Calls `visit` with each option, as the positions whose sum it is. An option may come more than once.
     pub fn visit_options(
         &mut self,
         game: GameId,

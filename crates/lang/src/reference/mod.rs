@@ -22,9 +22,12 @@ use crate::{Callee, Expr, Kind, Program, Span, Value};
 pub enum Fault {
     /// The mathematics has no value here.
     Undefined {
+        /// The reason, in words for the user.
         message: String,
+        /// The expression that has no value.
         span: Span,
     },
+    /// The work was stopped, or ran out of steps or memory.
     Halted(Halt),
 }
 
@@ -47,7 +50,7 @@ type Call = (Callee, Vec<Value>);
 pub enum Unwind {
     /// It has no value.
     Fault(Fault),
-    /// The machine stack is deep enough: this call must be made from higher up.
+    /// The machine stack is too deep: this call must be made first, from a shallower place.
     Needs(Call),
     /// A call was found to need itself.
     Cycle,
@@ -85,7 +88,7 @@ pub struct Interpreter<'p, A> {
     pub(crate) aid: A,
     /// How many evaluations are open on the machine stack.
     pub(crate) depth: usize,
-    /// Set while a cycle is being spelled out, one call at a time.
+    /// Set while the steps of a cycle are being found, one call at a time, for the error message.
     pub(crate) tracing_cycle: bool,
     remainders_of_fractions: Vec<Span>,
 }
@@ -114,10 +117,12 @@ impl<'p, A: Aid> Interpreter<'p, A> {
         }
     }
 
+    /// The program whose expressions it evaluates.
     pub fn program(&self) -> &'p Program {
         self.program
     }
 
+    /// The limits that its work counts against.
     pub fn meter(&self) -> &Rc<Meter> {
         &self.meter
     }
@@ -127,7 +132,8 @@ impl<'p, A: Aid> Interpreter<'p, A> {
         self.calculator.assumptions()
     }
 
-    /// Each place at which `%` has so far divided a fraction by an integer above 1.
+    /// Each place at which `%` has so far divided a fraction by an integer above 1. The checker warns of these, since a
+    /// congruence may have been meant.
     pub fn remainders_of_fractions(&self) -> &[Span] {
         &self.remainders_of_fractions
     }
@@ -137,6 +143,7 @@ impl<'p, A: Aid> Interpreter<'p, A> {
         self.drive(|this| this.eval(expr, frame))
     }
 
+    /// The value of a definition, game function or data table at these arguments.
     pub fn call(&mut self, callee: Callee, args: &[Value]) -> Result<Value, Fault> {
         self.drive(|this| this.eval_call(callee, args.to_vec(), Span::default()))
     }

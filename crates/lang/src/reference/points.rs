@@ -1,4 +1,7 @@
 //! The points of a claim, in the order that defines the first counterexample.
+//!
+//! The size of a point is the greatest of its swept variables, those with no upper end. Points are ordered by size, and
+//! those of one size lexicographically, with the variables in the order declared.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -14,14 +17,18 @@ use crate::{Binding, Claim, Value};
 pub enum Outcome {
     /// `where` leaves the point out.
     Skipped,
+    /// `holds` is true.
     Holds,
+    /// `holds` is false: the point is a counterexample.
     Fails,
 }
 
 /// A fault, with the variables that had values when it came.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FaultAt {
+    /// The values of the first variables; not of all, if the fault was in the domain.
     pub point: Vec<Value>,
+    /// Why evaluation gave no value.
     pub fault: Fault,
 }
 
@@ -38,6 +45,7 @@ fn declared(claim: &Claim, level: usize) -> usize {
 }
 
 impl<'p, A: Aid> Interpreter<'p, A> {
+    /// Evaluates `where` and then `holds` at a point, which is taken to lie in the domain.
     pub fn test(&mut self, claim: &Claim, point: &[Value]) -> Result<Outcome, Fault> {
         let frame = &mut frame_with(point, claim.frame.len());
         if let Some(filter) = &claim.filter
@@ -120,8 +128,8 @@ impl<'p, A: Aid> Interpreter<'p, A> {
         Ok(true)
     }
 
-    /// A point of the given size, with each choice made by `pick` from a count; `None` if the choices
-    /// lead to no point.
+    /// A point of the given size, where `pick(count)` makes each choice by giving a number below `count`. `None` if the
+    /// choices lead to no point.
     pub fn pick_point(
         &mut self,
         claim: &Claim,

@@ -1,4 +1,7 @@
-//! Recurrences whose every term needs the one before: filled upwards, with only the recent terms kept.
+//! Recurrences in which every term needs the one before (chains), computed in ascending order of index.
+//!
+//! The recursion would compute all these terms anyway, so no new error can arise. If the rule looks back only a fixed
+//! distance, only the latest terms are kept, and a request for an older one starts the chain again.
 
 use std::collections::VecDeque;
 
@@ -11,7 +14,7 @@ use crate::{Callee, Value};
 
 /// Terms kept beyond the look-back, since a claim often looks a little further.
 const SPARE_TERMS: usize = 16;
-/// A place in the queue just after it doubles.
+/// The cost of one term in the queue at its worst, just after the queue's capacity has doubled.
 const TERM_BYTES: u64 = 2 * size_of::<Value>() as u64;
 
 pub(super) struct Terms {

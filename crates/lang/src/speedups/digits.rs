@@ -1,4 +1,7 @@
-//! Membership in `digits`, and folds over them, with one look at each distinct digit.
+//! Membership in `digits`, and `any`, `all`, `count` and `sum` over them, with one evaluation for each distinct digit.
+//!
+//! Equal digits give equal terms, so each term is multiplied by the count of its digit. Digits are taken in the order
+//! of their first appearance, as plain evaluation would meet them.
 
 use std::ops::ControlFlow::{Break, Continue};
 
@@ -16,7 +19,8 @@ fn digit_arguments(collection: &Collection) -> Option<&[Expr]> {
     }
 }
 
-/// A comparison of the variable with a constant. It cannot fail, so digits may meet it in any order.
+/// The body as a test of a digit, if it compares the variable with a constant. That cannot fail, so the digits may be
+/// tested in any order.
 fn as_plain_test(body: &Expr, slot: Slot) -> Option<impl Fn(i64) -> bool> {
     let Kind::Compare(relation, sides) = &body.kind else { return None };
     let constant = sides[1].as_small().filter(|_| sides[0].kind == Kind::Local(slot))?;
@@ -56,7 +60,7 @@ impl Interpreter<'_, Speedups<'_>> {
                 let term = match this.eval(&fold.body, frame)? {
                     Value::Truth(truth) if Some(truth) == decisive => return Ok(Break(())),
                     Value::Truth(truth) => i64::from(truth).into(),
-                    // Whether unrelated roots meet in a sum depends on its order.
+                    // Whether a sum of different square roots is an error depends on its order, so evaluate plainly.
                     Value::Number(Number::Surd(_)) => return Ok(Break(())),
                     value => value.number().clone(),
                 };

@@ -1,4 +1,4 @@
-//! The exact fallback of a sweep: the interpreter, with quicker ways to the same values and errors.
+//! The interpreter with quicker ways to the same values and errors. A search uses it where no faster method applies.
 //!
 //! It has its own type, [`Exact`], so it cannot be passed where a cross-check asks for the reference.
 
@@ -93,7 +93,7 @@ impl Aid for Speedups<'_> {
         Shortcuts::remembers(&*self.shortcuts, callee)
     }
 
-    /// It should if it has computed again much of what it last forgot.
+    /// The memo should grow if over a quarter of a sample of the calls that it last forgot have been computed again.
     fn wants_a_larger_memo<'c>(&mut self, calls: impl Iterator<Item = (Callee, &'c [Value])>) -> bool {
         let hashes = calls.map(|call| rustc_hash::FxBuildHasher.hash_one(call));
         let sample: FxHashSet<u64> = hashes.filter(|hash| hash % 61 == 0).collect();

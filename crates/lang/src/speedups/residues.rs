@@ -1,4 +1,6 @@
-//! `x % m`, where `x` is a sum or product with powers in it, without the powers.
+//! `x % m`, where `x` is a sum or product with powers in it, without computing the powers in full.
+//!
+//! Reduction modulo `m` respects sums and products of integers, so each long power may be replaced by its residue.
 
 use upto_number::{Function, Number};
 
@@ -6,7 +8,7 @@ use super::Speedups;
 use crate::reference::{Interpreter, Step};
 use crate::{Expr, Kind, Span, Value};
 
-/// An integer whose arithmetic waits for the modulus.
+/// An integer expression whose operands are evaluated, and whose operations are put off until the modulus is known.
 enum Deferred {
     Integer(Number),
     Apply(Function, Vec<Deferred>, Span),
@@ -59,7 +61,7 @@ impl Interpreter<'_, Speedups<'_>> {
         Ok(parts?.map(|parts| Deferred::Apply(*function, parts, expr.span)))
     }
 
-    /// A short number that is congruent to the deferred one.
+    /// A number that is congruent to the deferred one, with each long power reduced.
     fn congruent(&mut self, deferred: Deferred, modulus: &Number) -> Step<Number> {
         let (function, parts, span) = match deferred {
             Deferred::Integer(number) => return Ok(number),

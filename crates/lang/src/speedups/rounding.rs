@@ -1,4 +1,6 @@
-//! Arithmetic whose result is only rounded or compared, and so needs no gcd.
+//! Arithmetic whose result is only rounded or compared.
+//!
+//! Neither depends on a fraction being in lowest terms, so the gcds, which are most of the cost, are skipped.
 
 use std::borrow::Cow;
 
@@ -72,7 +74,7 @@ impl Interpreter<'_, Speedups<'_>> {
             if !is_equation {
                 return Ok(None);
             }
-            // Reduced fractions are equal part by part, where their order takes two products.
+            // Reduced fractions are equal only if their parts are, which is cheaper to test than their order.
             let equal = self.eval(&sides[0], frame)? == self.eval(&sides[1], frame)?;
             return Ok(Some((equal == (relation == Relation::Equal)).into()));
         }

@@ -9,7 +9,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, BadInput> {
         [0xef, 0xbb, 0xbf, rest @ ..] => utf8(rest),
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        // A spec starts with an ASCII character, so a zero byte gives the order away.
+        // A spec starts with an ASCII character, so the place of the zero byte shows the byte order.
         [1..=0x7f, 0, ..] => utf16(bytes, u16::from_le_bytes),
         [0, 1..=0x7f, ..] => utf16(bytes, u16::from_be_bytes),
         _ => utf8(bytes),

@@ -5,7 +5,7 @@ use crate::{Source, Span};
 /// How many characters of a long line are shown on each side of the underlined text, and of that text.
 const CONTEXT: usize = 70;
 
-/// The text with everything that could steer a terminal, or that cannot be seen, spelt out.
+/// The text with control characters and invisible ones escaped, so that it is safe to print on a terminal.
 pub(crate) fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {

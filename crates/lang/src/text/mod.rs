@@ -7,7 +7,7 @@ mod source;
 pub use encoding::decode;
 pub use source::{Source, Span};
 
-/// What is wrong with a piece of input. Whoever passed it in knows its place, and adds that.
+/// What is wrong with a piece of input. The caller knows where the input came from, and adds that.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct BadInput(String);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// A stretch of expression text. The default is empty, for code that nobody wrote.
+/// A range of bytes in a `Source`. The default is empty, and marks an expression that has no place in the text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
     pub(crate) start: u32,
@@ -36,7 +36,7 @@ pub struct Source {
     arguments: Vec<(Span, String)>,
 }
 
-/// A span as its author sees it.
+/// Where a span lies in what the user typed: the file, or one command-line option.
 pub(crate) struct Place<'a> {
     /// The command-line option, if the text is not the file.
     pub option: Option<&'a str>,
@@ -56,7 +56,7 @@ impl Place<'_> {
 }
 
 impl Source {
-    /// Offsets in `file` are spans as they stand.
+    /// The file comes first, so an offset in `file` is also an offset in the source.
     pub(crate) fn new(file: &str) -> Self {
         Self { text: format!("{file}\n"), file_length: file.len(), anchors: vec![(0, 0)], arguments: Vec::new() }
     }

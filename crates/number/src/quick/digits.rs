@@ -20,12 +20,14 @@ pub struct Digits {
 }
 
 impl Digits {
+    /// `None` unless `value` is a natural number and `base` is an integer from 2 to 256.
     pub fn new(value: &Number, base: &Number) -> Option<Self> {
         let base = u64::try_from(base.small()?).ok().filter(|base| (2..=LARGEST_BASE).contains(base))?;
         Some(Self { value: value.integer()?.try_into().ok()?, base, per_word: u64::MAX.ilog(base) })
     }
 
-    /// Whether a digit passes the test. Most long numbers show one among their last few.
+    /// Whether some digit passes the test. The lowest digits are tried first, since in a long number one of them
+    /// usually does.
     pub fn any(mut self, test: impl Fn(i64) -> bool, meter: &Meter) -> Result<bool, Halt> {
         let full_word = self.base.pow(self.per_word);
         for _ in 0..GLANCES {
@@ -69,14 +71,14 @@ impl Digits {
     fn spell<'d>(&self, mut word: u64, digits: &'d mut [u8; 64]) -> &'d [u8] {
         let digits = &mut digits[..self.per_word as usize];
         for digit in digits.iter_mut().rev() {
-            // Division by a constant is a multiplication.
+            // Base 10 is singled out because the compiler turns division by a constant into a multiplication.
             let rest = if self.base == 10 { word / 10 } else { word / self.base };
             (*digit, word) = ((word - rest * self.base) as u8, rest);
         }
         digits
     }
 
-    /// The digits in groups of a word, the highest first, found by halving.
+    /// The digits in base `base^per_word`, the highest first, found by splitting the number in halves repeatedly.
     fn words(&self, meter: &Meter) -> Result<Vec<u64>, Halt> {
         let (mut powers, mut power) = (Vec::new(), UBig::from(self.base.pow(self.per_word)));
         while power <= self.value {

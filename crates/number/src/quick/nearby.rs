@@ -1,4 +1,7 @@
-//! Powers, factorials, binomials and Fibonacci numbers, from a recent value at a near argument.
+//! Powers, factorials, binomials and Fibonacci numbers, from a recent value at a nearby argument.
+//!
+//! A search asks for `f(n + 1)` soon after `f(n)`. An exact identity such as `(n + 1)! = (n + 1)*n!` then gives the new
+//! value by operations in which one operand is short.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -45,6 +48,7 @@ impl<K: PartialEq, V> Recent<K, V> {
     }
 }
 
+/// The latest few values of each of these functions.
 pub struct Nearby {
     meter: Rc<Meter>,
     powers: Recent<(Number, i64), Number>,
@@ -55,6 +59,7 @@ pub struct Nearby {
 }
 
 impl Nearby {
+    /// It starts with no values. Its work and memory count against `meter`.
     pub fn new(meter: Rc<Meter>) -> Self {
         let (powers, factorials, binomials) = (Recent::new(), Recent::new(), Recent::new());
         Self { meter, powers, factorials, binomials, fibonacci: Recent::new() }
@@ -67,7 +72,7 @@ impl Nearby {
         Some(match (function, args) {
             (Function::Power, [base, Small(exponent @ 16..)]) if !matches!(base, Small(-1..=1)) => {
                 let bits = base.bits().saturating_mul(*exponent as u64);
-                // Each of a surd's four parts adds to its powers.
+                // A surd's powers can grow several times faster than `bits` suggests, so its limit is lower.
                 let (least, most) = match base {
                     Number::Surd(_) => (0, MAX_BITS / 16),
                     _ => (LEAST_POWER_BITS, MAX_BITS / 2),
@@ -96,7 +101,7 @@ impl Nearby {
         };
         let near = self.powers.nearest(exponent / 8, |(other, at)| (other == base).then(|| (exponent - at).abs()));
         let value = match near {
-            // These are shifts.
+            // A power of a power of 2 is a shift, which is quicker afresh.
             _ if matches!(base, Small(base) if base.count_ones() == 1) => return afresh(exponent),
             Some((&(_, at), value)) if at == exponent => value.clone(),
             Some((&(_, at), value)) if at < exponent => value.times(&afresh(exponent - at)?)?,

@@ -38,6 +38,7 @@ impl From<&Number> for Unreduced {
 }
 
 impl Unreduced {
+    /// The same number in lowest terms, at the cost of the gcds.
     pub fn reduced(&self, meter: &Meter) -> Result<Number, Halt> {
         meter.spend((self.bits() / 64).pow(2))?;
         let part = |above: &IBig| RBig::from_parts_signed(above.clone(), self.over.clone());
@@ -99,6 +100,7 @@ impl Unreduced {
         self.factor.sqr() * &self.radicand
     }
 
+    /// `-self`.
     pub fn negated(self) -> Self {
         Self { whole: -self.whole, factor: -self.factor, ..self }
     }
@@ -112,6 +114,7 @@ impl Unreduced {
         larger.cmp(&IBig::ZERO)
     }
 
+    /// The greatest integer that is not above it, found exactly by an integer square root.
     pub fn floor(self, meter: &Meter) -> Result<Number, Halt> {
         meter.spend(product_cost(self.bits()))?;
         let root = IBig::from(self.root_squared().sqrt());

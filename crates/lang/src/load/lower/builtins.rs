@@ -53,7 +53,7 @@ pub fn find(name: &str) -> Option<Builtin> {
     all().find(|(known, _)| *known == name).map(|(_, builtin)| builtin)
 }
 
-/// The mend for an undefined name that is usual in papers or in other systems.
+/// The fix for an undefined name that is usual in papers or in other systems.
 pub fn mend_for(name: &str, is_called: bool) -> Option<String> {
     let advice = |text: &str| Some(text.to_owned());
     let builtin = match (name, name.to_lowercase().replace('_', "").as_str(), is_called) {

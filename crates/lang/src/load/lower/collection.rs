@@ -12,7 +12,8 @@ use crate::load::mistake::{Mistake, Outcome};
 use crate::load::syntax::{Form, Name, Syntax};
 use crate::{Callee, Collection, DefId, Expr, Kind, Pattern, Slot, Span};
 
-/// Collections that each use the one before twice would otherwise fill the memory.
+/// The most nodes that writing out named collections may make. If each of several uses the one before it twice, the
+/// size grows exponentially.
 pub const EXPANSION_BUDGET: usize = 3_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -96,7 +96,8 @@ impl Lowerer<'_> {
         Ok(cases)
     }
 
-    /// Brings the named parameters into sight, and gives the test of the literal ones.
+    /// Puts the named parameters in scope, and gives the test that the arguments match the literal ones, if there are
+    /// any.
     fn match_parameters(&mut self, clause: &Equation, slots: &[Slot]) -> Outcome<Option<Expr>> {
         let (mut named, mut tests) = (Vec::new(), Vec::new());
         for (parameter, &slot) in clause.parameters.iter().zip(slots) {

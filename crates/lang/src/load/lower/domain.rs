@@ -28,7 +28,7 @@ enum Extension<'s> {
 }
 
 impl Lowerer<'_> {
-    /// Leaves the variables in sight, in the first slots.
+    /// The claim's variables take the first slots, and stay in scope afterwards.
     pub(super) fn domain(&mut self, items: &[Syntax]) -> Outcome<Vec<Binding>> {
         let declarations = items.iter().map(|item| self.declaration(item)).collect::<Outcome<Vec<_>>>()?;
         let variables: Vec<_> = declarations.iter().flat_map(|(binder, _)| binder.names()).collect();

@@ -66,7 +66,7 @@ impl Lowerer<'_> {
         Ok((Expr::fold(reducer, clauses, body), result))
     }
 
-    /// Leaves the variables of the `for` parts in sight.
+    /// The variables of the `for` parts stay in scope afterwards.
     pub(super) fn clauses(&mut self, parts: &[Part], extent: Extent) -> Outcome<Vec<Clause>> {
         let clause = |part: &Part| match part {
             Part::If(condition) => Ok(Clause::If(self.typed(condition, TRUTH, "if")?)),

@@ -45,14 +45,14 @@ pub fn rules<'a>(games: &'a [GameSyntax], names: &Names) -> Result<Vec<Rules<'a>
     if mistakes.is_empty() { Ok(all) } else { Err(mistakes) }
 }
 
-/// A game, the one that it is like, and so on.
+/// A game, the game that its `like` names, and so on.
 fn ancestry(mut id: usize, games: &[GameSyntax], names: &Names) -> Outcome<Vec<usize>> {
     let mut line = vec![id];
     while let Some(like) = &games[id].like {
         let Some(Global::Game(parent)) = names.find(like) else { return Err(unknown(like, games)) };
         id = parent.0;
         if let Some(entry) = line.iter().position(|&earlier| earlier == id) {
-            // Starting from the first game makes it one mistake, whichever game leads here.
+            // Start the cycle at its first game, so that it is reported once, whichever game leads into it.
             let mut cycle = line.split_off(entry);
             let first = (0..cycle.len()).min_by_key(|&step| cycle[step]).unwrap_or(0);
             cycle.rotate_left(first);

@@ -1,4 +1,4 @@
-//! From syntax to the typed program: names are resolved and types inferred in one pass.
+//! Lowering: the translation from syntax to the typed program. Names are resolved and types inferred in one pass.
 
 mod builtins;
 mod call;
@@ -24,7 +24,7 @@ use super::syntax::Spec;
 use crate::text::excerpt::quoted;
 use crate::{Claim, Definition, Expr, Program, Source, Span, Type};
 
-/// Something lowered whose frame must wait until the whole spec has had its say on the types.
+/// A lowered game or claim. The types in its frame are settled only once the whole spec has been lowered.
 struct Draft<T> {
     item: T,
     frame: Vec<Ty>,

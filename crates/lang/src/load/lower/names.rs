@@ -50,7 +50,8 @@ impl<'a> Names<'a> {
             groups[group].push(equation);
         }
 
-        // Until they are sorted, all count as values: that is enough for hiding the built-ins.
+        // Until the collections are found, every definition counts as a value. That is enough to hide built-ins of the
+        // same name.
         let mut names = Self::default();
         names.own.extend(group_of.iter().map(|(&name, &group)| (name, Global::Definition(DefId(group)))));
         let games = spec.games.iter().enumerate().map(|(id, game)| (&game.name, Global::Game(GameId(id))));
@@ -79,7 +80,7 @@ impl<'a> Names<'a> {
         Ok(names)
     }
 
-    /// A definition is a collection if one of its results is, be it through other definitions.
+    /// A definition is a collection if one of its results is, directly or through other definitions.
     fn find_collections(&self, groups: &[Clauses<'a>]) -> Vec<bool> {
         let mut passed_on_by = vec![Vec::new(); groups.len()];
         let mut found = Vec::new();
@@ -102,7 +103,8 @@ impl<'a> Names<'a> {
         are_collections
     }
 
-    /// Whether a result of `syntax` is a collection. `on_definition` hears of results that are left to a definition.
+    /// Whether a result of `syntax` is a collection. Where a result is a call of a definition, `on_definition` is told
+    /// which. `hidden` holds the local names, which hide global ones.
     pub fn yields_collection<'s>(
         &self,
         syntax: &'s Syntax,

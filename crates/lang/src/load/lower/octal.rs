@@ -7,7 +7,8 @@ use super::scope::Scope;
 use super::types::NUMBER;
 use crate::{Clause, Collection, Expr, Move, Pattern, Relation, Slot, Span};
 
-/// The digit at place `k` tells how many heaps may be left when `k` counters are taken from `heap`.
+/// The digit at place `k` says what may be left when `k` counters are taken from `heap`: its bit 1 allows nothing, its
+/// bit 2 one heap, and its bit 4 two heaps, none of them empty.
 pub fn moves(digits: &[u8], code: Span, heap: Slot, scope: &mut Scope) -> Vec<Move> {
     let apply = |function, left, right| at(code, Expr::apply(function, [left, right]));
     let mut moves = Vec::new();

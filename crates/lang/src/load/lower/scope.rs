@@ -16,10 +16,10 @@ const MAX_LOWERED_DEPTH: usize = MAX_DEPTH + 50;
 #[derive(Default)]
 pub struct Scope {
     pub frame: Vec<Ty>,
-    /// The variables in sight, innermost last.
+    /// The variables in scope, innermost last.
     pub visible: Vec<(String, Slot)>,
     pub depth: usize,
-    /// The depth of the definitions that are waiting for this one.
+    /// The total depth of the callers whose lowering is suspended until this definition is lowered.
     pub waiting_depth: usize,
     /// The named collections that are being written out.
     pub expanding: Vec<usize>,
@@ -57,7 +57,7 @@ pub fn check_distinct<'n>(names: impl IntoIterator<Item = &'n Name>) -> Outcome<
 }
 
 impl Lowerer<'_> {
-    /// Runs `work` some `levels` further down the tree. The variables that it declares go out of sight after it.
+    /// Runs `work` some `levels` further down the tree. The variables that it declares go out of scope after it.
     pub(super) fn nested<T>(
         &mut self,
         levels: usize,
@@ -121,7 +121,7 @@ impl Lowerer<'_> {
     fn undefined(&self, name: &Name, is_called: bool) -> Mistake {
         let text = name.text.as_str();
         let mistake = Mistake::new(name.span, not_defined(text));
-        // Comparing thousands of names with thousands of others takes long, for mends that nobody sees.
+        // Looking for a similar name is slow, and only the first mistakes are shown.
         if self.mistakes.len() > 5 * MOST_SHOWN {
             return mistake;
         }

@@ -1,4 +1,7 @@
 //! Types that are still being inferred, and their unification.
+//!
+//! Each unknown type is a variable, and each use of a value is an equation between types, solved by first-order
+//! unification with an occurs check. A definition has one type for all its uses. A type left unknown is a number.
 
 use crate::Type;
 

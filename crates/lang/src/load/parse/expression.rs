@@ -198,7 +198,7 @@ impl Parser<'_> {
         const FORM: &str = "let v = e; body";
         let binder = self.binder()?;
         self.expect("=", FORM)?;
-        // As in `let v = e in v > 0`, where the slip is the `in` and not the chain.
+        // As in `let v = e in v > 0`, where the real mistake is `in` for `;`.
         let value = self.enclosed().map_err(|mistake| match mistake.message.as_str() {
             IN_DOES_NOT_CHAIN => mistake.help(format!("the form is `{FORM}`")),
             _ => mistake,

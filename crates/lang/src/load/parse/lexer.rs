@@ -21,7 +21,7 @@ pub enum Token<'a> {
 const KEYWORDS: &[&str] =
     &["and", "else", "false", "for", "if", "iff", "implies", "in", "let", "not", "or", "then", "true"];
 
-/// A sign comes before those that it starts with.
+/// The first match counts, so a sign must come before any that is a prefix of it.
 const SIGNS: &[&str] = &[
     "==", "!=", "<=", ">=", "//", "..", "<", ">", "=", "+", "-", "*", "/", "%", "^", "(", ")", "{", "}", ",", ";", ".",
 ];
@@ -85,7 +85,8 @@ pub fn tokens(source: &Source, whole: Span) -> Vec<(Token<'_>, Span)> {
     tokens
 }
 
-/// Whether `rest` starts with `#` as in PARI's `2*#divisors(n)`. As a comment, it would make the next line the operand.
+/// Whether `rest` starts with the length operator `#`, as in PARI's `2*#divisors(n)`. Read as a comment, it would
+/// silently make the next line the operand.
 fn is_length_sign(rest: &str, before: Option<&(Token, Span)>, source: &Source, end: u32) -> bool {
     let Some((Token::Symbol(sign), span)) = before else { return false };
     let gap = source.written(Span { start: span.end, end: end - rest.len() as u32 });

@@ -13,7 +13,7 @@ use super::mistake::{Mistake, Outcome};
 use super::syntax::{Comprehension, Equation, Form, Name, Parameter, Syntax};
 use crate::{Source, Span};
 
-/// Runs `rule`, which must use up the text. `on_comma` is the mend if a comma is left over.
+/// Runs `rule`, which must use up the text. `on_comma` is the fix if a comma is left over.
 fn whole<T>(source: &Source, span: Span, on_comma: &str, rule: impl FnOnce(&mut Parser) -> Outcome<T>) -> Outcome<T> {
     let mut parser = Parser::new(source, span);
     let parsed = rule(&mut parser)?;

@@ -1,4 +1,4 @@
-//! Mends for notation that people bring from papers and from other languages.
+//! Suggested fixes for notation that people bring from papers and from other languages.
 
 const FOREIGN_SIGNS: &[(&[&str], &str)] = &[
     (&["&&", "∧", "/\\"], "write the word `and`"),
@@ -49,13 +49,13 @@ const FOREIGN_SIGNS: &[(&[&str], &str)] = &[
     (&["\"", "'", "“", "”", "‘", "’"], "an expression holds no quotes or primes; check where the string ends"),
 ];
 
-/// The longest foreign sign that `text` starts with, and its mend.
+/// The longest foreign sign that `text` starts with, and its fix.
 pub fn foreign_sign(text: &str) -> Option<(&'static str, &'static str)> {
     let signs = FOREIGN_SIGNS.iter().flat_map(|(signs, help)| signs.iter().map(move |sign| (*sign, *help)));
     signs.filter(|(sign, _)| text.starts_with(sign)).max_by_key(|(sign, _)| sign.len())
 }
 
-/// The mend for a raised or lowered character. Unicode counts some of them as letters, but no name has them.
+/// The fix for a superscript or subscript. Unicode counts some of them as letters, but no name may have them.
 pub fn script(character: char) -> Option<&'static str> {
     match character {
         '₀'..='ₜ' | 'ᵢ'..='ᵪ' | 'ⱼ' => Some("a term is written `a(n)`"),
@@ -66,7 +66,7 @@ pub fn script(character: char) -> Option<&'static str> {
     }
 }
 
-/// The mend for a character that is neither known nor a foreign sign.
+/// The fix for a character that is neither known nor a foreign sign.
 pub fn stray(character: char) -> &'static str {
     script(character).unwrap_or(match character {
         '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{feff}' => {
@@ -76,7 +76,7 @@ pub fn stray(character: char) -> &'static str {
     })
 }
 
-/// The mend for a word or sign that stands where an operator should.
+/// The fix for a word or sign that stands where an operator should.
 pub fn in_place_of_operator(written: &str) -> Option<&'static str> {
     Some(match written.to_lowercase().as_str() {
         "mod" | "modulo" | "rem" => {

@@ -61,7 +61,7 @@ impl SpecReader<'_> {
         Some(Data { name: name.text.clone(), arity: if layout == Layout::List { 1 } else { 2 }, terms, places })
     }
 
-    /// The file's own offset and its terms. They may come from a stranger's report, so they are checked again.
+    /// The file's own offset and its terms. They may come from an untrusted report, so they are checked again.
     fn file_terms(&self, name: &Name, file: Span, files: Option<&dyn DataFiles>) -> Outcome<(i64, Vec<Number>)> {
         let path = self.source.written(file);
         let refuse = |why: &str| {

@@ -17,7 +17,7 @@ pub const TOP_KEYS: &[&str] = &["title", "source", "description", "format", "def
 
 pub const CLAIM_KEYS: &[&str] = &["for", "where", "holds", "bound", "counterexample", "description", "source"];
 
-/// Words that people use for a key and that spelling alone would not lead to it.
+/// For each key, synonyms that people write in its place, and that the search for misspellings would not find.
 const OTHER_WORDS: &[(&str, &[&str])] = &[
     ("define", &["definitions", "definition", "defs", "def", "functions", "let"]),
     ("claim", &["conjecture", "conjectures", "theorem", "check"]),
