@@ -48,7 +48,7 @@ pub(crate) struct Emitter<'a, 'b> {
     blueprint: &'a Blueprint<'a>,
     plan: &'a Plan,
     /// The function that computes a missing value, for each store.
-    computers: Vec<FuncRef>,
+    table_fillers: Vec<FuncRef>,
     /// Arrays whose addresses the code holds.
     arrays: &'b mut Vec<Box<[i64]>>,
     context: Value,
@@ -71,7 +71,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
     pub(crate) fn new(
         mut b: FunctionBuilder<'b>,
         blueprint: &'a Blueprint<'a>,
-        computers: Vec<FuncRef>,
+        table_fillers: Vec<FuncRef>,
         arrays: &'b mut Vec<Box<[i64]>>,
     ) -> (Self, Vec<Value>) {
         let (entry, exit) = (b.create_block(), b.create_block());
@@ -88,7 +88,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
                 b,
                 blueprint,
                 plan,
-                computers,
+                table_fillers,
                 arrays,
                 context,
                 exit,
@@ -190,11 +190,17 @@ impl<'a, 'b> Emitter<'a, 'b> {
         self.leave_if(raised, Status::Stopped);
     }
 
-    /// Raises the meter's flag that says that a new point has begun.
+    /// Raises the meter's flag that says that a new point has begun. It is nearly always raised already, and a load
+    /// costs a quick point far less than a store does.
     fn announce_point(&mut self) {
-        let flag = self.b.ins().load(I64, TRUSTED, self.context, offset_of!(Context, new_point) as i32);
-        let raised = self.b.ins().iconst(I8, 1);
-        self.b.ins().store(TRUSTED, raised, flag, 0);
+        let flag = self.b.ins().load(I64, FIXED, self.context, offset_of!(Context, new_point) as i32);
+        let raised = self.b.ins().atomic_load(I8, TRUSTED, flag);
+        let is_lowered = self.b.ins().icmp_imm_s(IntCC::Equal, raised, 0);
+        self.when(is_lowered, true, |this| {
+            let one = this.b.ins().iconst(I8, 1);
+            this.b.ins().store(TRUSTED, one, flag, 0);
+            Some(())
+        });
     }
 
     fn load_field(&mut self, offset: usize) -> Value {

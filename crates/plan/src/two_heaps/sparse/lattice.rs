@@ -29,12 +29,12 @@ const CHECKED_CELLS: usize = 512;
 
 /// The moves that take `start` from the heaps, and then `stride` any number of times. A step has no stride.
 #[derive(Clone, Copy, Debug)]
-struct Family {
+struct MoveFamily {
     start: Cell,
     stride: Option<Cell>,
 }
 
-impl Family {
+impl MoveFamily {
     fn all_of(rules: &SlidingGame) -> Vec<Self> {
         let slides = [(1, 0), (0, 1)].into_iter().chain(rules.has_diagonal().then_some((1, 1)));
         let slides = slides.map(|(x, y)| Self { start: Cell { x, y }, stride: Some(Cell { x, y }) });
@@ -67,7 +67,7 @@ impl Family {
 #[derive(Debug)]
 struct Atom {
     rules: SlidingGame,
-    families: Vec<Family>,
+    families: Vec<MoveFamily>,
     value: u32,
     mirrored: bool,
 }
@@ -81,6 +81,14 @@ impl Atom {
     fn is_terminal(&self, cell: Cell) -> bool {
         self.rules.terminals().binary_search(&cell).is_ok()
     }
+}
+
+/// Negative if a slide from a lattice cell could reach the cell. A slide keeps a heap, or their difference, a multiple
+/// of the spacing; and only a remainder of 0, less 1, is negative.
+#[inline(always)]
+fn slide_line_sign(&[x, y, _]: &[i64; 3], spacing: u64) -> i64 {
+    let low_bits = spacing as i64 - 1;
+    ((x & low_bits) - 1) | ((y & low_bits) - 1) | (((x - y) & low_bits) - 1)
 }
 
 /// The streamed cells that could be options of lattice cells.
@@ -99,7 +107,7 @@ impl LatticeAudit {
     pub(super) fn new(plan: &SparsePlan, is_complete: bool) -> Self {
         let atom = |feed: &super::Feed| {
             let rules = plan.sources[feed.source].rules.clone();
-            Atom { families: Family::all_of(&rules), rules, value: feed.value, mirrored: feed.mirrored }
+            Atom { families: MoveFamily::all_of(&rules), rules, value: feed.value, mirrored: feed.mirrored }
         };
         Self {
             atoms: plan.feeds.iter().map(atom).collect(),
@@ -115,26 +123,34 @@ impl LatticeAudit {
         let on_a_line = |atom: &Atom| {
             atom.families.iter().any(|family| family.line_to(atom.position(cell)) & (self.spacing - 1) == 0)
         };
-        self.atoms.iter().any(on_a_line)
+        if self.has_only_slides { slide_line_sign(cell, self.spacing) < 0 } else { self.atoms.iter().any(on_a_line) }
     }
 
-    /// Must be shown every cell of the stream, once and in order.
-    pub(super) fn observe(&mut self, cells: &[[i64; 3]]) {
+    /// Must be shown every cell of the stream, once and in order. The cells come in groups of `IMAGES`: each alone,
+    /// or each followed by its mirror image, which halves the cost.
+    pub(super) fn observe<const IMAGES: usize>(&mut self, cells: &[[i64; 3]]) {
         let Some(last) = cells.last() else { return };
         while SIZES_PER_SQUARE * self.spacing * self.spacing < last[0].max(last[1]) as u64 {
             self.spacing *= 2;
             self.kept = std::mem::take(&mut self.kept).into_iter().filter(|cell| self.is_watched(cell)).collect();
         }
-        // `is_watched` for rows, columns and diagonals, without branches: only a remainder of 0, less 1, is negative.
-        let low_bits = self.spacing as i64 - 1;
-        let sign = |&[x, y, _]: &[i64; 3]| ((x & low_bits) - 1) | ((y & low_bits) - 1) | (((x - y) & low_bits) - 1);
-        for group in cells.chunks(8) {
-            if !self.has_only_slides || group.iter().fold(0, |signs, cell| signs | sign(cell)) < 0 {
-                for cell in group {
-                    if self.is_watched(cell) {
-                        self.kept.push(*cell);
-                    }
-                }
+
+        let (groups, rest) = cells.as_chunks::<16>();
+        for group in groups {
+            let signs =
+                (0..16 / IMAGES).fold(0, |signs, index| signs | slide_line_sign(&group[index * IMAGES], self.spacing));
+            if signs < 0 || !self.has_only_slides {
+                self.keep_watched(group);
+            }
+        }
+        self.keep_watched(rest);
+    }
+
+    #[inline(never)]
+    fn keep_watched(&mut self, cells: &[[i64; 3]]) {
+        for cell in cells {
+            if self.is_watched(cell) {
+                self.kept.push(*cell);
             }
         }
     }
@@ -255,7 +271,7 @@ mod tests {
         let cells: Vec<_> =
             cells.into_iter().filter_map(|cell| if far(&cell) { spoil(cell) } else { Some(cell) }).collect();
         let mut audit = LatticeAudit::new(&plan, true);
-        cells.chunks(1000).for_each(|batch| audit.observe(batch));
+        cells.chunks(1000).for_each(|batch| audit.observe::<1>(batch));
         audit.check(LAST as u64)
     }
 

@@ -42,14 +42,19 @@ impl Support {
             let batch = Batch { shells: prepared.into_iter().map(Prepared::solve).collect(), feeds: &self.feeds };
             let is_plain = self.feeds.iter().all(|feed| batch.shells[feed.source].exceptions(feed.value).is_empty());
             let given_before = cells.len();
+            let atoms_agree = is_plain && batch.atoms_agree(self.symmetric);
             match self.feeds.len() {
-                _ if is_plain && batch.atoms_agree(self.symmetric) => batch.copy(self.symmetric, cells),
+                _ if atoms_agree => batch.copy(self.symmetric, cells),
                 2 if is_plain => batch.merge::<2>(cells),
                 3 if is_plain => batch.merge::<3>(cells),
                 4 if is_plain => batch.merge::<4>(cells),
                 _ => batch.sort(cells),
             }
-            self.audit.observe(&cells[given_before..]);
+            if atoms_agree && self.symmetric {
+                self.audit.observe::<2>(&cells[given_before..]);
+            } else {
+                self.audit.observe::<1>(&cells[given_before..]);
+            }
         }
         Ok(())
     }
