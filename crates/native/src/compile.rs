@@ -50,7 +50,7 @@ struct Compiler<'a> {
     owner: Owner,
     blueprint: Blueprint<'a>,
     /// For each store, the function that computes a missing value.
-    computers: Vec<FuncId>,
+    table_fillers: Vec<FuncId>,
 }
 
 impl Compiler<'_> {
@@ -62,9 +62,10 @@ impl Compiler<'_> {
         let Owner { module, arrays } = &mut self.owner;
         let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
         context.func.signature = module.declarations().get_function_decl(id).signature.clone();
-        let computers = self.computers.iter().map(|&id| module.declare_func_in_func(id, &mut context.func)).collect();
+        let table_fillers =
+            self.table_fillers.iter().map(|&id| module.declare_func_in_func(id, &mut context.func)).collect();
         let builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-        let (mut emitter, params) = Emitter::new(builder, &self.blueprint, computers, arrays);
+        let (mut emitter, params) = Emitter::new(builder, &self.blueprint, table_fillers, arrays);
         body(&mut emitter, &params);
         emitter.finish().finalize(module.target_config());
         Ok(module.define_function(id, &mut context)?)
@@ -95,22 +96,22 @@ pub(crate) fn compile(shared: &Shared, layouts: &[Layout], sizes: (i128, i128)) 
     let mut module = JITModule::new(JITBuilder::with_flags(&flags, default_libcall_names())?);
     let Shared { plan, stores, precision, .. } = shared;
     let word = AbiParam::new(if *precision == Precision::Wide { I128 } else { I64 });
-    let mut computers = Vec::new();
+    let mut table_fillers = Vec::new();
     for spec in stores {
         // This convention has registers for a status and a 128-bit result on every target.
         let mut signature = Signature::new(CallConv::Tail);
         signature.params = [vec![AbiParam::new(I64)], vec![word; spec.key_words]].concat();
         signature.returns = vec![AbiParam::new(I64), word];
-        computers.push(module.declare_anonymous_function(&signature)?);
+        table_fillers.push(module.declare_anonymous_function(&signature)?);
     }
     let call_conv = module.isa().default_call_conv();
     let blueprint = Blueprint { plan, stores, layouts, precision: *precision, sizes, call_conv };
     let mut compiler =
-        Compiler { owner: Owner { module: ManuallyDrop::new(module), arrays: Vec::new() }, blueprint, computers };
+        Compiler { owner: Owner { module: ManuallyDrop::new(module), arrays: Vec::new() }, blueprint, table_fillers };
 
     let mut stored_calls = Vec::new();
     for (store, spec) in stores.iter().enumerate() {
-        compiler.define(compiler.computers[store], |emitter, params| emitter.computer(store, params))?;
+        compiler.define(compiler.table_fillers[store], |emitter, params| emitter.compute_and_keep(store, params))?;
         stored_calls.push(compiler.entry(|emitter| emitter.single_call(spec.callee, true))?);
     }
     let has_loops = !plan.claim.domain.is_empty() || plan.claim.variables.is_empty();

@@ -15,7 +15,7 @@ const NODES_OF_A_LOOKUP: usize = 10;
 const DEEPEST_LOOPS: usize = 32;
 
 /// A running estimate of the size of the code, in expression nodes.
-struct Scales<'p> {
+struct CodeSize<'p> {
     plan: &'p Plan,
     nodes: usize,
     most_nodes: usize,
@@ -28,16 +28,17 @@ pub(crate) fn check(plan: &Plan) -> Result<(), Inapplicable> {
         _ => matches!(storage, Storage::Table(_)),
     };
     let tables = plan.storage.iter().filter(is_table).count();
-    let mut scales = Scales { plan, nodes: 0, most_nodes: MOST_NODES.min(MOST_NODES_TIMES_TABLES / tables.max(1)) };
+    let mut size_so_far =
+        CodeSize { plan, nodes: 0, most_nodes: MOST_NODES.min(MOST_NODES_TIMES_TABLES / tables.max(1)) };
     let bodies = plan.storage.keys().flat_map(|callee| match callee {
         Callee::Definition(id) => vec![&plan.program.definitions[id.0].body],
         Callee::Game(query) => plan.program.games[query.game.0].expressions(),
         Callee::Data(_) => Vec::new(),
     });
-    plan.claim.expressions().into_iter().chain(bodies).try_for_each(|expr| scales.add(expr, 0))
+    plan.claim.expressions().into_iter().chain(bodies).try_for_each(|expr| size_so_far.add(expr, 0))
 }
 
-impl Scales<'_> {
+impl CodeSize<'_> {
     fn add(&mut self, expr: &Expr, mut loops: usize) -> Result<(), Inapplicable> {
         match &expr.kind {
             Kind::Constant(_) => return Ok(()),

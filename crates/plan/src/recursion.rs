@@ -120,7 +120,7 @@ pub(crate) fn as_chain(definition: &Definition, id: DefId) -> Option<Chain> {
 fn needs_previous(expr: &Expr, id: DefId, from: &mut Option<i64>) -> bool {
     match &expr.kind {
         Kind::Call(Callee::Definition(callee), args) if *callee == id && offset_from(&args[0], 0) == Some(-1) => true,
-        Kind::If(parts) => match in_the_end(&parts[0], from) {
+        Kind::If(parts) => match eventual_truth(&parts[0], from) {
             Some(holds) => needs_previous(&parts[if holds { 1 } else { 2 }], id, from),
             None => {
                 needs_previous(&parts[0], id, from)
@@ -141,7 +141,7 @@ fn needs_previous(expr: &Expr, id: DefId, from: &mut Option<i64>) -> bool {
 }
 
 /// The truth of a test of the parameter against constants, for all large parameters. Raises `from` past the constants.
-fn in_the_end(test: &Expr, from: &mut Option<i64>) -> Option<bool> {
+fn eventual_truth(test: &Expr, from: &mut Option<i64>) -> Option<bool> {
     let mut past = |constant: &Expr| {
         *from = (*from).max(Some(constant.as_small()?.checked_add(1)?));
         Some(())
@@ -159,8 +159,8 @@ fn in_the_end(test: &Expr, from: &mut Option<i64>) -> Option<bool> {
             _ => None,
         },
         Kind::If(parts) => {
-            let branch = if in_the_end(&parts[0], from)? { 1 } else { 2 };
-            in_the_end(&parts[branch], from)
+            let branch = if eventual_truth(&parts[0], from)? { 1 } else { 2 };
+            eventual_truth(&parts[branch], from)
         }
         _ => None,
     }

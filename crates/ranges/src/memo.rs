@@ -19,7 +19,7 @@ const LEAST_ROOM: usize = 256 << 10;
 /// One result in this many is kept anyway, so that a long chain of calls is never redone in full.
 const MILESTONE: usize = 251;
 /// A call site may store this many results at first, and `EARNED` more for each one that is asked for again.
-const TRUSTED: usize = 4096;
+const FIRST_ALLOWANCE: usize = 4096;
 const EARNED: usize = 64;
 const ENTRY_BYTES: usize = 400;
 
@@ -107,7 +107,7 @@ impl Memo {
     pub fn open(&mut self, call: &Rc<Call>, site: Site) -> Result<Recalled, Halt> {
         if let Some(entry) = self.entries.get_mut(call) {
             if !std::mem::replace(&mut entry.was_reused, true) {
-                *self.quotas.entry(entry.site).or_insert(TRUSTED) += EARNED;
+                *self.quotas.entry(entry.site).or_insert(FIRST_ALLOWANCE) += EARNED;
             }
             entry.is_kept = true;
             return Ok(entry.summary.clone().map_or(Recalled::UnderWay, Recalled::Found));
@@ -136,7 +136,7 @@ impl Memo {
         let Some(mut entry) = self.entries.remove(call) else { return };
         self.closed += 1;
         entry.is_kept = self.closed.is_multiple_of(MILESTONE);
-        let quota = self.quotas.entry(entry.site).or_insert(TRUSTED);
+        let quota = self.quotas.entry(entry.site).or_insert(FIRST_ALLOWANCE);
         let Some(summary) = summary.filter(|_| entry.is_kept || *quota > 0) else {
             self.bytes -= entry.bytes;
             return;

@@ -6,6 +6,7 @@ use crate::{ClaimReport, Report, Status, Verdict};
 /// The reports of a run, and what went wrong beside them, so that a broken spec never looks like a pass.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Document<'a> {
+    /// One for each spec that was checked.
     pub reports: &'a [Report],
     /// The message for each spec that could not be checked.
     pub unchecked: &'a [String],

@@ -3,7 +3,9 @@
 /// What helps a reader to see a claim.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Picture {
+    /// For a claim about a game of two heaps.
     Board(Board),
+    /// For a claim that compares two sequences.
     Comparison(Comparison),
 }
 
@@ -14,6 +16,7 @@ pub struct Board {
     pub test: String,
     /// Both heaps run from 0 to just below this.
     pub side: u32,
+    /// Those that pass the test.
     pub positions: Vec<(u32, u32)>,
     /// The position that the counterexample asks about, if it is on the board.
     pub failure: Option<(u32, u32)>,

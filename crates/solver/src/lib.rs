@@ -27,8 +27,6 @@
 //! # Ok::<(), upto_solver::Halt>(())
 //! ```
 
-#![warn(missing_docs)]
-
 pub mod automata;
 pub mod heap;
 pub mod lines;

@@ -28,14 +28,19 @@ const BYTES_PER_DISTINCT_STEP: u64 = 160;
 
 /// `a(n + period) = a(n) + saltus` from `preperiod` on.
 pub struct Pattern {
+    /// In terms.
     pub period: usize,
+    /// The first value of the variable at which the pattern holds.
     pub preperiod: IBig,
+    /// What each period adds.
     pub saltus: Number,
 }
 
 /// What came of the search for a period.
 pub struct PeriodFinding {
+    /// The name of the sequence's index.
     pub variable: String,
+    /// What the computed terms suggest, if anything.
     pub pattern: Option<Pattern>,
     /// Why the pattern lasts for ever, or why that is not proved.
     pub proof: Result<Vec<String>, Inapplicable>,

@@ -41,6 +41,7 @@ pub struct Tabulation<'a> {
 pub enum Cut {
     /// Time, memory or an interrupt.
     Limit(Error),
+    /// The expression is undefined at a point.
     Mistake(Error),
 }
 
@@ -75,10 +76,12 @@ pub fn table<'a>(spec: &'a Spec, question: Question, options: &'a Options) -> Re
 }
 
 impl Tabulation<'_> {
+    /// The names of the domain's variables, in order.
     pub fn variables(&self) -> &[String] {
         &self.asked.claim.variables
     }
 
+    /// Whether the values are truths.
     pub fn is_condition(&self) -> bool {
         self.asked.program.result_of(self.asked.callee) == Type::Truth
     }

@@ -9,11 +9,17 @@ use crate::search::schedule::{Findings, Todo};
 
 /// A search in mid-run.
 pub struct Progress {
+    /// The claim's name.
     pub claim: String,
+    /// The method at work.
     pub method: Method,
+    /// The last size checked, in decimal.
     pub reached: Option<String>,
+    /// How much of the search is done, if it has an end.
     pub fraction: Option<f64>,
+    /// The mean rate so far.
     pub sizes_per_second: f64,
+    /// The time left at that rate, if the search has an end.
     pub remaining: Option<Duration>,
 }
 

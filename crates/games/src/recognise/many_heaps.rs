@@ -43,6 +43,6 @@ pub fn groups(program: &Program, game: &Game, parameters: &[i64]) -> Result<Vec<
         Slide::along(parameters.iter().map(|_| 0).chain(amounts).collect())
     };
     let groups: Vec<Group> = (1..1 << game.coordinates).filter(|group| moves.cover(&slide(group))).collect();
-    moves.stay_on(&groups.iter().map(slide).collect::<Vec<_>>())?;
+    moves.prove_all_lie_on(&groups.iter().map(slide).collect::<Vec<_>>())?;
     Ok(groups)
 }

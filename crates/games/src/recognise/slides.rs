@@ -70,7 +70,7 @@ impl<'a> Moves<'a> {
     }
 
     /// Shows that every option lies on one of the slides.
-    pub fn stay_on(&self, slides: &[Slide]) -> Result<(), Inapplicable> {
+    pub fn prove_all_lie_on(&self, slides: &[Slide]) -> Result<(), Inapplicable> {
         match self.families.iter().find(|family| !self.stays_on(family, slides)) {
             Some(family) => Err(self.unexplained(family)),
             None => Ok(()),

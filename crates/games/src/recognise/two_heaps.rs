@@ -68,7 +68,7 @@ pub(super) fn find(board: &Board) -> Result<TwoHeapMoves, Inapplicable> {
             break;
         }
     }
-    moves.stay_on(&slides)?;
+    moves.prove_all_lie_on(&slides)?;
     Ok(found)
 }
 

@@ -42,10 +42,13 @@ pub fn expand(
 ) -> Result<Vec<Family>, Inapplicable> {
     let (mut families, mut attempts) = (Vec::new(), 0);
     for (index, rule) in game.moves.iter().enumerate() {
+        if rule.parts.len() != 1 {
+            return Err(format!("a move of `{}` splits the position", game.name).into());
+        }
         let mut pending = vec![Vec::new()];
         while let Some(choices) = pending.pop() {
             attempts += 1;
-            if attempts > MAX_ATTEMPTS || rule.parts.len() != 1 {
+            if attempts > MAX_ATTEMPTS {
                 return Err(format!("the moves of `{}` have too many cases to analyse", game.name).into());
             }
             evaluator.path = Formula::TRUE;

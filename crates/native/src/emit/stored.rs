@@ -127,7 +127,7 @@ impl Emitter<'_, '_> {
         } else {
             let mut args = vec![self.context];
             args.extend(words.iter().map(|&word| self.value(word)));
-            let call = self.b.ins().call(self.computers[store], &args);
+            let call = self.b.ins().call(self.table_fillers[store], &args);
             let (status, first) = (self.b.inst_results(call)[0], self.b.inst_results(call)[1]);
             self.propagate(status);
             self.arrive(&mut join, self.unknown(first).into());
@@ -145,7 +145,7 @@ impl Emitter<'_, '_> {
     }
 
     /// The body of the function that computes and keeps a value that the inline look-up did not find.
-    pub(crate) fn computer(&mut self, store: usize, params: &[Value]) -> Option<()> {
+    pub(crate) fn compute_and_keep(&mut self, store: usize, params: &[Value]) -> Option<()> {
         let (spec, words): (_, Vec<Int>) =
             (&self.blueprint.stores[store], params.iter().map(|&v| self.unknown(v)).collect());
         let (pointer, limit) = (self.b.ins().get_stack_pointer(I64), self.load_field(offset_of!(Context, stack_limit)));

@@ -9,7 +9,7 @@ use crate::product_cost;
 
 const LARGEST_BASE: u64 = 256;
 /// How many words of the lowest digits are searched before the whole number is converted.
-const GLANCES: usize = 8;
+const LOW_WORDS: usize = 8;
 
 /// The digits of a natural number in a small base.
 pub struct Digits {
@@ -30,7 +30,7 @@ impl Digits {
     /// usually does.
     pub fn any(mut self, test: impl Fn(i64) -> bool, meter: &Meter) -> Result<bool, Halt> {
         let full_word = self.base.pow(self.per_word);
-        for _ in 0..GLANCES {
+        for _ in 0..LOW_WORDS {
             if self.value < UBig::from(full_word) {
                 break;
             }

@@ -163,8 +163,8 @@ impl SlidingSolver {
         let (values, edges) = (self.values(), self.game.edges().len());
         let terminals = terminals_in(&self.game, &sizes).len();
         let moves = 1 + self.game.steps.len() + self.game.rays.len();
-        let debt: u64 = self.wide_levels.iter().map(WideLevel::debt).sum();
-        meter.spend((sizes.end - start) * (values * edges * moves) as u64 / 2 + terminals as u64 + debt)?;
+        let work_owed: u64 = self.wide_levels.iter().map(WideLevel::work_owed).sum();
+        meter.spend((sizes.end - start) * (values * edges * moves) as u64 / 2 + terminals as u64 + work_owed)?;
         self.wide_levels.iter_mut().for_each(WideLevel::settle);
         // Each shell has one corner, and a growing list may hold twice its length.
         let exceptions = 2 * (terminals + BATCH) * size_of::<Cell>();

@@ -111,11 +111,11 @@ impl WideLevel {
     }
 
     /// The work of the last batch's searches, which could not be known beforehand and is charged with the next.
-    pub fn debt(&self) -> u64 {
+    pub fn work_owed(&self) -> u64 {
         self.misses
     }
 
-    /// Records that the debt has been charged.
+    /// Records that the work_owed has been charged.
     pub fn settle(&mut self) {
         self.misses = 0;
     }

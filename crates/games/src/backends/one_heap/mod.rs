@@ -28,12 +28,12 @@ use table::{HeapTable, Source};
 const SAMPLES: [(i64, i64); 5] = [(1, 1), (2, 0), (1, 0), (9, -1), (0, 0)];
 
 /// A query with its arguments, of which the heap is set to zero.
-type Choice = (GameQuery, Vec<i64>);
+type OneHeapGame = (GameQuery, Vec<i64>);
 
 pub struct OneHeap {
     program: Arc<Program>,
     memory: Memory,
-    tables: Mutex<FxHashMap<Choice, Arc<HeapTable>>>,
+    tables: Mutex<FxHashMap<OneHeapGame, Arc<HeapTable>>>,
 }
 
 impl OneHeap {

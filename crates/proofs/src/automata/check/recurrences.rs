@@ -72,7 +72,7 @@ impl Translator<'_> {
         }
         match program.definitions[id.0].result {
             Type::Truth => self.compare(Relation::Equal, &Symbol::Cases(cases), &integer(1)).map(Symbol::Truth),
-            _ => Ok(Symbol::Cases(cases)),
+            Type::Number | Type::Tuple(_) => Ok(Symbol::Cases(cases)),
         }
     }
 

@@ -120,7 +120,7 @@ impl Analysis<'_> {
         for (a, b) in pairs(left, right) {
             self.pay(1, place)?;
             let gap = a.minus(&b);
-            if !gap.is_level() {
+            if !gap.has_no_slope() {
                 self.pass_zero(&gap, place)?;
             }
             orders.push(gap.slope.cmp(&RBig::ZERO));

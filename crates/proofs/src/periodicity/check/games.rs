@@ -16,7 +16,7 @@ use super::{Analysis, Obstacle, Step};
 const WORK_TO_RECOGNISE: u64 = 200;
 
 /// A game, its convention of play, and its arguments: constants, with `None` in the place of the heap.
-pub(super) type Choice = (GameId, Play, Vec<Option<i64>>);
+pub(super) type OneHeapGame = (GameId, Play, Vec<Option<i64>>);
 
 /// An assertion that a game's values repeat for ever, as a certificate states it. It may be false.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,7 +83,7 @@ impl Analysis<'_> {
             }
         };
         let ProvedPeriod { period: GamePeriod { repeat, .. }, largest_value, .. } = self.found.games[index];
-        for line in lines.iter().filter(|line| !line.is_level()) {
+        for line in lines.iter().filter(|line| !line.has_no_slope()) {
             // A heap that shrinks ends up negative, and so undefined for ever.
             let edge = if line.slope > RBig::ZERO { IBig::from(repeat.preperiod) - 1 } else { IBig::ZERO };
             self.pass_zero(&line.minus(&Line::between(edge.clone(), edge)), place)?;
@@ -92,7 +92,7 @@ impl Analysis<'_> {
         Ok(if query.ask == Ask::Grundy { Line::between(0, largest_value).into() } else { Trend::Periodic })
     }
 
-    fn prover(&mut self, (game, play, fixed): &Choice, heap: usize, place: &Expr) -> Step<PeriodProver> {
+    fn prover(&mut self, (game, play, fixed): &OneHeapGame, heap: usize, place: &Expr) -> Step<PeriodProver> {
         self.pay(WORK_TO_RECOGNISE, place)?;
         let args: Vec<i64> = fixed.iter().map(|arg| arg.unwrap_or(0)).collect();
         let (convention, memory) = (convention(*play), self.meter.memory());
@@ -106,7 +106,7 @@ impl Analysis<'_> {
         }
     }
 
-    fn prove(&mut self, choice: &Choice, heap: usize, lines: &[Line], place: &Expr) -> Step<ProvedPeriod> {
+    fn prove(&mut self, choice: &OneHeapGame, heap: usize, lines: &[Line], place: &Expr) -> Step<ProvedPeriod> {
         let mut prover = self.prover(choice, heap, place)?;
         let function = upto_lang::Callee::Game(GameQuery { game: choice.0, play: choice.1, ask: Ask::Grundy });
         let args: Vec<_> = choice.2.iter().map(|arg| arg.map_or("n".into(), |arg| arg.to_string())).collect();

@@ -122,7 +122,7 @@ struct Analysis<'a> {
     reference: Reference<'a>,
     periods: Option<&'a dyn Periods>,
     /// For each game met so far, its index in `found.games`.
-    recognised: HashMap<games::Choice, usize>,
+    recognised: HashMap<games::OneHeapGame, usize>,
     /// The definitions being inlined, so that a recursion is noticed.
     open_calls: Vec<DefId>,
     depth: usize,

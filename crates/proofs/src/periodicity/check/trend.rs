@@ -43,7 +43,7 @@ impl Line {
         Self { slope: RBig::ZERO, band, is_whole: number.is_integer() }
     }
 
-    pub fn is_level(&self) -> bool {
+    pub fn has_no_slope(&self) -> bool {
         self.slope == RBig::ZERO
     }
 
@@ -97,7 +97,7 @@ impl Trend {
     pub fn is_periodic(&self) -> bool {
         match self {
             Self::Known(_) | Self::Periodic => true,
-            Self::Lines(lines) => lines.iter().all(Line::is_level),
+            Self::Lines(lines) => lines.iter().all(Line::has_no_slope),
             Self::Tuple(parts) => parts.iter().all(Self::is_periodic),
         }
     }
@@ -139,7 +139,8 @@ impl Trend {
             Self::Lines(lines) => {
                 let [line @ Line { band: Some((low, high)), is_whole: true, .. }] = &lines[..] else { return None };
                 let (low, high) = (i64::try_from(low.ceil()).ok()?, i64::try_from(high.floor()).ok()?);
-                (line.is_level() && high.abs_diff(low) < most as u64).then(|| (low..=high).map(Value::from).collect())
+                (line.has_no_slope() && high.abs_diff(low) < most as u64)
+                    .then(|| (low..=high).map(Value::from).collect())
             }
             Self::Periodic | Self::Tuple(_) => None,
         }
