@@ -8,11 +8,12 @@ use cranelift_codegen::ir::{AbiParam, Signature, Value};
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{FuncId, Module, default_libcall_names};
+use cranelift_module::{FuncId, Module, ModuleError, ModuleReloc, default_libcall_names};
 use upto_lang::Callee;
 
 use crate::NotCompiled;
 use crate::emit::{Blueprint, Emitter};
+use crate::placement::{LINE_BYTES, best_offset};
 use crate::runtime::context::Context;
 use crate::runtime::shared::{Layout, Precision, Shared};
 
@@ -68,7 +69,7 @@ impl Compiler<'_> {
         let (mut emitter, params) = Emitter::new(builder, &self.blueprint, table_fillers, arrays);
         body(&mut emitter, &params);
         emitter.finish().finalize(module.target_config());
-        Ok(module.define_function(id, &mut context)?)
+        place(module, id, &mut context)
     }
 
     fn entry(&mut self, body: impl FnOnce(&mut Emitter) -> Option<()>) -> Result<FuncId, NotCompiled> {
@@ -78,6 +79,19 @@ impl Compiler<'_> {
         let id = self.owner.module.declare_anonymous_function(&signature)?;
         self.define(id, |emitter, _| body(emitter)).map(|()| id)
     }
+}
+
+/// Compiles a function, and puts it after as much padding as suits its loops.
+fn place(module: &mut JITModule, id: FuncId, context: &mut cranelift_codegen::Context) -> Result<(), NotCompiled> {
+    context.compile(module.isa(), &mut Default::default()).map_err(|error| ModuleError::from(error.inner))?;
+    let code = context.compiled_code().expect("it was just compiled");
+    let offset = best_offset(code.code_buffer(), &code.bb_starts, code.buffer.alignment as usize);
+    let padding = vec![0; LINE_BYTES + offset];
+    let never_called = module.declare_anonymous_function(&context.func.signature)?;
+    module.define_function_bytes(never_called, LINE_BYTES as u64, &padding, &[])?;
+    let relocations: Vec<_> =
+        code.buffer.relocs().iter().map(|reloc| ModuleReloc::from_mach_reloc(reloc, &context.func, id)).collect();
+    Ok(module.define_function_bytes(id, code.buffer.alignment.into(), code.code_buffer(), &relocations)?)
 }
 
 pub(crate) fn compile(shared: &Shared, layouts: &[Layout], sizes: (i128, i128)) -> Result<Code, NotCompiled> {
@@ -92,6 +106,7 @@ pub(crate) fn compile(shared: &Shared, layouts: &[Layout], sizes: (i128, i128)) 
         ("enable_llvm_abi_extensions", "true"),
         ("preserve_frame_pointers", "true"),
         ("unwind_info", "false"),
+        ("machine_code_cfg_info", "true"),
     ];
     let mut module = JITModule::new(JITBuilder::with_flags(&flags, default_libcall_names())?);
     let Shared { plan, stores, precision, .. } = shared;

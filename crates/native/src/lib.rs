@@ -23,6 +23,7 @@ mod emit;
 mod gate;
 mod kept;
 mod machine;
+mod placement;
 mod runner;
 mod runtime;
 mod state;
