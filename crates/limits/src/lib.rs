@@ -4,6 +4,7 @@
 
 mod locks;
 mod memory;
+mod roll_call;
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use locks::{lock, try_lock, wait_for};
 pub use memory::{Lease, Memory};
+pub use roll_call::RollCall;
 
 /// Why a computation ended without a result. It says nothing about the mathematics.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -34,9 +36,8 @@ pub enum Halt {
 #[derive(Debug)]
 pub struct Meter {
     stop: Arc<AtomicBool>,
-    /// Raised at the start of each point of a claim, so that another thread can tell one slow point from many quick
-    /// ones.
-    new_point: Arc<AtomicBool>,
+    /// The flag of a [`RollCall`], if another thread watches this one.
+    roll_call: Option<Arc<AtomicBool>>,
     steps: Cell<u64>,
     memory: Memory,
 }
@@ -44,7 +45,12 @@ pub struct Meter {
 impl Meter {
     /// A meter with no budget of steps.
     pub fn new(stop: Arc<AtomicBool>, memory: Memory) -> Self {
-        Self { stop, new_point: Arc::default(), steps: Cell::new(u64::MAX), memory }
+        Self { stop, roll_call: None, steps: Cell::new(u64::MAX), memory }
+    }
+
+    #[doc(hidden)]
+    pub fn watched(by: &RollCall, memory: Memory) -> Self {
+        Self { roll_call: Some(by.called.clone()), ..Self::new(by.stop.clone(), memory) }
     }
 
     /// A meter that never halts.
@@ -56,7 +62,7 @@ impl Meter {
     pub fn with_steps(&self, steps: u64) -> Self {
         Self {
             stop: self.stop.clone(),
-            new_point: self.new_point.clone(),
+            roll_call: self.roll_call.clone(),
             steps: Cell::new(steps),
             memory: self.memory.clone(),
         }
@@ -89,9 +95,19 @@ impl Meter {
         &self.stop
     }
 
+    /// The one flag that a loop over points must test: that of the roll call, or else the stop flag.
     #[doc(hidden)]
-    pub fn new_point_flag(&self) -> &Arc<AtomicBool> {
-        &self.new_point
+    pub fn flag_between_points(&self) -> &Arc<AtomicBool> {
+        self.roll_call.as_ref().unwrap_or(&self.stop)
+    }
+
+    /// Says that a new point of the claim has begun.
+    #[doc(hidden)]
+    pub fn answer_roll_call(&self) {
+        if let Some(called) = self.roll_call.as_ref().filter(|called| called.load(Ordering::Relaxed)) {
+            called.store(false, Ordering::SeqCst);
+            called.fetch_or(self.stop.load(Ordering::SeqCst), Ordering::SeqCst);
+        }
     }
 
     /// The memory budget, which threads share.
@@ -111,6 +127,19 @@ mod tests {
         assert_eq!(meter.spend(1), Err(Halt::OutOfSteps));
         meter.stop_flag().store(true, Ordering::Relaxed);
         assert_eq!(meter.with_steps(5).spend(0), Err(Halt::Stopped));
+    }
+
+    #[test]
+    fn a_roll_call_is_answered_once_and_never_hides_a_stop() {
+        let roll_call = RollCall::default();
+        let meter = Meter::watched(&roll_call, Memory::new(0));
+        roll_call.call();
+        assert!(!roll_call.call());
+        meter.answer_roll_call();
+        assert!(roll_call.call());
+        roll_call.stop();
+        meter.answer_roll_call();
+        assert!(meter.flag_between_points().load(Ordering::Relaxed));
     }
 
     #[test]

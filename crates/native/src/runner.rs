@@ -196,11 +196,9 @@ impl Runner {
     }
 
     fn run_sweep(&mut self) -> Swept {
-        if self.generation.code.sweep.is_none() {
-            return Swept::UndecidedSize;
-        }
         loop {
-            let code = self.enter(|code| code.sweep.unwrap_or(code.rows));
+            let Some(sweep) = self.generation.code.sweep else { return Swept::UndecidedSize };
+            let code = self.enter(|_| sweep);
             let at_point = code & IN_DOMAIN == 0;
             match self.serve(Status::from_code(code)) {
                 Ok(None) => self.context.resuming = at_point.into(),

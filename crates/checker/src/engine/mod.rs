@@ -38,11 +38,6 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
-    /// Tells the scheduler that the last point has been left behind.
-    pub fn announce_point(&self) {
-        self.meter.new_point_flag().store(true, std::sync::atomic::Ordering::Relaxed);
-    }
-
     /// Tests one point exactly, and leaves word of it in case that never ends.
     pub fn test_exactly(
         &self,
@@ -50,7 +45,7 @@ impl Worker {
         claim: &Claim,
         place: &Place,
     ) -> Result<Outcome, Fault> {
-        self.announce_point();
+        self.meter.answer_roll_call();
         *lock(&self.busy_with) = Some(place.clone());
         exact.tidy();
         exact.test(claim, &place.point)

@@ -178,7 +178,7 @@ impl Driver<'_> {
 
     /// Works on the leftmost range, and gives the first size that is then open.
     fn advance(&mut self, next: IBig, found: &mut Searched) -> IBig {
-        self.worker.announce_point();
+        self.worker.meter.answer_roll_call();
         let sizes = self.leftmost(&next);
         let question = if self.admitted { Question::Holds } else { Question::Skipped };
         let allowed = STEPS_PER_RANGE

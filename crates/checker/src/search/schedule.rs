@@ -7,12 +7,11 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use upto_limits::lock;
-use upto_limits::{Halt, Memory, Meter};
+use upto_limits::{Halt, Memory, Meter, RollCall, lock};
 use upto_number::{Assumptions, IBig};
 
 use super::{End, Searched, Strategy};
@@ -87,9 +86,8 @@ impl Findings {
 
 #[derive(Default)]
 struct Lane {
-    stop: Arc<AtomicBool>,
-    /// The flag that the thread raises at each point, once it has started, and when that was last seen raised.
-    new_point: Option<Arc<AtomicBool>>,
+    roll_call: RollCall,
+    /// When the thread was last seen to have begun a point.
     point_began: Option<Instant>,
     busy_with: Arc<Mutex<Option<Place>>>,
     /// The chunk in hand, and its number.
@@ -139,7 +137,7 @@ impl Ledger {
     fn stop_after(&mut self, number: Option<usize>) {
         self.todo.clear();
         for lane in self.lanes.iter().filter(|lane| lane.chunk.as_ref().map(|chunk| chunk.0) > number) {
-            lane.stop.store(true, Relaxed);
+            lane.roll_call.stop();
         }
     }
 
@@ -149,7 +147,7 @@ impl Ledger {
 
     fn note_new_points(&mut self) {
         for lane in &mut self.lanes {
-            if lane.new_point.as_ref().is_some_and(|flag| flag.swap(false, Relaxed)) {
+            if lane.roll_call.call() {
                 lane.point_began = Some(Instant::now());
             }
         }
@@ -183,9 +181,8 @@ impl Shared {
 
     fn work(&self, lane: usize) {
         let worker = {
-            let Lane { stop, new_point, busy_with, .. } = &mut lock(&self.ledger).lanes[lane];
-            let meter = Rc::new(Meter::new(stop.clone(), self.memory.clone()));
-            *new_point = Some(meter.new_point_flag().clone());
+            let Lane { roll_call, busy_with, .. } = &lock(&self.ledger).lanes[lane];
+            let meter = Rc::new(Meter::watched(roll_call, self.memory.clone()));
             Worker { meter, wanted: self.wanted, busy_with: busy_with.clone() }
         };
         let (mut searcher, mut length) = (None, IBig::ONE);

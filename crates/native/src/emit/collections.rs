@@ -36,6 +36,21 @@ fn flatten(value: &upto_lang::Value, words: &mut Vec<i64>) -> Option<()> {
 impl<'a, 'b> Emitter<'a, 'b> {
     /// Runs `body` for `low`, `low + 1`, ... up to `high`. With no `high`, it bails before the counter overflows.
     pub(super) fn count_up(&mut self, low: Int, high: Option<Int>, body: Body<'_, 'a, 'b, Int>) -> Option<()> {
+        self.count_up_polling(low, high, Self::poll_stop, body)
+    }
+
+    /// The same for a loop over a claim's points.
+    pub(super) fn count_points(&mut self, low: Int, high: Int, body: Body<'_, 'a, 'b, Int>) -> Option<()> {
+        self.count_up_polling(low, Some(high), Self::poll_between_points, body)
+    }
+
+    fn count_up_polling(
+        &mut self,
+        low: Int,
+        high: Option<Int>,
+        poll: fn(&mut Self),
+        body: Body<'_, 'a, 'b, Int>,
+    ) -> Option<()> {
         let top = self.limits().1 - 1;
         let last = high.map_or(Int::constant(top), |high| self.require(high, i128::MIN, top));
         let (counter, first) = (self.b.declare_var(self.word), self.value(low));
@@ -45,7 +60,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         let item = self.unknown(value).within(low.low, i128::MAX);
         let finished = self.compare_ints(Relation::Greater, item, last);
         self.branch_off(finished, done);
-        self.poll_stop();
+        poll(self);
         if body(self, item.within(i128::MIN, last.high)).is_some() {
             let one = self.value(Int::constant(1));
             let next = self.b.ins().iadd(value, one);

@@ -33,7 +33,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         let resuming = self.load_words(offset_of!(Context, resuming), 1)[0];
         let resuming = self.variable(resuming);
         self.exit_flag = IN_DOMAIN;
-        self.count_up(first, Some(last), &mut |this, size| {
+        self.count_points(first, last, &mut |this, size| {
             this.store_words(offset_of!(Context, cursor), &[size]);
             if let [Binding::Swept { slot, least }] = &claim.domain[..] {
                 let least = this.eval_int(least)?;
@@ -102,7 +102,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         if level + 1 == self.plan.claim.domain.len() {
             self.set(nest.resuming, Int::constant(0));
         }
-        self.count_up(start, Some(high), &mut |this, counter| {
+        self.count_points(start, high, &mut |this, counter| {
             this.store_words(cursor, &[counter]);
             body(this, counter)
         })
@@ -118,7 +118,6 @@ impl<'a, 'b> Emitter<'a, 'b> {
     }
 
     fn visit_point(&mut self) -> Option<()> {
-        self.announce_point();
         let flag = std::mem::take(&mut self.exit_flag);
         let (claim, next) = (&self.plan.claim, self.block());
         let (fails, everywhere) = (self.block(), upto_lang::Expr::constant(true));
@@ -147,7 +146,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         let first = self.load_words(offset_of!(Context, cursor), 1)[0].within(0, 1 << 48);
         let last = self.load_words(offset_of!(Context, last_size), 1)[0].within(-1, 1 << 48);
         let rows = Rows { address: self.load_field(offset_of!(Context, rows)), count: last };
-        self.count_up(first, Some(last), &mut |this, index| {
+        self.count_points(first, last, &mut |this, index| {
             this.store_words(offset_of!(Context, cursor), &[index]);
             let point = if this.wide {
                 let words = this.load_words(offset_of!(Context, point), ty.width());

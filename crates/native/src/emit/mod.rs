@@ -190,15 +190,16 @@ impl<'a, 'b> Emitter<'a, 'b> {
         self.leave_if(raised, Status::Stopped);
     }
 
-    /// Raises the meter's flag that says that a new point has begun. It is nearly always raised already, and a load
-    /// costs a quick point far less than a store does.
-    fn announce_point(&mut self) {
-        let flag = self.b.ins().load(I64, FIXED, self.context, offset_of!(Context, new_point) as i32);
+    /// Polls the stop flag and answers the roll call, with one test unless either is due. The second poll is for a stop
+    /// that came just before the flag was lowered.
+    fn poll_between_points(&mut self) {
+        let flag = self.b.ins().load(I64, FIXED, self.context, offset_of!(Context, flag_between_points) as i32);
         let raised = self.b.ins().atomic_load(I8, TRUSTED, flag);
-        let is_lowered = self.b.ins().icmp_imm_s(IntCC::Equal, raised, 0);
-        self.when(is_lowered, true, |this| {
-            let one = this.b.ins().iconst(I8, 1);
-            this.b.ins().store(TRUSTED, one, flag, 0);
+        self.when(raised, true, |this| {
+            this.poll_stop();
+            let lowered = this.b.ins().iconst(I8, 0);
+            this.b.ins().atomic_store(TRUSTED, lowered, flag);
+            this.poll_stop();
             Some(())
         });
     }
