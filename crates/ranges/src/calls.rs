@@ -1,9 +1,10 @@
 //! Calls over an interval.
 //!
-//! A definition that does not recur is evaluated in place. A recursive one is given a variable of its own: its first
-//! varying integer argument, the *pivot*. The result is then a band in that variable, which is remembered for other
-//! callers, and the pivot is substituted into it. If the body asks for a cut, or for a split into residue classes, it
-//! is run on each piece and the results are joined.
+//! A call with arguments of a definition that does not recur is evaluated in place. Any other is given a variable of
+//! its own: its first varying integer argument, the *pivot*. The result is then a band in that variable, which is
+//! remembered for other callers, and the pivot is substituted into it. If the body asks for a *cut* of the interval in
+//! two, or for a split into residue classes, it is run on each piece and the results are joined. A *hint* says where a
+//! cut might make a result sharper, and has no bearing on soundness.
 //!
 //! A call that meets itself while under way is undecided, so no result is ever used to prove itself.
 
@@ -41,7 +42,8 @@ impl Evaluator<'_> {
             args.resize(definition.frame.len(), UNSET);
             return self.eval(&definition.body, &mut args);
         }
-        // Taking an accumulator out of the call reorders additions. With a square root in the total, that could hide
+        // A parameter p is an accumulator if f(.., p) = p + f(.., 0).
+        // Taking it out of the call reorders additions. With a square root in the total, that could hide
         // a sum of unrelated roots, which is an error.
         let is_rational =
             |total: &Abstract| total.band(&self.scope.over).is_some_and(|band| band.field < Field::Quadratic);
@@ -80,7 +82,7 @@ impl Evaluator<'_> {
     }
 
     /// The task's value over `whole`, joined from its pieces. A claim is not cut here: its cut is returned to the
-    /// caller, who can then settle the smallest sizes first.
+    /// caller, who can then settle the smallest sizes first. `stride` is the product of the moduli split by so far.
     pub fn cover(&mut self, task: Task, args: &[Abstract], whole: &Interval, stride: i64) -> Step<Summary> {
         let (mut pieces, mut pending) = (Vec::new(), vec![whole.clone()]);
         while let Some(over) = pending.pop() {
@@ -179,6 +181,7 @@ fn with_own_variable(id: DefId, mut args: Vec<Abstract>) -> Option<(Rc<Call>, Op
     let place = bands.iter().position(|band| band.field == Field::Integer);
     let pivot = place.map(|place| bands[place].clone());
     let over = pivot.as_ref().map_or(Interval::point(Int::ZERO), |pivot| pivot.values());
+    // The other arguments are rewritten in terms of the pivot if it has an inverse, and else widened to constant bounds.
     let (inverse, mut places) = (pivot.as_ref().filter(|_| bands.len() > 1).and_then(|pivot| pivot.inverse()), 0..);
     let mut renamed = |band: &Rc<Band>| match &inverse {
         _ if places.next() == place => Some(Abstract::variable(&over)),
@@ -191,7 +194,7 @@ fn with_own_variable(id: DefId, mut args: Vec<Abstract>) -> Option<(Rc<Call>, Op
     Some((Rc::new(Call::new(id, over, args)), pivot))
 }
 
-/// Joins the pieces. The hint is an end of the widest piece, or that piece's own hint if it is at least about three
+/// Joins the pieces. The hint is an end of the widest piece, or that piece's own hint if the piece spans about three
 /// quarters of the whole.
 #[inline(never)]
 fn summarise(pieces: &[Piece], whole: &Interval) -> Option<Summary> {
@@ -202,7 +205,7 @@ fn summarise(pieces: &[Piece], whole: &Interval) -> Option<Summary> {
     let overlaps = |piece: &&Piece| piece.0.first <= widest.last && widest.first <= piece.0.last;
     let hint = match &summary.hint {
         Some(hint) if (&before + &after) * 3 <= width => Some(hint.clone()),
-        // Residue classes interleave, so their ends are no useful place to cut.
+        // Residue classes interleave, so ends that lie a few residues from those of the whole are no use as a cut.
         _ if pieces.iter().filter(overlaps).count() > 1 && &before + &after < Int::from(64) => None,
         _ if before >= after => Some(widest.first.clone()),
         _ => Some(&widest.last + 1),

@@ -4,6 +4,8 @@
 //! `v`. Every cell found so far on its row, column or diagonal is an option, because cells are found in
 //! order. So it is enough to remember which lines hold `v`. The cells of an edge share a line, so only the
 //! first that qualifies gets the value.
+//!
+//! `mod.rs` defines *plain*, *shell*, *edge*, *corner* and *place*.
 
 use std::io::{self, Read, Write};
 use std::ops::Range;
@@ -163,12 +165,14 @@ impl Level {
         Ok(())
     }
 
-    /// Solves shells without terminals, once no further corner can have the value.
+    /// Solves shells without terminals, once no further corner can have the value. That happens only with diagonal
+    /// slides, so this may assume them.
     pub fn solve_regular(&mut self, sizes: Range<u64>, outputs: &mut [EdgeOutput]) {
         let mut start = sizes.start;
         while start < sizes.end {
-            // A cell's place is at most its size less the lowest free diagonal. So within a stretch this
-            // long no edge reaches a line that is taken in the same stretch, and each can run on its own.
+            // A cell's place is at most its size less the lowest free diagonal. So in a stretch this long every
+            // place is below `start`. The lines that it takes from the opposite edge are at `start` or above, so
+            // they can be marked afterwards, and each edge can run on its own.
             let stretch = self.edges.iter().map(|edge| edge.diagonals.lowest()).min().unwrap_or(1);
             let end = sizes.end.min(start + stretch);
             for (index, output) in outputs.iter_mut().enumerate() {
@@ -190,16 +194,16 @@ impl Level {
         for (edge, output) in Edge::BOTH.into_iter().zip(outputs) {
             let excluded = |place| has_place(output.lower, slot, place) || is_terminal(edge.cell(size, place));
             let candidate = self.edges[edge as usize].find(size, excluded);
-            let valued = shell.terminals.iter().filter(|cell| {
+            let terminals_with_value = shell.terminals.iter().filter(|cell| {
                 shell.terminals_have_value && cell.x != cell.y && **cell == edge.cell(size, cell.place())
             });
             // A terminal blocks only the cells that can move to it.
-            let first_blocked = valued.clone().next().map_or(NO_PLACE, |cell| cell.place());
-            if let Some(place) = candidate.filter(|&place| place < first_blocked) {
+            let first_terminal_place = terminals_with_value.clone().next().map_or(NO_PLACE, |cell| cell.place());
+            if let Some(place) = candidate.filter(|&place| place < first_terminal_place) {
                 output.places[slot] = place;
                 self.take(edge, size, place);
             }
-            valued.for_each(|cell| self.take(edge, size, cell.place()));
+            terminals_with_value.for_each(|cell| self.take(edge, size, cell.place()));
         }
         let corner_is_terminal = is_terminal(Cell { x: size, y: size });
         let corner_has_value = if corner_is_terminal {

@@ -8,7 +8,8 @@ use super::certificate::{Certificate, NamedAutomaton};
 use super::translate::Translator;
 use super::{Failure, Step};
 
-/// Where automata come from. Only those of a [`Certificate`] end up in a proof.
+/// Where automata come from. Only the implementation for [`Certificate`] is trusted: what a search finds is written
+/// as a certificate, and the whole proof is then checked again from that.
 pub trait Candidates {
     /// Automata for the subjects, one each, that have passed `check`.
     fn checked<'a>(
@@ -30,7 +31,8 @@ impl Candidates for Certificate {
     }
 }
 
-/// A game with those of its parameters fixed that are constants. The others, and the coordinates, have tracks.
+/// A game with those of its parameters fixed that are constants. Each other parameter or coordinate is read as a
+/// string of digits, its *track*.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Board {
     pub game: GameId,
@@ -44,7 +46,8 @@ pub struct Board {
 pub enum Subject {
     /// The positions with this Grundy value.
     Positions(Board, u32),
-    /// The pairs of an argument, from some start on, and its value. Truth counts as 0 or 1.
+    /// The pairs of an argument and its value, from the start that `first_argument` finds.
+    /// Truth counts as 0 or 1.
     Graph(DefId),
 }
 
@@ -124,6 +127,7 @@ impl<'a> Translator<'a> {
         Err(failure)
     }
 
+    /// `None` if a table is malformed.
     fn read(&self, subjects: &[Subject], written: &[&NamedAutomaton]) -> Step<Option<Vec<Automaton>>> {
         let read = |(subject, written): (&Subject, &&NamedAutomaton)| match written.table() {
             Some(table) => Ok(self.logic.from_table(subject.arity(), &table)?),
