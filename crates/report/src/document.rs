@@ -1,6 +1,10 @@
 //! What one rendering covers. Each format adds its method to [`Document`], in its own module.
 
-use crate::text::{Tally, visible};
+use std::cmp::Reverse;
+
+use indexmap::IndexMap;
+
+use crate::text::{Tally, one_line, remarks, visible};
 use crate::{ClaimReport, Report, Status, Verdict};
 
 /// The reports of a run, and what went wrong beside them, so that a broken spec never looks like a pass.
@@ -26,6 +30,93 @@ impl Document<'_> {
     pub(crate) fn failures(&self) -> impl Iterator<Item = &String> {
         self.unchecked.iter().chain(self.unwritten)
     }
+
+    /// Every claim: those that fail the run, worst first, then those with a caveat, then the rest in the order given.
+    pub(crate) fn entries(&self) -> Vec<Entry<'_>> {
+        let mut entries = Vec::new();
+        for (report_index, report) in self.reports.iter().enumerate() {
+            for (claim_index, claim) in report.claims.iter().enumerate() {
+                entries.push(Entry { report, claim, report_index, claim_index, rank: 0 });
+            }
+        }
+        entries.sort_by_key(|entry| Reverse((entry.claim.status(), caveats(entry.claim).next().is_some())));
+        entries.into_iter().enumerate().map(|(rank, entry)| Entry { rank, ..entry }).collect()
+    }
+}
+
+/// A claim, and where it stands in a document.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry<'a> {
+    pub report: &'a Report,
+    pub claim: &'a ClaimReport,
+    pub report_index: usize,
+    pub claim_index: usize,
+    /// Its place in [`Document::entries`].
+    pub rank: usize,
+}
+
+impl Entry<'_> {
+    pub fn fails(&self) -> bool {
+        self.claim.status() != Status::AsExpected
+    }
+}
+
+/// The entries of each report, with the reports in the order in which they first appear. No group is empty.
+pub(crate) fn by_report<'a>(entries: &[Entry<'a>]) -> Vec<Vec<Entry<'a>>> {
+    let mut groups: IndexMap<usize, Vec<Entry>> = IndexMap::new();
+    entries.iter().for_each(|entry| groups.entry(entry.report_index).or_default().push(*entry));
+    groups.into_values().collect()
+}
+
+/// What the verdict alone does not tell a reader of the table.
+pub(crate) fn caveats(claim: &ClaimReport) -> impl Iterator<Item = &'static str> {
+    let caveats = [
+        (claim.status() == Status::Unexpected, "not as expected"),
+        (claim.stuck_seconds.is_some(), "stuck at one point"),
+        (!claim.warnings.is_empty(), "with a warning"),
+    ];
+    caveats.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat))
+}
+
+/// The first line of a failure's message, and the place in a spec that it points at.
+pub(crate) fn cause_and_place(message: &str) -> (&str, Option<&str>) {
+    let place = message.lines().find_map(|line| line.trim_start().strip_prefix("--> "));
+    (message.lines().next().unwrap_or_default(), place)
+}
+
+/// The spec's path, and the options that tell its reports apart.
+pub(crate) fn subject(report: &Report) -> String {
+    let mut text = report.spec.path.clone();
+    text.extend(report.spec.set.iter().map(|(name, value)| format!(" --set {name}={value}")));
+    text.extend(report.run.shard.map(|shard| format!(" --shard {shard}")));
+    text
+}
+
+/// The claim's [`remarks`], with the lines that were broken to fit a terminal joined again.
+pub(crate) fn facts(claim: &ClaimReport) -> Vec<String> {
+    let proof = claim.proof.as_ref().or(claim.counterexample.as_ref().and_then(|found| found.proof.as_ref()));
+    let summary = proof.map(|proof| one_line(&proof.summary)).unwrap_or_default();
+    let mut facts: Vec<String> = Vec::new();
+    for line in remarks(claim) {
+        let Some(last) = facts.last_mut() else {
+            facts.push(line);
+            continue;
+        };
+        // A line may also break after a hyphen, with no space.
+        let rest = summary.strip_prefix(last.as_str()).filter(|rest| rest.trim_start().starts_with(&line));
+        match rest {
+            Some(rest) if !rest.starts_with(' ') => *last += &line,
+            _ if rest.is_some() || is_unfinished_list(last) => *last += &format!(" {line}"),
+            _ => facts.push(line),
+        }
+    }
+    facts
+}
+
+/// Such as `2 counterexamples:`, or `2 counterexamples (the list is complete up to 9): n = 3;`.
+fn is_unfinished_list(line: &str) -> bool {
+    let counts = line.trim_start_matches(|digit: char| digit.is_ascii_digit()).starts_with(" counterexample");
+    counts && (line.ends_with(';') || line.ends_with(':') && !line.contains(": "))
 }
 
 /// The verdict as a heading. It holds no text from the report.

@@ -1,9 +1,9 @@
-//! One HTML page that needs nothing else: no script, no link and no outside resource.
+//! One HTML page that needs nothing else: no script, no link out and no outside resource.
 
 use crate::command::reproduction;
-use crate::document::{headline, provenance};
-use crate::markup::{escaped, with_entities};
-use crate::text::{abridged, duration, one_line, outcome, remarks, visible_lines};
+use crate::document::{Entry, by_report, cause_and_place, caveats, facts, headline, provenance, subject};
+use crate::markup::{escaped, prose, with_entities};
+use crate::text::{abridged, duration, one_line, outcome, visible_lines};
 use crate::{ClaimReport, Document, Picture, Report, Status, Verdict, svg};
 
 const HEAD: &str = concat!(
@@ -22,35 +22,81 @@ impl Document<'_> {
         let title = if let [report] = self.reports { name(report) } else { "upto reports".into() };
         let summary = escaped(&self.tally().to_string());
         let mut page = format!("{HEAD}<title>{title}</title>\n</head>\n<body>\n<h1>{summary}</h1>\n");
-        for message in self.failures() {
-            page += &format!("<section class='unexpected'>{}</section>\n", preformatted(message));
+        let entries = self.entries();
+        page += &self.table(&entries);
+        for (index, message) in self.failures().enumerate() {
+            page += &format!("<section id='error-{index}' class='unexpected'>{}</section>\n", preformatted(message));
         }
-        for report in self.reports {
-            let spec = &report.spec;
+        for group in by_report(&entries) {
+            let report = group[0].report;
+            let (spec, pictures) = (&report.spec, illustrate(report));
             page += &format!("<h2>{}</h2>\n{}", name(report), about(&spec.description, &spec.source));
-            let mut pictures = illustrate(report).into_iter();
-            page.extend(report.claims.iter().map(|claim| result(report, claim, pictures.next().flatten())));
-            let (path, text, origin) = (escaped(&spec.path), preformatted(&spec.text), escaped(&provenance(report)));
+            page.extend(
+                group.iter().map(|entry| result(entry, pictures.get(entry.claim_index).and_then(Option::as_ref))),
+            );
+            let (path, text, origin) =
+                (escaped(&subject(report)), preformatted(&spec.text), escaped(&provenance(report)));
             page += &format!("<details><summary>The spec, <code>{path}</code></summary>{text}</details>\n");
             page += &format!("<p><small>Checked by {origin}</small></p>\n");
         }
         page + "</body>\n</html>"
     }
+
+    /// A row for each result, which links to its details.
+    fn table(&self, entries: &[Entry]) -> String {
+        let failure = |(index, message): (usize, &String)| {
+            let (cause, place) = cause_and_place(message);
+            let link =
+                format!("<a href='#error-{index}'>{}</a> {}", prose(cause), small_path(place.unwrap_or_default()));
+            format!("<tr class='unexpected'><td colspan='2'>{link}</td><td class='method'></td></tr>\n")
+        };
+        let rows: String = self.failures().enumerate().map(failure).chain(entries.iter().map(row)).collect();
+        if rows.is_empty() {
+            return rows;
+        }
+        format!(
+            "<table class='claims'>\n<tr><th>Claim</th><th>Result</th><th class='method'>Method</th></tr>\n{rows}</table>\n"
+        )
+    }
+}
+
+fn row(entry: &Entry) -> String {
+    let Entry { report, claim, rank, .. } = entry;
+    let (name, spec) = (escaped(&claim.name), small_path(&subject(report)));
+    let mut result = escaped(&outcome(claim));
+    result.extend(caveats(claim).map(|caveat| format!(", <b>{caveat}</b>")));
+    format!(
+        "<tr class='{}'><td><a href='#claim-{rank}'>{name}</a> {spec}</td><td>{result}</td>\
+         <td class='method'>{} <small>{}</small></td></tr>\n",
+        class(claim),
+        claim.method,
+        escaped(&duration(claim.seconds))
+    )
+}
+
+/// On a narrow screen it breaks between folders.
+fn small_path(path: &str) -> String {
+    format!("<small>{}</small>", escaped(path).replace('/', "/<wbr>"))
 }
 
 fn about(description: &Option<String>, source: &Option<String>) -> String {
-    let description = description.iter().map(|text| format!("<p>{}</p>\n", escaped(&one_line(text))));
-    description.chain(source.iter().map(|text| format!("<p><small>Source: {}</small></p>\n", escaped(text)))).collect()
+    let description = description.iter().map(|text| format!("<p>{}</p>\n", prose(&one_line(text))));
+    let source = source.iter().map(|text| format!("<p><small>Source: {}</small></p>\n", prose(&one_line(text))));
+    description.chain(source).collect()
 }
 
-fn result(report: &Report, claim: &ClaimReport, picture: Option<Picture>) -> String {
-    let class = match (claim.status(), claim.verdict) {
+fn class(claim: &ClaimReport) -> &'static str {
+    match (claim.status(), claim.verdict) {
         (Status::Error | Status::Unexpected, _) => "unexpected",
         (_, Verdict::Incomplete) => "unfinished",
         (_, Verdict::Refuted) => "recorded",
         _ => "expected",
-    };
-    let mut text = format!("<section class='{class}'>\n");
+    }
+}
+
+fn result(entry: &Entry, picture: Option<&Picture>) -> String {
+    let Entry { report, claim, rank, .. } = entry;
+    let mut text = format!("<section id='claim-{rank}' class='{}'>\n", class(claim));
     text += &format!("<h3><span>{}:</span> {}</h3>\n", headline(claim), escaped(&claim.name));
     let (outcome, time) = (escaped(&outcome(claim)), escaped(&duration(claim.seconds)));
     text += &format!("<p>{outcome} <small>({}, {time})</small></p>\n", claim.method);
@@ -63,8 +109,8 @@ fn result(report: &Report, claim: &ClaimReport, picture: Option<Picture>) -> Str
         }
         text += "</table>\n";
     }
-    text.extend(remarks(claim).iter().map(|remark| format!("<p>{}</p>\n", escaped(remark))));
-    text.extend(picture.as_ref().map(svg::figure));
+    text.extend(facts(claim).iter().map(|fact| format!("<p>{}</p>\n", prose(fact))));
+    text.extend(picture.map(svg::figure));
     text + "<p><small>To reproduce:</small></p>" + &preformatted(&reproduction(report, claim)) + "</section>\n"
 }
 
