@@ -32,6 +32,53 @@ fn a_folder_without_specs_is_an_error() {
 }
 
 #[test]
+fn hidden_files_and_other_tools_toml_are_skipped_unless_named() {
+    let foreign = [
+        ("Cargo.toml", "[package]\nname = 'x'\n[dependencies]\nfolds = '1'\ngame = { path = 'game' }"),
+        ("py/pyproject.toml", "\u{feff}[project]\nname = 'x'\ndescription = 'y'"),
+        ("rustfmt.toml", ""),
+        ("netlify.toml", "[[headers]]\nfor = '/*'"),
+        ("site.toml", "name = 'x'\ntitle = 'y'\n[params.colours]\nlink = 'red'"),
+    ];
+    let ours = [("a.toml", TRUE_SPEC), (".b.toml", FALSE_SPEC), (".git/c.toml", "[claim")];
+    let scratch = Scratch::with(&[&foreign[..], &ours].concat());
+    // As Emacs leaves beside a file that is being edited.
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("nowhere", scratch.path(".#a.toml")).unwrap();
+    let outcome = scratch.upto(&["check", "."]).exits(0).prints("1 claim in");
+    assert_eq!(outcome.stderr.matches("note: skipped").count(), foreign.len());
+    outcome.complains_of("note: skipped ./Cargo.toml: it is not a spec");
+
+    scratch.upto(&["check", "Cargo.toml"]).exits(2).complains_of("unknown key `package`");
+    scratch.upto(&["check", ".b.toml"]).exits(1);
+    scratch.upto(&["check", ".git"]).exits(2).complains_of("c.toml");
+    scratch.upto(&["check", "py"]).exits(2).complains_of("no spec");
+}
+
+#[test]
+fn what_may_be_a_spec_is_never_skipped() {
+    let doubtful = [
+        ("plural.toml", "[claims.x]\nholds = '1 < 2'"),
+        ("slip.toml", "[clam.x]"),
+        ("capital.toml", "[Claim.x]"),
+        ("other-word.toml", "[lemma.x]\nholds = '1 < 2'"),
+        ("two-slips.toml", "[[lemma]]\nhold = '1 < 2'"),
+        ("range.toml", "[check.x]\nfor = 'n >= 1'\nassert = 'n > 0'"),
+        ("no-table.toml", "holds = true"),
+        ("definitions.toml", "defin = 'k = 1'"),
+        ("game.toml", "[gmae.nim]\nposition = 'n'"),
+        ("begun.toml", "title = 'To do'"),
+        ("empty.toml", ""),
+        ("broken.toml", "[package"),
+        ("Cargo.toml", "[clam.x]\nholds = '1 < 2'"),
+    ];
+    for file in doubtful {
+        let outcome = Scratch::with(&[("a.toml", TRUE_SPEC), file]).upto(&["check", "."]).exits(2);
+        outcome.complains_of(file.0).prints("1 spec could not be checked");
+    }
+}
+
+#[test]
 fn two_specs_may_not_write_one_report() {
     let scratch = Scratch::with(&[("a/same.toml", TRUE_SPEC), ("b/same.toml", FALSE_SPEC)]);
     scratch.upto(&["check", "a", "b/same.toml"]).exits(2).complains_of("would both write");

@@ -21,6 +21,54 @@ fn show_renders_what_check_did_and_exits_with_0() {
 }
 
 #[test]
+fn a_folder_gives_each_current_report_under_it_once() {
+    let scratch = Scratch::with(&[
+        ("specs/a.toml", TRUE_SPEC),
+        ("specs/games/b.toml", FALSE_SPEC),
+        ("specs/superseded/c.toml", TRUE_SPEC),
+        ("reports/.hidden.json", "{"),
+        ("reports/.cache/d.json", "{"),
+        ("reports/a.holds.state", "upto state 2"),
+        ("reports/package.json", r#"{ "name": "other", "spec": 1 }"#),
+    ]);
+    scratch.upto(&["check", "specs", "--bound", "999"]).exits(1);
+    scratch.upto(&["check", "specs/a.toml", "--bound", "99"]).exits(0);
+    for paths in [&["reports"][..], &["reports", "./reports/games", "reports/a.json"]] {
+        let shown = scratch.upto(&[&["show"], paths].concat()).exits(0).prints("3 claims").prints("n = 40");
+        shown.complains_of("skipped reports/package.json").complains_of("skipped 1 superseded report under");
+    }
+    scratch.upto(&["show", "reports/superseded"]).exits(0).prints("2 claims");
+    scratch.upto(&["show", "reports", "reports/package.json"]).exits(2).complains_of("cannot read");
+}
+
+#[test]
+fn a_folder_with_no_report_or_a_damaged_one_is_an_error() {
+    let scratch = Scratch::with(&[("a.toml", TRUE_SPEC), ("reports/other.json", "[]")]);
+    scratch.upto(&["show", "reports"]).exits(2).complains_of("there is no report (*.json) under reports");
+    scratch.upto(&["check", "a.toml", "--bound", "9"]).exits(0);
+    let sound = scratch.report("a").to_string();
+    for damaged in ["", &sound[..99], &sound.replace("verified", "?"), &sound.replace("\"format\":1", "\"format\":9")] {
+        fs::write(scratch.path("reports/b.json"), damaged).unwrap();
+        assert_eq!(scratch.upto(&["show", "reports"]).exits(2).complains_of("b.json").stdout, "");
+    }
+}
+
+#[test]
+fn shards_are_shown_until_a_report_beside_them_has_their_results() {
+    for (spec, finding) in [(TRUE_SPEC, "up to 1000"), (FALSE_SPEC, "n = 40")] {
+        let scratch = Scratch::with(&[("a.toml", spec)]);
+        scratch.upto(&["check", "a.toml", "--bound", "9"]).exits(0);
+        for shard in ["0/2", "1/2"] {
+            scratch.upto(&["check", "a.toml", "--bound", "1000", "--shard", shard]);
+        }
+        scratch.upto(&["show", "reports", "--format", "markdown"]).prints("3 claims").prints("`a.toml --shard 1/2`");
+        scratch.upto(&["merge", "reports/a.shard-0-of-2.json", "reports/a.shard-1-of-2.json", "-o", "reports/a.json"]);
+        let shown = scratch.upto(&["show", "reports"]).exits(0).prints("1 claim in").prints(finding);
+        shown.complains_of("skipped 2 merged shard reports");
+    }
+}
+
+#[test]
 fn a_broken_spec_is_a_test_in_error() {
     let scratch = Scratch::with(&[("a.toml", TRUE_SPEC), ("b.toml", "[claim")]);
     let outcome = scratch.upto(&["check", "a.toml", "b.toml", "--bound", "9", "--format", "junit"]);

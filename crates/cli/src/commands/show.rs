@@ -5,16 +5,17 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use upto_checker::internal::{Integrity, illustrate, read_report};
+use upto_checker::internal::illustrate;
 use upto_report::{Document, Status};
 
 use crate::console::{Console, diagnose};
+use crate::discovery::read_reports;
 use crate::failure::Failure;
 
 #[derive(Args)]
 pub struct Show {
-    /// Reports that `upto check` wrote
-    #[arg(value_name = "REPORT", required = true)]
+    /// Reports that `upto check` wrote, or folders to search for them
+    #[arg(value_name = "PATH", required = true)]
     reports: Vec<PathBuf>,
 
     /// What goes to standard output
@@ -38,18 +39,14 @@ pub enum Rendering {
 
 impl Show {
     pub fn run(self, console: &mut Console) -> Result<Status, Failure> {
-        let readable = |path: &PathBuf| {
-            let stored = read_report(path).map_err(diagnose).ok()?;
-            if stored.integrity == Integrity::Altered {
-                diagnose(format_args!("warning: {}: {}", path.display(), Integrity::COMPLAINT));
+        let reports = match read_reports(&self.reports) {
+            Ok(reports) => reports,
+            // A document without one of its reports could pass for a clean run.
+            Err(failures) => {
+                failures.into_iter().for_each(diagnose);
+                return Ok(Status::Error);
             }
-            Some(stored.report)
         };
-        let reports: Vec<_> = self.reports.iter().filter_map(readable).collect();
-        // A document without one of its reports could pass for a clean run.
-        if reports.len() < self.reports.len() {
-            return Ok(Status::Error);
-        }
         self.format.print(Document { reports: &reports, ..Document::default() }, console)?;
         Ok(Status::AsExpected)
     }

@@ -1,10 +1,18 @@
 //! Finds the specs that the paths on the command line stand for, and the place of each one's report.
 
+mod foreign;
+mod reports;
+mod shards;
+mod walk;
+
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+pub use reports::read_reports;
+use upto_report::text;
+use walk::{files_under, identity};
 
+use crate::console::diagnose;
 use crate::failure::Failure;
 
 /// A spec, and where its report goes.
@@ -22,7 +30,8 @@ pub struct Discovered {
     pub failures: Vec<Failure>,
 }
 
-/// Fails if two specs would write one report. A spec that is merely named twice is kept once.
+/// Fails if two specs would write one report. A spec that is merely named twice is kept once, and a file that is
+/// named is never skipped.
 pub fn discover(paths: &[PathBuf], reports: &Path) -> Result<Discovered, Failure> {
     let mut found = Discovered::default();
     for path in paths {
@@ -44,17 +53,11 @@ impl Discovered {
 
     fn add_folder(&mut self, folder: &Path, reports: &Path) {
         let specs_before = self.specs.len();
-        for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
-            match entry {
-                Ok(entry) if entry.file_type().is_file() && is_toml(entry.path()) => {
-                    let path = entry.path();
-                    self.add_spec(path, path.strip_prefix(folder).unwrap_or(path), reports);
-                }
-                Ok(_) => {}
-                // A link back up the tree hides no spec, and neither does a broken link to something else.
-                Err(error) if error.loop_ancestor().is_some() => {}
-                Err(error) if error.path().is_some_and(|path| !path.is_dir() && !is_toml(path)) => {}
-                Err(error) => self.failures.push(Failure::new(error)),
+        for file in files_under(folder, "toml") {
+            match file {
+                Ok(path) if foreign::is_no_spec(&path) => note_skipped(&path, "it is not a spec"),
+                Ok(path) => self.add_spec(&path, path.strip_prefix(folder).unwrap_or(&path), reports),
+                Err(failure) => self.failures.push(failure),
             }
         }
         if self.specs.len() == specs_before {
@@ -63,12 +66,11 @@ impl Discovered {
     }
 }
 
-fn is_toml(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "toml")
+fn note_skipped(path: &Path, why: &str) {
+    diagnose(format_args!("note: skipped {}: {why}", text::visible(&path.to_string_lossy())));
 }
 
 fn one_spec_per_report(specs: Vec<SpecFile>) -> Result<Vec<SpecFile>, Failure> {
-    let identity = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
     let mut writers: HashMap<PathBuf, PathBuf> = HashMap::new();
     let mut distinct = Vec::new();
     for spec in specs {
