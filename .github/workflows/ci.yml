@@ -13,7 +13,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       # The oldest supported Rust, so that a new release's lints do not fail an unrelated change.
       - name: Install Rust
         run: |
@@ -22,15 +22,16 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       - name: Lint, test and verify
         run: .ci/run
+      - name: Remove the committed records, which are no results of this run
+        if: ${{ !cancelled() }}
+        run: rm -rf reports/records
       - name: Annotate the claims and write the job summary
-        if: ${{ !cancelled() && hashFiles('reports/*.json') != '' }}
-        run: target/release/upto show reports/*.json --format github
+        if: ${{ !cancelled() && hashFiles('reports/**/*.json') != '' }}
+        run: target/release/upto show reports --format github
       # A report matters most when a claim has failed.
       - name: Upload the reports
         if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: reports
-          path: |
-            reports/
-            !reports/records/
+          path: reports/

@@ -1,6 +1,7 @@
 name: Overnight
 
 on:
+  # In a public repository, GitHub turns this off after 60 days without activity.
   schedule:
     - cron: "17 22 * * *"
   workflow_dispatch:
@@ -18,7 +19,7 @@ jobs:
     # GitHub ends a job after six hours, and the reports must be saved before that.
     timeout-minutes: 355
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - name: Install Rust and just
         run: |
           rustup toolchain install 1.95 --profile minimal
@@ -38,7 +39,7 @@ jobs:
             | max_by(.created_at) | .workflow_run.id // empty')
           if [ -n "$run" ]; then gh run download "$run" --name overnight --dir reports/overnight; fi
       # State files are large, and losing them costs only time.
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v6
         with:
           path: reports/overnight/**/*.state
           key: overnight-state-${{ github.run_id }}-${{ github.run_attempt }}
@@ -49,13 +50,16 @@ jobs:
         run: just overnight 5h || [ $? -eq 3 ]
       - name: Keep the reports
         if: ${{ always() && steps.fetch.outcome == 'success' }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: overnight
           path: reports/overnight/**/*.json
           overwrite: true
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v6
         if: ${{ always() && steps.fetch.outcome == 'success' }}
         with:
           path: reports/overnight/**/*.state
           key: overnight-state-${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Annotate the claims and write the job summary
+        if: ${{ !cancelled() && hashFiles('target/release/upto') != '' }}
+        run: target/release/upto show reports/overnight --format github
