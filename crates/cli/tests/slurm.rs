@@ -10,12 +10,15 @@ use std::process::Command;
 
 use common::{FALSE_SPEC, Outcome, Scratch, TRUE_SPEC, UPTO};
 
-/// Records the array as job 1, and the merge as job 2.
-const SBATCH: &str = r#"id=1; [ -e 1.sh ] && id=2
-printf '%s\0' "$@" >$id.arguments; cat >$id.sh
+/// Records the array as job 1, and the merge as job 2. Under `--wait`, `bin/meanwhile` plays the scheduler.
+const SBATCH: &str = r#"id=1; case "$*" in *afterany:1) id=2 ;; esac
+printf '%s\0' "$@" >$id.arguments; env >$id.environment; cat >$id.sh
 [ -e refuse-$id ] && exit 1
-echo "$id;cluster"
-case " $* " in *" --wait "*) exit 3 ;; esac"#;
+case " $* " in *" -M "*) echo "$id;east" ;; *) echo $id ;; esac
+case " $* " in *" --wait "* | *" -W "*) meanwhile >&2 ;; esac"#;
+
+/// Commands for `bin/meanwhile`.
+const JOBS: &str = "task() { SLURM_ARRAY_JOB_ID=1 SLURM_ARRAY_TASK_ID=$1 bash 1.sh; }; merge() { bash 2.sh; }";
 
 struct Cluster(Scratch);
 
@@ -51,6 +54,12 @@ impl Cluster {
         self.run(UPTO, &[&["slurm", spec, "--bound=1000", "--shards=2"], more].concat(), &[])
     }
 
+    /// Submits `a.toml` with `--wait`. sbatch then runs `jobs`, and exits as they do.
+    fn wait_for(&self, jobs: &str) -> Outcome {
+        self.install("meanwhile", &format!("{JOBS}\n{jobs}"));
+        self.submit("a.toml", &["--", "--wait"])
+    }
+
     fn task(&self, index: &str, variables: &[(&str, &str)]) -> Outcome {
         let ids = [("SLURM_ARRAY_JOB_ID", "1"), ("SLURM_ARRAY_TASK_ID", index)];
         self.run("bash", &["1.sh"], &[&ids, variables].concat())
@@ -76,7 +85,7 @@ impl Cluster {
 fn a_dry_run_prints_both_scripts_and_changes_nothing() {
     let cluster = Cluster::with(&[("a.toml", TRUE_SPEC)]);
     let printed = cluster.submit("a.toml", &["--dry-run"]).exits(0).prints("--array=0-1").prints("--resume");
-    printed.prints("--dependency=afterany:").prints("exec \"$upto\" merge");
+    printed.prints("--dependency=afterany:").prints("\"$upto\" merge");
     assert!(!cluster.0.path("1.sh").exists() && !cluster.0.path("reports").exists());
 }
 
@@ -106,7 +115,8 @@ fn the_merge_names_a_shard_that_never_ran() {
 #[test]
 fn each_job_gets_the_arguments_that_suit_it() {
     let cluster = Cluster::with(&[("a.toml", TRUE_SPEC)]);
-    cluster.submit("a.toml", &["--", "--wait", "--time", "90", "-c", "16", "--dependency=afterok:7"]).exits(3);
+    cluster.install("meanwhile", "");
+    cluster.submit("a.toml", &["--", "--wait", "--time", "90", "-c", "16", "--dependency=afterok:7"]).exits(2);
     for (argument, jobs) in [
         ("--wait", [false, true]),
         ("90", [true, true]),
@@ -117,6 +127,140 @@ fn each_job_gets_the_arguments_that_suit_it() {
     ] {
         assert_eq!([1, 2].map(|id| cluster.job_has(id, argument)), jobs, "{argument}");
     }
+}
+
+#[test]
+fn grouped_letters_are_sorted_one_by_one() {
+    let cluster = Cluster::with(&[("a.toml", TRUE_SPEC)]);
+    cluster.install("meanwhile", "");
+    cluster.submit("a.toml", &["--", "-vWc4"]).exits(2).complains_of("no result");
+    for (argument, jobs) in [("-v", [true, true]), ("-W", [false, true]), ("-c4", [true, false])] {
+        assert_eq!([1, 2].map(|id| cluster.job_has(id, argument)), jobs, "{argument}");
+    }
+}
+
+#[test]
+fn the_status_is_the_merged_reports_whatever_sbatch_exits_with() {
+    let cluster = Cluster::with(&[("a.toml", TRUE_SPEC)]);
+    cluster.wait_for("task 0; task 1; merge; exit 1").exits(0).prints("status 0");
+    let names = fs::read_dir(cluster.0.path("reports")).unwrap().map(|entry| entry.unwrap().file_name());
+    assert_eq!(names.filter(|name| name.to_string_lossy().starts_with('.')).count(), 0);
+    Cluster::with(&[("a.toml", FALSE_SPEC)]).wait_for("task 0; task 1; merge; exit 0").exits(1);
+    Cluster::with(&[("a.toml", TRUE_SPEC)]).wait_for("task 0; merge; exit 0").exits(3).complains_of("shard 1");
+}
+
+#[test]
+fn an_earlier_submissions_reports_never_give_the_status() {
+    for (spec, status) in [(TRUE_SPEC, 0), (FALSE_SPEC, 1)] {
+        let cluster = Cluster::with(&[("a.toml", spec)]);
+        cluster.wait_for("task 0; task 1; merge").exits(status);
+        // The merge is cancelled in the queue, or killed.
+        for jobs in ["exit 0", "task 0; task 1; exit 1"] {
+            cluster.wait_for(jobs).exits(2).complains_of("job 2, gave no result");
+        }
+        // The array is cancelled, and the merge finds the old shards.
+        cluster.wait_for("merge").exits(3).complains_of("2 of 2 tasks did not finish");
+        // The tasks fail before they touch their reports.
+        cluster.wait_for("mv a.toml b; task 0; task 1; mv b a.toml; merge").exits(3);
+        // The merge fails, and leaves the old merged report.
+        cluster.wait_for("task 0; task 1; rm reports/*shard*.json; merge").exits(2).complains_of("no result");
+    }
+}
+
+#[test]
+fn a_counterexample_that_a_task_found_outranks_a_lost_task() {
+    let cluster = Cluster::with(&[("a.toml", FALSE_SPEC)]);
+    cluster.wait_for("task 0; merge; exit 0").exits(1).complains_of("1 of 2 tasks did not finish");
+}
+
+#[test]
+fn a_merge_that_is_killed_while_it_copies_gives_no_result() {
+    let cluster = Cluster::with(&[("a.toml", TRUE_SPEC)]);
+    cluster.install("cp", r#"head -c 100 "$1" >"$2""#);
+    cluster.wait_for("task 0; task 1; merge").exits(2).complains_of("not copied whole");
+}
+
+#[test]
+fn a_signal_to_the_script_alone_lets_upto_save() {
+    let cluster = Cluster::with(&[("a.toml", TRUE_SPEC)]);
+    cluster.submit("a.toml", &[]).exits(0);
+    cluster.replace_upto("trap 'sleep 0.2; echo saved; exit 3' TERM; sleep 1; kill $PPID; sleep 1; sleep 1");
+    cluster.task("0", &[]).exits(3).prints("saved");
+}
+
+#[test]
+fn the_merge_follows_the_array_to_its_cluster() {
+    let cluster = Cluster::with(&[("a.toml", TRUE_SPEC)]);
+    cluster.submit("a.toml", &[]).exits(0).prints("job 1: shards");
+    assert!(!cluster.read("2.arguments").contains("--clusters"));
+    let several = ["--", "-M", "west,east"];
+    cluster.submit("a.toml", &several).exits(0).prints("job 1 on cluster east").prints("job 2 on cluster east");
+    assert!(cluster.read("2.arguments").contains("west,east\0--clusters=east\0"));
+    fs::write(cluster.0.path("refuse-2"), "").unwrap();
+    cluster.submit("a.toml", &several).exits(2).complains_of("`scancel --clusters=east 1`");
+}
+
+#[test]
+fn the_tasks_that_run_at_once_can_be_limited() {
+    let cluster = Cluster::with(&[("a.toml", TRUE_SPEC)]);
+    cluster.submit("a.toml", &["--max-running=0"]).exits(2).complains_of("--max-running");
+    cluster.submit("a.toml", &["--", "--array=0-1%1"]).exits(2).complains_of("--max-running");
+    cluster.submit("a.toml", &["--max-running=1"]).exits(0);
+    assert!(cluster.job_has(1, "--array=0-1%1"));
+}
+
+#[test]
+fn an_array_that_is_too_large_is_explained() {
+    let cluster = Cluster::with(&[("a.toml", TRUE_SPEC), ("refuse-1", "")]);
+    let refusal = |config: &str, more: &[&str]| {
+        cluster.install("scontrol", &format!("echo '{config}'"));
+        cluster.run(UPTO, &[&["slurm", "a.toml", "--bound=1e6"], more].concat(), &[]).exits(2)
+    };
+    refusal("MaxArraySize   = 50", &["--shards=51"]).complains_of("--shards=50 or fewer");
+    refusal("MaxArraySize   = 0", &["--shards=1"]).complains_of("no job arrays");
+    let both = "MaxArraySize = 5000\nSchedulerParameters = defer,max_array_tasks=20,bf_continue";
+    refusal(both, &["--shards=21"]).complains_of("20 tasks in an array (max_array_tasks)");
+    refusal("", &["--shards=1002"]).complains_of("by default Slurm takes at most 1001");
+    for innocent in [
+        refusal("MaxArraySize = 5000", &["--shards=5000"]),
+        refusal("", &["--shards=1001"]),
+        refusal("MaxArraySize = 50", &["--shards=51", "--", "-M", "east"]),
+    ] {
+        assert!(!innocent.stderr.contains("at most"), "{innocent:?}");
+    }
+}
+
+#[test]
+fn sbatch_sees_neither_another_jobs_variables_nor_those_that_would_change_the_jobs() {
+    let cluster = Cluster::with(&[("a.toml", TRUE_SPEC)]);
+    let seen = [
+        ("SLURM_MEM_PER_NODE", [false, false]),
+        ("SLURM_MEM_PER_CPU", [false, false]),
+        ("SLURM_CPUS_PER_TASK", [false, false]),
+        ("SLURM_RESTART_COUNT", [false, false]),
+        ("SBATCH_WAIT", [false, false]),
+        ("SBATCH_ARRAY_INX", [false, false]),
+        ("SBATCH_ERROR", [false, false]),
+        ("SBATCH_EXCLUSIVE", [true, false]),
+        ("SBATCH_ACCOUNT", [true, true]),
+        ("SBATCH_MEM_PER_NODE", [true, true]),
+    ];
+    cluster.run(UPTO, &["slurm", "a.toml", "--bound=9", "--shards=2"], &seen.map(|(name, _)| (name, "1"))).exits(0);
+    for (name, jobs) in seen {
+        assert_eq!([1, 2].map(|id| cluster.read(&format!("{id}.environment")).contains(name)), jobs, "{name}");
+    }
+}
+
+#[test]
+fn a_task_asks_squeue_without_the_users_filters() {
+    let cluster = Cluster::with(&[("a.toml", TRUE_SPEC)]);
+    cluster.submit("a.toml", &[]).exits(0);
+    cluster.install("squeue", "env >draft; mv draft asked; echo 9:00");
+    cluster.replace_upto("until [ -e asked ]; do sleep 0.1; done");
+    let filters = ["SQUEUE_STATES", "SQUEUE_PARTITION", "SCONTROL_FEDERATION", "SLURM_CLUSTERS"];
+    cluster.task("0", &filters.map(|name| (name, "x"))).exits(0);
+    let asked = cluster.read("asked");
+    assert!(!filters.iter().any(|name| asked.contains(name)), "{asked}");
 }
 
 #[test]

@@ -1,17 +1,20 @@
 //! `upto slurm`: submits the shards of a spec as a job array, and the merge that follows them.
 
+mod array_limit;
+mod receipts;
 mod sbatch;
 mod script;
 mod user_arguments;
 
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, io};
 
 use clap::Args;
 use upto_checker::Spec;
 use upto_report::{Status, text};
 
-use self::sbatch::Job;
+use self::receipts::{Ending, Receipts};
+use self::sbatch::{Job, JobId, NotSubmitted};
 use self::script::Sweep;
 use self::user_arguments::UserArguments;
 use crate::arguments::{Constants, Scope, memory_size};
@@ -24,9 +27,13 @@ pub struct Slurm {
     /// The spec file
     spec: String,
 
-    /// The number of tasks in the job array
+    /// The number of tasks in the job array; most clusters take 1001 at most
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     shards: u32,
+
+    /// Run at most this many tasks at once [default: as many as Slurm allows]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    max_running: Option<u32>,
 
     #[command(flatten)]
     scope: Scope,
@@ -83,43 +90,67 @@ impl Slurm {
             name,
             check,
             shards: self.shards,
+            max_running: self.max_running,
             memory: self.memory,
+            receipts: (user.waits && !self.dry_run).then(|| Receipts::fresh_path(&reports).to_string_lossy().into()),
         };
         let array = Job::array(&sweep, &user)?;
         if self.dry_run {
-            console.print_verbatim(format_args!("{array}\n{}", Job::merge(&sweep, &user, "ARRAY_JOB_ID")?));
+            console.print_verbatim(format_args!("{array}\n{}", Job::merge(&sweep, &user, None)?));
             return Ok(Status::AsExpected);
         }
-        ensure_writable(&reports)?;
-        submit(&array, &sweep, &user, console)
+        let unwritable = |error| Failure::new(format!("cannot write to {}: {error}", reports.display()));
+        ensure_writable(&reports).map_err(unwritable)?;
+        let receipts = sweep.receipts.as_ref().map(|folder| Receipts::create(folder.as_ref()));
+        let receipts = receipts.transpose().map_err(unwritable)?;
+        let merge = submit(&array, &sweep, &user, console)?;
+        receipts.map_or(Ok(Status::AsExpected), |receipts| conclude(&receipts, &merge, &sweep, console))
     }
 }
 
-fn submit(array: &Job, sweep: &Sweep, user: &UserArguments, console: &mut Console) -> Result<Status, Failure> {
-    let array = array.submit().map_err(|why| Failure::new(format!("nothing was submitted: {why}")))?.id;
-    console.print(format_args!("job {array}: shards 0 to {}", sweep.shards - 1));
-    let merge = Job::merge(sweep, user, &array)?.submit().map_err(|why| {
+/// Gives the merge's id. With `--wait`, that job has ended by then.
+fn submit(array: &Job, sweep: &Sweep, user: &UserArguments, console: &mut Console) -> Result<JobId, Failure> {
+    let array = array.submit().map_err(|why| {
+        let advice = matches!(why, NotSubmitted::NoJobId(_)).then(|| array_limit::advice(sweep.shards, user));
+        let advice = advice.flatten().map(|advice| format!("; {advice}")).unwrap_or_default();
+        Failure::new(format!("nothing was submitted: {why}{advice}"))
+    })?;
+    console.print(format_args!("{array}: shards 0 to {}", sweep.shards - 1));
+    let merge = Job::merge(sweep, user, Some(&array))?.submit().map_err(|why| {
         Failure::new(format!(
-            "the shards are queued, but their merge is not: {why}; run `upto merge` after them, or `scancel {array}`"
+            "the shards are queued, but their merge is not: {why}; run `upto merge` after them, or `{}`",
+            array.scancel()
         ))
     })?;
-    console.print(format_args!("job {}: the merge, into {}.json", merge.id, text::visible(&sweep.report_stem)));
-    if user.waits {
-        console.print(format_args!("The merge has ended with status {}.", merge.status.code()));
+    console.print(format_args!("{merge}: the merge, into {}.json", text::visible(&sweep.report_stem)));
+    Ok(merge)
+}
+
+fn conclude(receipts: &Receipts, merge: &JobId, sweep: &Sweep, console: &mut Console) -> Result<Status, Failure> {
+    let Ending { status, lost } = receipts.read(sweep.shards).map_err(|why| {
+        Failure::new(format!("the merge, {merge}, gave no result: {why}; see {}.merge.log", sweep.report_stem))
+    })?;
+    if let Some(first) = lost.first() {
+        diagnose(format_args!(
+            "warning: {} of {} tasks did not finish, the first being shard {first}, so the merged report may have gaps \
+             or an earlier run's results; see their logs, and run the same command again",
+            lost.len(),
+            sweep.shards
+        ));
+        console.print(format_args!("The sweep has ended with status {}.", status.code()));
+    } else {
+        console.print(format_args!("The merge has ended with status {}.", status.code()));
     }
-    Ok(merge.status)
+    Ok(status)
 }
 
 /// A task whose log cannot be opened fails without a word, perhaps after hours in the queue.
-fn ensure_writable(reports: &Path) -> Result<(), Failure> {
+fn ensure_writable(reports: &Path) -> io::Result<()> {
     let probe = reports.join(format!(".upto-{}.probe", std::process::id()));
-    fs::create_dir_all(reports)
-        .and_then(|()| fs::write(&probe, ""))
-        .and_then(|()| fs::remove_file(&probe))
-        .map_err(|error| Failure::new(format!("cannot write to {}: {error}", reports.display())))
+    fs::create_dir_all(reports).and_then(|()| fs::write(&probe, "")).and_then(|()| fs::remove_file(&probe))
 }
 
-fn unicode(what: &str, path: std::io::Result<PathBuf>) -> Result<String, Failure> {
+fn unicode(what: &str, path: io::Result<PathBuf>) -> Result<String, Failure> {
     let path = path.map_err(|error| Failure::new(format!("cannot find {what}: {error}")))?;
     path.into_os_string().into_string().map_err(|_| Failure::new(format!("{what} is not valid UTF-8")))
 }

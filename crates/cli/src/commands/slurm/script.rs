@@ -2,8 +2,9 @@
 
 use crate::failure::Failure;
 
-/// The part of a task's script that is the same for every sweep.
+// The parts of the scripts that are the same for every sweep.
 const TASK: &str = include_str!("task.sh");
+const MERGE: &str = include_str!("merge.sh");
 
 /// What is to be checked, and where.
 pub struct Sweep {
@@ -18,7 +19,10 @@ pub struct Sweep {
     /// The options of `upto check` that all tasks share.
     pub check: Vec<String>,
     pub shards: u32,
+    pub max_running: Option<u32>,
     pub memory: Option<u64>,
+    /// The folder for the jobs' receipts, if anyone waits for them.
+    pub receipts: Option<String>,
 }
 
 impl Sweep {
@@ -31,16 +35,17 @@ impl Sweep {
     pub fn merge_script(&self) -> Result<String, Failure> {
         // Each report is named, so that a missing one is noticed and one of another sweep is left out.
         let reports = format!("\"$stem\".shard-{{0..{}}}-of-\"$shards\".json", self.shards - 1);
-        Ok(format!("{}\nexec \"$upto\" merge {reports} --output \"$stem.json\"\n", self.preamble()?))
+        Ok(format!("{}reports=({reports})\n\n{MERGE}", self.preamble()?))
     }
 
     fn preamble(&self) -> Result<String, Failure> {
         Ok(format!(
-            "#!/usr/bin/env bash\ncd {} || exit 2\nupto={}\nstem={}\nshards={}\n",
+            "#!/usr/bin/env bash\ncd {} || exit 2\nupto={}\nstem={}\nshards={}\nreceipts={}\n",
             words([&self.folder])?,
             words([&self.program])?,
             words([&self.report_stem])?,
-            self.shards
+            self.shards,
+            words(&self.receipts)?
         ))
     }
 }

@@ -7,6 +7,9 @@ if [[ -z $memory ]] && ((megabytes > 0)); then
     memory=$((megabytes * 1048576 * 9 / 10))
 fi
 
+# These come from the user's shell. They would hide this task from squeue, or ask another cluster about it.
+unset "${!SQUEUE_@}" "${!SCONTROL_@}" SLURM_CLUSTERS
+
 # The ends of the spans that the report covers.
 progress() {
     grep -s -E '^ *"(from|to)": ' "$report"
@@ -23,7 +26,7 @@ seconds_left() {
 # So this watches the clock instead, and scancel ends it along with upto.
 requeue_before_the_limit() {
     local before=$1 left margin due
-    # Unlike kill -0, this fails once upto has ended, even before it is reaped.
+    # Unlike kill -0, this fails once the task has ended, even before it is reaped.
     while [[ -e /proc/$$/exe ]]; do
         if ((SECONDS >= ${due:-0})); then
             # Asked afresh each time, since a limit can be changed.
@@ -47,10 +50,26 @@ requeue_before_the_limit() {
     done
 }
 
+# Slurm kills what is left of a job once its script ends, so upto must first have saved its report.
+stop() {
+    trap '' HUP INT TERM
+    kill -TERM "$checker" 2>/dev/null
+    wait "$checker"
+    exit $?
+}
+
 echo "upto: task $task starts: restarts ${SLURM_RESTART_COUNT:-0}, CPUs $cpus" >&2
 before=$(progress)
 requeue_before_the_limit "$before" &
 
-# With exec, Slurm's signals reach upto itself.
-exec "$upto" check "${options[@]}" --resume --shard="$SLURM_ARRAY_TASK_ID/$shards" \
-    --jobs="$cpus" ${memory:+"--memory=$memory"} -- "$spec"
+# In the background, since Bash runs no trap until a command in the foreground has ended.
+"$upto" check "${options[@]}" --resume --shard="$SLURM_ARRAY_TASK_ID/$shards" \
+    --jobs="$cpus" ${memory:+"--memory=$memory"} -- "$spec" &
+checker=$!
+trap stop HUP INT TERM
+wait "$checker"
+status=$?
+if [[ -d $receipts ]]; then
+    echo "$status" >"$receipts/$SLURM_ARRAY_TASK_ID"
+fi
+exit "$status"
