@@ -184,8 +184,9 @@ fn a_merge_that_is_killed_while_it_copies_gives_no_result() {
 fn a_signal_to_the_script_alone_lets_upto_save() {
     let cluster = Cluster::with(&[("a.toml", TRUE_SPEC)]);
     cluster.submit("a.toml", &[]).exits(0);
-    cluster.replace_upto("trap 'sleep 0.2; echo saved; exit 3' TERM; sleep 1; kill $PPID; sleep 1; sleep 1");
-    cluster.task("0", &[]).exits(3).prints("saved");
+    cluster.replace_upto("trap 'sleep 0.2; echo saved; exit 3' TERM; sleep 1; kill $SCRIPT; sleep 1; sleep 1");
+    let task = cluster.run("bash", &["-c", "SCRIPT=$$ SLURM_ARRAY_TASK_ID=0 exec bash 1.sh"], &[]);
+    task.exits(3).prints("saved");
 }
 
 #[test]

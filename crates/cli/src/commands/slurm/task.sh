@@ -51,6 +51,7 @@ requeue_before_the_limit() {
 }
 
 # Slurm kills what is left of a job once its script ends, so upto must first have saved its report.
+# shellcheck disable=SC2317,SC2329 # The trap calls it.
 stop() {
     trap '' HUP INT TERM
     kill -TERM "$checker" 2>/dev/null
