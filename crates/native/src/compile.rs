@@ -65,6 +65,8 @@ impl Compiler<'_> {
         context.func.signature = module.declarations().get_function_decl(id).signature.clone();
         let table_fillers =
             self.table_fillers.iter().map(|&id| module.declare_func_in_func(id, &mut context.func)).collect();
+        // A relative call reaches only 2 GiB, and large tables may come to lie between two pages of code.
+        context.func.dfg.ext_funcs.values_mut().for_each(|callee| callee.colocated = false);
         let builder = FunctionBuilder::new(&mut context.func, &mut scratch);
         let (mut emitter, params) = Emitter::new(builder, &self.blueprint, table_fillers, arrays);
         body(&mut emitter, &params);
@@ -107,6 +109,9 @@ pub(crate) fn compile(shared: &Shared, layouts: &[Layout], sizes: (i128, i128)) 
         ("preserve_frame_pointers", "true"),
         ("unwind_info", "false"),
         ("machine_code_cfg_info", "true"),
+        // Windows grows a stack only a page at a time, so a large frame must touch each of its pages.
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
     ];
     let mut module = JITModule::new(JITBuilder::with_flags(&flags, default_libcall_names())?);
     let Shared { plan, stores, precision, .. } = shared;
