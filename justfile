@@ -16,7 +16,8 @@ second-opinion:
 
 # Take every claim as far as the time allows, going on from reports/overnight/. Further arguments go to `upto check`.
 overnight time="8h" *arguments:
-    cargo run --release --locked -- check --resume --reports reports/overnight --time "$@"
+    cargo run --release --locked -- check --resume --reports reports/overnight --allow-limits \
+        --second-opinion ties --second-opinion majority --second-opinion grundy-one --time "$@"
 
 # Run the tests. Arguments go to `cargo test`.
 test *arguments:

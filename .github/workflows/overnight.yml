@@ -44,10 +44,9 @@ jobs:
           path: reports/overnight/**/*.state
           key: overnight-state-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: overnight-state-
-      # Status 3, as at the memory limit, still leaves a true bound.
       - name: Sweep
         timeout-minutes: 325
-        run: just overnight 5h || [ $? -eq 3 ]
+        run: just overnight 5h
       - name: Keep the reports
         if: ${{ always() && steps.fetch.outcome == 'success' }}
         uses: actions/upload-artifact@v7

@@ -59,6 +59,7 @@ pub mod internal {
     pub use upto_lang::{Question, Value};
 
     pub use upto_lang::BadInput;
+    pub use upto_limits::{Memory as Budget, Process};
 
     pub use crate::commands::check::{Checked, Observer, check_all};
     pub use crate::commands::explain::{explain, shard_warnings};
@@ -69,6 +70,7 @@ pub mod internal {
     pub use crate::files::{Integrity, StoredReport, read_report, seal, write_report};
     pub use crate::options::RunOptions;
     pub use crate::replay::{Replayed, replay};
+    pub use crate::resources::host::resident_bytes;
     pub use crate::session::Progress;
     pub use crate::spec::{MAX_SPEC_BYTES, has_constant, read_sequence};
 }
@@ -76,8 +78,8 @@ pub mod internal {
 /// The parts of a [`Report`]. They are for reading: a later release may add fields.
 pub mod report {
     pub use upto_report::{
-        Audit, AuditKind, ClaimError, ClaimReport, Counterexample, Covered, DataFile, FORMAT, Method, Point, Proof,
-        Report, Run, Shard, SpecRecord, Status, Tool, UnknownMethod, Verdict,
+        Audit, AuditKind, ClaimError, ClaimReport, Counterexample, Covered, DataFile, EarlierResult, FORMAT, Method,
+        Point, Proof, Report, Run, Shard, SpecRecord, Status, Tool, UnknownMethod, Verdict, Wall,
     };
 }
 

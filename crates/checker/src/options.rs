@@ -70,16 +70,27 @@ pub struct RunOptions {
     pub counterexamples: Option<usize>,
     /// Whether to save tables even after work that is quicker to redo, so that short runs can test resuming.
     pub always_save_state: bool,
+    /// The room on disk that the state files of the run share; `None` for no cap.
+    pub state_room: Option<upto_limits::Memory>,
+    /// Set if the limit on memory is to hold for the whole process.
+    pub process: Option<upto_limits::Process>,
+    /// Whether to do without proofs and ranges.
+    pub is_second_opinion: bool,
 }
 
 impl Options {
+    /// Whether the run is under a bare `--time`, and so goes as far as its limits allow.
+    pub(crate) fn has_only_time(&self) -> bool {
+        self.time.is_some() && self.bound.is_none() && self.run.shard.is_none()
+    }
+
     /// The bound that applies to a claim; `None` for as far as time allows.
     pub(crate) fn bound_of(&self, claim: &Claim) -> Option<upto_lang::Bound> {
-        let is_timed = self.time.is_some() && self.run.shard.is_none();
-        let wants_proof = claim.bound == upto_lang::Bound::All && self.method.is_none_or(Method::proves);
+        let may_prove = self.method.is_none_or(Method::proves) && !self.run.is_second_opinion;
+        let wants_proof = claim.bound == upto_lang::Bound::All && may_prove;
         match &self.bound {
             Some(bound) => Some(bound.0.clone()),
-            None if is_timed && !wants_proof => None,
+            None if self.has_only_time() && !wants_proof => None,
             None => Some(claim.bound.clone()),
         }
     }

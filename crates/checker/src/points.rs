@@ -28,6 +28,11 @@ impl Sizes {
         &self.last - &self.first
     }
 
+    /// How many sizes the spans have in all.
+    pub fn count<'a>(spans: impl IntoIterator<Item = &'a Self>) -> IBig {
+        spans.into_iter().fold(IBig::ZERO, |count, sizes| count + sizes.width() + 1)
+    }
+
     pub fn contains(&self, size: &IBig) -> bool {
         self.first <= *size && *size <= self.last
     }

@@ -9,6 +9,26 @@ use mimalloc::MiMalloc;
 
 const LARGE: usize = 128 << 10;
 
+/// Stops glibc from raising the size up to which it keeps freed blocks, which it would take to 32 MB.
+pub fn give_back_large_blocks() {
+    // SAFETY: these calls only set two numbers of the allocator.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
+    }
+}
+
+/// Gives the system back the pages that the allocators hold unused.
+pub fn trim() {
+    // SAFETY: both calls touch only blocks that are free, and any thread may make them.
+    unsafe {
+        libmimalloc_sys::mi_collect(true);
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        libc::malloc_trim(0);
+    }
+}
+
 pub struct BySize;
 
 // SAFETY: a block's size alone picks its allocator, and the caller gives that size with each call. So every

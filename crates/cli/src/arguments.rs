@@ -5,6 +5,7 @@ use std::time::Duration;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use upto_checker::internal::BadInput;
+use upto_checker::internal::{Process, resident_bytes};
 use upto_checker::{Bound, Options};
 use upto_report::{Method, Shard};
 
@@ -56,9 +57,10 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// Also makes SIGINT and SIGTERM end the work in good order.
+    /// Also makes SIGINT, SIGTERM and SIGHUP end the work in good order.
     pub fn apply(&self, options: &mut Options) {
         (options.time, options.memory) = (self.time, self.memory);
+        options.run.process = Some(Process { resident: resident_bytes, trim: crate::allocator::trim });
         crate::signals::raise_on_termination(&options.interrupt);
     }
 }
@@ -72,12 +74,16 @@ fn duration(text: &str) -> Result<Duration, BadInput> {
     }
 }
 
+pub fn size_in_bytes(text: &str) -> Result<u64, BadInput> {
+    let size = parse_size::Config::new().with_binary().parse_size(text);
+    size.map_err(|error| format!("{error}; write it like 200M or 16G").into())
+}
+
 pub fn memory_size(text: &str) -> Result<u64, BadInput> {
     const LEAST: u64 = 16 << 20;
-    match parse_size::Config::new().with_binary().parse_size(text) {
-        Ok(bytes) if bytes >= LEAST => Ok(bytes),
-        Ok(_) => Err("upto needs at least 16M; write the size with a unit, like 200M or 16G".into()),
-        Err(error) => Err(format!("{error}; write it like 200M or 16G").into()),
+    match size_in_bytes(text)? {
+        bytes if bytes >= LEAST => Ok(bytes),
+        _ => Err("upto needs at least 16M; write the size with a unit, like 200M or 16G".into()),
     }
 }
 

@@ -4,10 +4,11 @@
 //! knows the spec, can say what was probably meant.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use upto_checker::{Options, Spec};
+use upto_checker::{Method, Options, Spec};
 
+use crate::console::diagnose;
 use crate::discovery::{Discovered, SpecFile};
 use crate::failure::Failure;
 
@@ -53,6 +54,37 @@ impl Batch {
             loader.reject_unknown_names()?;
         }
         Ok(batch)
+    }
+
+    /// Adds a task for each spec with some of these claims, whose report goes under `swept` in the folder `reports`.
+    pub fn add_second_opinions(&mut self, names: &[String], reports: &Path) -> Result<(), Failure> {
+        let mut seconds = Vec::new();
+        for task in &self.tasks {
+            let mut options = task.options.clone();
+            options.claims = task.claim_names().into_iter().filter(|name| names.contains(name)).collect();
+            options.method = options.method.filter(|method| matches!(method, Method::Reference | Method::Sweep));
+            options.run.is_second_opinion = true;
+            for path in options.run.report.iter_mut().chain(&mut options.run.superseded) {
+                let within = path.strip_prefix(reports).unwrap_or(path);
+                *path = match within.strip_prefix("superseded") {
+                    Ok(folder) => reports.join("superseded/swept").join(folder),
+                    Err(_) => reports.join("swept").join(within),
+                };
+            }
+            if options.claims.is_empty() {
+                continue;
+            }
+            if let Some(other) = self.tasks.iter().find(|other| other.options.run.report == options.run.report) {
+                let (other, spec) = (other.path.display(), task.path.display());
+                return Err(Failure::new(format!("{other} and the second opinion on {spec} would write one report")));
+            }
+            seconds.push(Task { path: task.path.clone(), spec: task.spec.clone(), options });
+        }
+        for name in names.iter().filter(|name| !seconds.iter().any(|task| task.options.claims.contains(name))) {
+            diagnose(format!("note: there is no second opinion on `{name}`, which is not among the claims to check"));
+        }
+        self.tasks.extend(seconds);
+        Ok(())
     }
 }
 

@@ -10,7 +10,22 @@ pub fn raise_on_termination(flag: &Arc<AtomicBool>) {
     for signal in [SIGINT, SIGTERM] {
         let _ = signal_hook::flag::register(signal, flag.clone());
     }
+    // `nohup` ignores SIGHUP so that the run outlives its terminal, and that wish stands.
+    #[cfg(unix)]
+    if !hangups_are_ignored() {
+        let _ = signal_hook::flag::register(signal_hook::consts::SIGHUP, flag.clone());
+    }
     // A limit on file size then shows as a failed write, like a full disk.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
+}
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn hangups_are_ignored() -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only reads the present one into it.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
 }

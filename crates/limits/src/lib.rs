@@ -2,6 +2,7 @@
 //!
 //! Internal to `upto`. Only the items that `upto-solver` re-exports are stable.
 
+mod gauge;
 mod locks;
 mod memory;
 mod roll_call;
@@ -10,6 +11,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use gauge::Process;
 pub use locks::{lock, try_lock, wait_for};
 pub use memory::{Lease, Memory};
 pub use roll_call::RollCall;
@@ -140,6 +142,15 @@ mod tests {
         roll_call.stop();
         meter.answer_roll_call();
         assert!(meter.flag_between_points().load(Ordering::Relaxed));
+    }
+
+    #[test]
+    fn memory_that_no_lease_counts_still_fills_the_process() {
+        let process = Process { resident: || 9000, trim: || {} };
+        let memory = Memory::new(8000).within(process, 10_000);
+        assert!(memory.lease(900).is_ok() && memory.check_process().is_ok());
+        assert_eq!(memory.lease(1500).unwrap_err(), Halt::OutOfMemory { needed: 8500 });
+        assert!(Memory::new(8000).within(process, 8999).check_process().is_err());
     }
 
     #[test]

@@ -4,18 +4,36 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::Halt;
+use crate::gauge::{Gauge, Process};
 
 /// A budget of bytes. Clones share it.
 #[derive(Clone, Debug)]
 pub struct Memory {
     limit: u64,
     used: Arc<AtomicU64>,
+    gauge: Option<Arc<Gauge>>,
 }
 
 impl Memory {
     /// A budget of `limit` bytes.
     pub fn new(limit: u64) -> Self {
-        Self { limit, used: Arc::default() }
+        Self { limit, used: Arc::default(), gauge: None }
+    }
+
+    /// The same budget, which also refuses what would take the process's resident memory past `ceiling`.
+    #[doc(hidden)]
+    pub fn within(self, process: Process, ceiling: u64) -> Self {
+        Self { gauge: Some(Gauge::new(process, ceiling).into()), ..self }
+    }
+
+    /// Fails if the process is past its ceiling already.
+    #[doc(hidden)]
+    pub fn check_process(&self) -> Result<(), Halt> {
+        self.refuse(self.gauge.as_ref().and_then(|gauge| gauge.excess(0)))
+    }
+
+    fn refuse(&self, excess: Option<u64>) -> Result<(), Halt> {
+        excess.map_or(Ok(()), |excess| Err(Halt::OutOfMemory { needed: self.limit.saturating_add(excess) }))
     }
 
     #[doc(hidden)]
@@ -61,8 +79,11 @@ impl Lease {
 
     /// Holds exactly `bytes` from now on. If that would exceed the budget, it fails and keeps what it had.
     pub fn resize(&mut self, bytes: u64) -> Result<(), Halt> {
-        let Memory { limit, used } = &self.memory;
+        let Memory { limit, used, gauge } = &self.memory;
         let total = |used: u64| (used - self.bytes).saturating_add(bytes);
+        if let Some(gauge) = gauge.as_ref().filter(|_| bytes > self.bytes && total(self.memory.used()) <= *limit) {
+            self.memory.refuse(gauge.excess_if_due(bytes - self.bytes))?;
+        }
         used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |used| {
             Some(total(used)).filter(|total| total <= limit)
         })

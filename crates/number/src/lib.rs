@@ -29,9 +29,15 @@ use upto_limits::Halt;
 
 /// The most bits that an integer, a numerator or a denominator may have: about 20 million digits.
 pub const MAX_BITS: u64 = 1 << 26;
-/// The message for a result above `MAX_BITS`. Callers compare with it to tell this limit from an undefined value.
-pub const TOO_LARGE: &str =
-    "a number here would have more than 2^26 bits (about 20 million digits), which is the limit";
+const TOO_LARGE: &str = "a number here would have more than 2^26 bits (about 20 million digits), which is the limit";
+const MODULUS_TOO_LARGE: &str =
+    "primality tests, factorising and `powmod` work modulo numbers of up to 2^19 bits, which is the limit";
+const TOO_MANY_PRIMES: &str = "primes are counted up to 10^15, which is the limit";
+
+/// Whether the message of a [`Failure::Undefined`] is of a fixed limit on numbers, and not of the mathematics.
+pub fn is_limit(message: &str) -> bool {
+    [TOO_LARGE, MODULUS_TOO_LARGE, TOO_MANY_PRIMES].contains(&message)
+}
 
 /// Why an operation gave no number.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

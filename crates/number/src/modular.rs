@@ -15,9 +15,7 @@ const LONGEST_UNPOLLED: usize = 4096;
 
 pub(crate) fn ring_for_powers(modulus: &UBig) -> Result<ConstDivisor> {
     if modulus.bit_len() > MAX_MODULUS_BITS {
-        return undefined(
-            "primality tests, factorising and `powmod` work modulo numbers of up to 2^19 bits, which is the limit",
-        );
+        return undefined(crate::MODULUS_TOO_LARGE);
     }
     Ok(ConstDivisor::new(modulus.clone()))
 }

@@ -51,7 +51,7 @@ impl PrimeCounts {
                 Ok(self.primes.partition_point(|&prime| u64::from(prime) <= n) as u64)
             }
             Ok(n) if n <= COUNT_LIMIT => count_by_legendre(n, meter),
-            _ => undefined("primes are counted up to 10^15, which is the limit"),
+            _ => undefined(crate::TOO_MANY_PRIMES),
         }
     }
 

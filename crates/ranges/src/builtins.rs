@@ -20,6 +20,19 @@ const FEW_VALUES: i64 = 2048;
 const LARGEST_TABLED: u64 = 1 << 13;
 const LARGEST_EXPONENT: i64 = 64;
 
+/// The steps for one operation on bands. Their numbers are usually a few times as long as the interval's ends, but a
+/// recurrence can square them at each call, and reducing them then takes quadratic time.
+fn cost(args: &[Abstract], over: &Interval) -> u64 {
+    let bits = |arg: &Abstract| match arg {
+        Abstract::Varying(band) => band.max.bit_len().max(band.min.bit_len()).max(band.scale.bit_len()) as u64,
+        Abstract::Known(number) => number.bits(),
+        Abstract::Truth(_) | Abstract::Tuple(_) => 0,
+    };
+    let usual_words = over.bits() as u64 / 64;
+    let excess = (args.iter().map(bits).max().unwrap_or(0) / 64).saturating_sub(4 * usual_words);
+    20 + usual_words + excess * excess
+}
+
 impl Evaluator<'_> {
     fn calculate(&mut self, function: Function, args: &[Number]) -> Step<Number> {
         if let [Some(left), Some(right)] = [&args[0], &args[args.len() - 1]].map(Int::of) {
@@ -61,7 +74,7 @@ impl Evaluator<'_> {
                 Abstract::Known(number)
             });
         }
-        self.meter.spend(20 + self.scope.over.bits() as u64 / 64)?;
+        self.meter.spend(cost(args, &self.scope.over))?;
         let (first, last) = (&args[0], &args[args.len() - 1]);
         match function {
             F::Add => self.add(first, last),

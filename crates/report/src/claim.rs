@@ -5,7 +5,7 @@ use std::fmt;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::Method;
+use crate::{Method, Wall};
 
 /// The value of each of a claim's variables, in the order written. A claim without variables has the empty point.
 pub type Point = IndexMap<String, String>;
@@ -64,6 +64,9 @@ pub struct ClaimReport {
     /// The time that went on `stopped_at` alone, if that was most of the claim's last turn.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stuck_seconds: Option<f64>,
+    /// Under a bare `--time`: the limit that keeps the claim from its next size.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wall: Option<Wall>,
     /// Why a proved claim holds at every point.
     pub proof: Option<Proof>,
     /// The method that gave the verdict.

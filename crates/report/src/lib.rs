@@ -26,6 +26,7 @@ mod status;
 mod svg;
 #[doc(hidden)]
 pub mod text;
+mod wall;
 
 pub use claim::{Audit, AuditKind, ClaimError, ClaimReport, Counterexample, Covered, Point, Proof, Verdict};
 #[doc(hidden)]
@@ -35,3 +36,4 @@ pub use method::{Method, UnknownMethod};
 pub use picture::{Board, Comparison, Picture, Sample};
 pub use report::{DataFile, FORMAT, Report, Run, Shard, SpecRecord, Tool};
 pub use status::Status;
+pub use wall::{EarlierResult, Wall};

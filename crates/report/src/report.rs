@@ -109,6 +109,15 @@ pub struct Run {
     /// The share of the work that this run did, if it was one of several.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    /// The method that `--method` named.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub method: Option<crate::Method>,
+    /// Whether the claims were checked with neither a proof nor ranges, for `--second-opinion`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_second_opinion: bool,
+    /// With `--resume`: where each claim that was resumed had stood.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resumed_from: Option<std::collections::BTreeMap<String, crate::EarlierResult>>,
 }
 
 /// Share `index` of `count`, counted from 0.

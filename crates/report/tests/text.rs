@@ -72,7 +72,7 @@ fn an_error_names_its_point_and_cause() {
 }
 
 #[test]
-fn bounds_are_exact() {
+fn short_or_round_bounds_are_exact() {
     for (decimal, shown) in [
         ("0", "0"),
         ("1000", "1000"),
@@ -95,7 +95,9 @@ fn bounds_are_exact() {
 fn huge_numbers_keep_their_ends_and_length() {
     let (nines, end) = ("9".repeat(100), "9".repeat(20));
     assert_eq!(text::abridged(&format!("-{nines}/7")), format!("-{end}...{end} (100 digits)/7"));
-    assert_eq!(text::bound(&nines), format!("{end}...{end} (100 digits)"));
+    assert_eq!(text::exact_size(&nines), format!("{end}...{end} (100 digits)"));
+    assert_eq!(text::bound(&nines), "9.9·10^99");
+    assert_eq!(text::bound(&format!("-{nines}")), format!("-{end}...{end} (100 digits)"));
 }
 
 #[test]

@@ -8,10 +8,9 @@ use upto_lang::{Callee, Claim};
 use upto_plan::Storage;
 use upto_report::{Method, text};
 
-use crate::methods::{Choice, choose};
+use crate::methods::{Choice, Outset, choose};
 use crate::problem::Problem;
 use crate::resources::alarm::Alarm;
-use crate::resources::host;
 use crate::session::redone_by_shards;
 use crate::{Error, Options, Spec, on_large_stack, provers};
 
@@ -76,7 +75,7 @@ impl Spec {
         let problem =
             Problem::new(&self.program, claim, options.bound_of(claim).and_then(|bound| bound.last_size()), &meter)
                 .map_err(|fault_at| self.complaint(&self.program, fault_at.fault, options))?;
-        let choice = choose(&problem, options.method.filter(|method| !method.proves()));
+        let choice = choose(&problem, options.method.filter(|method| !method.proves()), &Outset::fresh(&problem));
         Ok((problem, choice))
     }
 }
@@ -141,8 +140,8 @@ fn lines(claim: &Claim, problem: &Problem, choice: &Choice) -> Vec<String> {
             let proviso = if tables { ", if arguments stay near the bound" } else { "" };
             format!(
                 "memory: about {} at the bound {}{proviso}",
-                host::bytes(bytes as u64),
-                text::bound(&last.to_string())
+                upto_report::text::bytes(bytes as u64),
+                text::exact_size(&last.to_string())
             )
         }
         None => "memory: it grows with the arguments asked for".into(),

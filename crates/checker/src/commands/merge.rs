@@ -96,11 +96,11 @@ fn join(heir: &Heir, parts: Vec<Standing>, missing_shards: &str) -> Result<Stand
     joined.evidence.listing = None;
     let gaps = joined.evidence.coverage.gaps(&joined.goal.first.clone().unwrap_or_default(), joined.goal.last.as_ref());
     joined.ending = gaps.first().map_or(Ending::Done, |Gap { first, last }| {
-        let end = last.as_ref().map_or("on".into(), |last| format!("to {}", text::bound(&last.to_string())));
+        let end = last.as_ref().map_or("on".into(), |last| format!("to {}", text::exact_size(&last.to_string())));
         let more = if gaps.len() > 1 { format!(", the first of {} gaps", gaps.len()) } else { String::new() };
         Ending::ShardsMissing(format!(
             "no shard covers the sizes from {} {end}{more}{missing_shards}",
-            text::bound(&first.to_string())
+            text::exact_size(&first.to_string())
         ))
     });
     Ok(joined)

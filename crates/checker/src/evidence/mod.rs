@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 use upto_number::{Assumptions, IBig};
-use upto_report::{Method, Point, Proof};
+use upto_report::{Method, Point, Proof, Wall};
 
 pub(crate) use audits::{Audits, Reach};
 pub(crate) use coverage::{Coverage, CoveredSpan, Gap};
@@ -28,6 +28,7 @@ pub(crate) struct Standing {
     pub evidence: Evidence,
     pub ending: Ending,
     pub stopped_at: Option<StoppedAt>,
+    pub wall: Option<Wall>,
     /// What each prover lacked, if a proof was sought in vain.
     pub why_no_proof: Vec<String>,
     pub warnings: Vec<String>,
@@ -114,6 +115,15 @@ pub(crate) enum Limit {
     Signal,
     /// With the sentence that says how much is needed.
     Memory(String),
+    /// A fixed limit on numbers, under a bare `--time`. With the sentence that says which, and where.
+    NumberSize(String),
+}
+
+impl Limit {
+    /// What has raised the stop flag.
+    pub fn of_alarm(options: &crate::Options) -> Self {
+        if options.is_interrupted() { Self::Signal } else { Self::Time }
+    }
 }
 
 /// The first point that a limit left unfinished.
@@ -128,7 +138,13 @@ impl Standing {
     /// Of a claim that has not had its turn, and knows what earlier runs have found.
     pub fn new(goal: Goal, evidence: Evidence) -> Self {
         let ending = Ending::NotStarted;
-        Self { goal, evidence, ending, stopped_at: None, why_no_proof: Vec::new(), warnings: Vec::new() }
+        Self { goal, evidence, ending, stopped_at: None, wall: None, why_no_proof: Vec::new(), warnings: Vec::new() }
+    }
+}
+
+impl Failure {
+    pub fn unconfirmed(size: IBig, point: Point) -> Self {
+        Self { size, point, confirmation: Confirmation::default(), proof: None, is_known_to_be_first: false }
     }
 }
 

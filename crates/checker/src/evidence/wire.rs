@@ -96,6 +96,7 @@ impl Standing {
             _ => said.reason.clone().map_or(Ending::Done, Ending::ShardsMissing),
         };
         let stuck_for = said.stuck_seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        standing.wall = said.wall;
         standing.stopped_at = said.stopped_at.clone().map(|point| StoppedAt { point, stuck_for });
         Ok(standing)
     }
@@ -135,6 +136,7 @@ impl Standing {
             reason: self.reason(&judgement),
             stopped_at: stopped_at.map(|stop| stop.point.clone()),
             stuck_seconds: stopped_at.and_then(|stop| Some(stop.stuck_for?.as_millis() as f64 / 1e3)),
+            wall: self.wall.filter(|_| matches!(verdict, Verdict::Incomplete | Verdict::Verified)),
             proof: (verdict == Verdict::Proved)
                 .then(|| evidence.proof.clone().filter(|_| has_sizes).unwrap_or_else(exhaustion)),
             method: evidence.method,
@@ -173,7 +175,7 @@ impl Standing {
         }
         if judgement.is_vacuous || self.ending == Ending::NoPoint {
             let last = self.goal.last.as_ref().filter(|last| !self.goal.is_finite && **last >= IBig::ZERO);
-            let within = last.map(|last| format!(" up to {}", text::bound(&last.to_string()))).unwrap_or_default();
+            let within = last.map(|last| format!(" up to {}", text::exact_size(&last.to_string()))).unwrap_or_default();
             return Some(format!("the claim admits no point{within}, so nothing was tested"));
         }
         let stop = match &self.ending {
@@ -188,7 +190,7 @@ impl Standing {
                     .map(|shard| format!("shard {shard} has done its share; `upto merge` joins the shards"));
             }
             Ending::Stopped(Limit::Time) => "stopped at the time limit".into(),
-            Ending::Stopped(Limit::Memory(needed)) => needed.clone(),
+            Ending::Stopped(Limit::Memory(sentence) | Limit::NumberSize(sentence)) => sentence.clone(),
             Ending::GaveUp(method, why) => format!("`{method}` stopped: {why}"),
         };
         let was_swept = self.goal.bound == Some(Bound::All) && !self.evidence.coverage.is_empty();

@@ -12,11 +12,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use upto_lang::fingerprint::sha256;
-use upto_limits::Meter;
+use upto_limits::{Lease, Memory, Meter};
 use upto_number::IBig;
 
 use super::{companion, draft};
 use crate::Spec;
+use crate::options::RunOptions;
 use crate::problem::Problem;
 use crate::search::{Saved, StateFormat, Strategy};
 
@@ -46,10 +47,16 @@ pub(crate) struct StateFile {
     /// The spec of the report that is being resumed, which a file of format 1 cannot be read without.
     resumed_spec: Option<Spec>,
     always_saves: bool,
+    /// The room on disk that the run's state files share, and the parts of it that this file and its draft take.
+    room: Memory,
+    on_disk: Lease,
+    drafted: Option<Lease>,
+    /// The file's length when the turn began.
+    length_before: u64,
     started: Instant,
     spent: Duration,
     bytes_per_second: f64,
-    has_draft: bool,
+
     has_complained: bool,
 }
 
@@ -71,6 +78,24 @@ impl<W: Write> Write for Summing<W> {
     }
 }
 
+/// Writes to a file for as long as there is room under the cap.
+struct Capped<'a> {
+    file: &'a mut File,
+    lease: &'a mut Lease,
+}
+
+impl Write for Capped<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let length = self.lease.bytes() + bytes.len() as u64;
+        self.lease.resize(length).map_err(|_| io::Error::other("state files would pass --state-limit"))?;
+        self.file.write_all(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
 impl StateFile {
     /// The file of a claim, beside its report. `resumed_spec` is given only if the claim resumes.
     pub fn new(
@@ -78,20 +103,33 @@ impl StateFile {
         claim: &str,
         mathematics: String,
         resumed_spec: Option<Spec>,
-        always_saves: bool,
+        options: &RunOptions,
     ) -> Self {
         let plain = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || "-_".contains(letter);
         let name = if claim.len() <= 64 && claim.chars().all(plain) { claim } else { &sha256(claim.as_bytes())[..16] };
+        let path = report.with_extension(format!("{name}.state"));
+        let room = options.state_room.clone().unwrap_or_else(|| Memory::new(u64::MAX));
+        let mut on_disk = room.empty_lease();
+        if on_disk.resize(path.metadata().map_or(0, |file| file.len())).is_err() {
+            let _ = std::fs::remove_file(&path);
+        }
+        // A run that was killed may have left one.
+        let _ = std::fs::remove_file(companion(&path, "draft"));
         Self {
-            path: report.with_extension(format!("{name}.state")),
+            path,
             mathematics,
             may_read: resumed_spec.is_some(),
             resumed_spec,
-            always_saves,
+            always_saves: options.always_save_state,
+            room,
+            on_disk,
+            drafted: None,
+            length_before: 0,
+
             started: Instant::now(),
             spent: Duration::ZERO,
             bytes_per_second: 1e9,
-            has_draft: false,
+
             has_complained: false,
         }
     }
@@ -100,6 +138,12 @@ impl StateFile {
     pub fn begin_turn(&mut self) {
         self.started = Instant::now();
         self.spent = Duration::ZERO;
+        self.length_before = self.on_disk.bytes();
+    }
+
+    /// Whether this turn has saved more than there was.
+    pub fn has_grown(&self) -> bool {
+        self.on_disk.bytes() > self.length_before
     }
 
     fn header(&self, strategy: &dyn Strategy) -> String {
@@ -127,6 +171,7 @@ impl StateFile {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             Err(error) => {
                 let _ = std::fs::remove_file(&self.path);
+                self.on_disk.clear();
                 Err(StateTrouble::Unusable(self.path.clone(), error))
             }
         }
@@ -184,8 +229,11 @@ impl StateFile {
 
     /// Puts the last draft in place.
     pub fn publish(&mut self) {
-        if std::mem::take(&mut self.has_draft) {
-            self.may_read |= std::fs::rename(companion(&self.path, "draft"), &self.path).is_ok();
+        if let Some(drafted) = self.drafted.take()
+            && std::fs::rename(companion(&self.path, "draft"), &self.path).is_ok()
+        {
+            self.may_read = true;
+            self.on_disk = drafted;
         }
     }
 
@@ -194,15 +242,18 @@ impl StateFile {
             return Ok(());
         }
         let began = Instant::now();
+        self.drafted = None;
+        let mut lease = self.room.empty_lease();
         let written = draft(&self.path, |file| {
-            let mut out = BufWriter::with_capacity(1 << 18, Summing { inner: &*file, sum: crc32fast::Hasher::new() });
+            let capped = Capped { file, lease: &mut lease };
+            let mut out = BufWriter::with_capacity(1 << 18, Summing { inner: capped, sum: crc32fast::Hasher::new() });
             write!(out, "{FORMAT_LINE}{}", self.header(strategy))?;
             strategy.save(&mut out)?;
-            let sum = out.into_inner()?.sum.finalize();
-            file.write_all(&sum.to_le_bytes())
+            let Summing { mut inner, sum } = out.into_inner().map_err(io::IntoInnerError::into_error)?;
+            inner.write_all(&sum.finalize().to_le_bytes())
         });
         self.spent += began.elapsed();
-        self.has_draft = written.is_ok();
+        self.drafted = written.is_ok().then_some(lease);
         match written {
             Ok(()) if bytes >= 8 << 20 => self.bytes_per_second = bytes as f64 / began.elapsed().as_secs_f64(),
             Err(error)

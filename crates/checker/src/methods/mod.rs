@@ -8,6 +8,7 @@ mod sweep;
 mod table;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use upto_lang::Inapplicable;
 use upto_number::IBig;
@@ -27,6 +28,31 @@ pub(crate) struct Stage {
     pub strategy: Arc<dyn Strategy>,
     /// The last size that it is given, if the next stage should take over even where this one pays.
     pub until: Option<IBig>,
+    /// Set if it must yield to the next stage when it is slow.
+    pub trial: Option<Trial>,
+}
+
+/// The terms on which a method is tried.
+#[derive(Clone, Copy)]
+pub(crate) struct Trial {
+    /// How long it may take before it has paid; `None` where a sweep would gain next to nothing.
+    pub time: Option<Duration>,
+}
+
+/// Where a search starts.
+pub(crate) struct Outset {
+    pub first_open: IBig,
+    /// How many sizes earlier turns have decided by ranges.
+    pub decided_by_ranges: IBig,
+    pub may_use_ranges: bool,
+    /// Whether it has no bound but the time.
+    pub is_timed: bool,
+}
+
+impl Outset {
+    pub fn fresh(problem: &Problem) -> Self {
+        Self { first_open: problem.first.clone(), decided_by_ranges: IBig::ZERO, may_use_ranges: true, is_timed: false }
+    }
 }
 
 /// The methods to run, each from where the one before hands over.
@@ -40,19 +66,25 @@ pub(crate) struct Choice {
 
 impl Choice {
     fn then(mut self, strategy: Arc<dyn Strategy>, until: Option<IBig>) -> Self {
-        self.stages.push(Stage { strategy, until });
+        self.stages.push(Stage { strategy, until, trial: None });
+        self
+    }
+
+    fn then_try_ranges(mut self, problem: &Problem, outset: &Outset, steps: u64) -> Self {
+        let (strategy, trial) = ranges::on_trial(problem, outset, steps);
+        self.stages.push(Stage { strategy: Arc::new(strategy), until: None, trial: Some(trial) });
         self
     }
 }
 
 /// Fails, with the reason, if the method that was named does not apply.
-pub(crate) fn choose(problem: &Problem, named: Option<Method>) -> Result<Choice, Inapplicable> {
+pub(crate) fn choose(problem: &Problem, named: Option<Method>, outset: &Outset) -> Result<Choice, Inapplicable> {
     let (mut choice, Problem { program, claim, .. }) = (Choice::default(), problem);
     match named {
         Some(Method::Reference) => return Ok(choice.then(Arc::new(exact::ByReference(problem.clone())), None)),
         Some(Method::Ranges) => {
             upto_ranges::applies(program, claim)?;
-            return Ok(choice.then(Arc::new(ranges::ByRanges::new(problem, None)), None));
+            return Ok(choice.then(Arc::new(ranges::ByRanges::new(problem, outset, None)), None));
         }
         None | Some(Method::Sparse) => match upto_plan::two_heaps::plan_sparse(program, claim) {
             Ok(plan) => {
@@ -75,15 +107,16 @@ pub(crate) fn choose(problem: &Problem, named: Option<Method>) -> Result<Choice,
         .as_ref()
         .map_or(u64::MAX, |last| (last - &problem.first).max(IBig::ZERO).try_into().unwrap_or(u64::MAX));
     match upto_ranges::applies(program, claim) {
-        _ if named.is_some() => {}
+        _ if named.is_some() || !outset.may_use_ranges => {}
         Err(why) => choice.notes.push(format!("not by ranges: {why}")),
         Ok(()) if sizes < FEWEST_FOR_RANGES => choice.notes.push("not by ranges: the bound is small".into()),
         Ok(()) => {
             let credit = ranges::trial_credit(problem, sizes, sweep.has_state());
-            let trial = |credit| Arc::new(ranges::ByRanges::new(problem, Some(credit)));
-            choice = choice.then(trial(credit), None);
+            choice = choice.then_try_ranges(problem, outset, credit);
             for (swept, credit) in SECOND_CHANCES.into_iter().filter(|_| sizes > BEYOND_A_SWEEP && !sweep.has_state()) {
-                choice = choice.then(sweep.clone(), Some(&problem.first + swept)).then(trial(credit), None);
+                choice = choice
+                    .then(sweep.clone(), Some(&outset.first_open + swept))
+                    .then_try_ranges(problem, outset, credit);
             }
         }
     }

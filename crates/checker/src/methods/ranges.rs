@@ -5,6 +5,7 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use upto_lang::Claim;
 use upto_lang::reference::{Fault, Outcome, Reference};
@@ -15,6 +16,7 @@ use upto_ranges::{Judgement, Question, Ranges};
 use upto_report::Method;
 
 use super::exact::search_size;
+use super::{Outset, Trial};
 use crate::engine::Worker;
 use crate::error::Disagreement;
 use crate::points::shown;
@@ -31,10 +33,12 @@ const STEPS_PER_POINT: u64 = 100;
 const POINTS_PER_STEP: u64 = 8;
 /// With this much credit, a sweep could never match what has been decided.
 const SWEEP_IS_HOPELESS: u64 = 1 << 44;
+const MOST_NANOSECONDS_PER_STEP: u64 = 200;
 const MOST_SLIVERS: u64 = 12;
 const MOST_CREDIT: u64 = 1 << 23;
 /// In bits.
 const LONG_WINDOW: usize = 512;
+const QUICK_WINDOW: usize = 100;
 const AUDIT_STEPS: u64 = 100_000;
 const MOST_DECIDED: usize = 1 << 12;
 
@@ -56,10 +60,27 @@ pub(super) fn trial_credit(problem: &Problem, sizes: u64, sweep_keeps_tables: bo
     (sizes.saturating_mul(of_a_point) / 50_000).min(MOST_CREDIT)
 }
 
+/// The method with a credit of `steps`, and of what it has earned in earlier turns.
+pub(super) fn on_trial(problem: &Problem, outset: &Outset, steps: u64) -> (ByRanges, Trial) {
+    let earned = u64::try_from(&outset.decided_by_ranges / POINTS_PER_STEP).unwrap_or(u64::MAX);
+    // So far out, the first range is costly, and a sweep would not change the bound's leading digits.
+    let is_far = outset.first_open.bit_len() > (SWEEP_IS_HOPELESS * POINTS_PER_STEP).ilog2() as usize;
+    let to_start = if is_far { steps_for_a_range(outset.first_open.bit_len()) } else { 0 };
+    let credit = steps.saturating_add(earned).saturating_add(to_start);
+    let time = Duration::from_secs(1) + Duration::from_nanos(credit.saturating_mul(MOST_NANOSECONDS_PER_STEP));
+    (ByRanges::new(problem, outset, Some(credit)), Trial { time: (!is_far).then_some(time) })
+}
+
+fn steps_for_a_range(bits: usize) -> u64 {
+    STEPS_PER_RANGE + STEPS_PER_SQUARE_BIT.saturating_mul((bits as u64).pow(2))
+}
+
 pub(super) struct ByRanges {
     problem: Problem,
     /// The steps that it may spend before it must have paid for them. `None` if it is the only method.
     credit: Option<u64>,
+    /// Whether only time will end the search.
+    is_timed: bool,
     work: Mutex<Work>,
 }
 
@@ -71,8 +92,8 @@ struct Work {
 }
 
 impl ByRanges {
-    pub fn new(problem: &Problem, credit: Option<u64>) -> Self {
-        Self { problem: problem.clone(), credit, work: Mutex::default() }
+    pub fn new(problem: &Problem, outset: &Outset, credit: Option<u64>) -> Self {
+        Self { problem: problem.clone(), credit, is_timed: outset.is_timed, work: Mutex::default() }
     }
 }
 
@@ -96,6 +117,7 @@ impl Strategy for ByRanges {
             ends: Vec::new(),
             pointwise_to: None,
             slivers: 0,
+            has_begun: false,
             admitted: false,
             credit: self.credit,
             last_chance: None,
@@ -138,6 +160,7 @@ struct Driver<'s> {
     pointwise_to: Option<IBig>,
     /// How many hints in a row have cut off next to nothing.
     slivers: u64,
+    has_begun: bool,
     /// Until `where` has admitted a point, a range is passed over only if it admits none.
     admitted: bool,
     credit: Option<u64>,
@@ -146,12 +169,22 @@ struct Driver<'s> {
 }
 
 impl Driver<'_> {
+    /// The length in bits of the end of the next window. Each window repeats much of the work of the last, so they are
+    /// few. But little of one is decided until nearly all is, so they are short where time may end the search.
+    fn window_bits(&mut self, first: &IBig) -> usize {
+        let (bits, is_first_window) = (first.bit_len(), !std::mem::replace(&mut self.has_begun, true));
+        let growth = match self.shared.is_timed && bits > QUICK_WINDOW {
+            true if is_first_window => bits / 32,
+            true => bits / 8,
+            false => bits,
+        };
+        bits + 4 + if bits < LONG_WINDOW { growth } else { growth.min(LONG_WINDOW / 3) }
+    }
+
     fn leftmost(&mut self, first: &IBig) -> Sizes {
         while self.ends.pop_if(|end| *end < *first).is_some() {}
         if self.ends.is_empty() {
-            // An end in the middle of nowhere is costly, so windows are few, until one takes long to lose.
-            let bits =
-                first.bit_len() + 4 + if first.bit_len() < LONG_WINDOW { first.bit_len() } else { LONG_WINDOW / 3 };
+            let bits = self.window_bits(first);
             let window = if *first < IBig::ZERO { IBig::ZERO } else { (IBig::ONE << bits) - 1 };
             let last = self
                 .shared
@@ -181,8 +214,7 @@ impl Driver<'_> {
         self.worker.meter.answer_roll_call();
         let sizes = self.leftmost(&next);
         let question = if self.admitted { Question::Holds } else { Question::Skipped };
-        let allowed = STEPS_PER_RANGE
-            + STEPS_PER_SQUARE_BIT.saturating_mul((sizes.first.bit_len().max(sizes.last.bit_len()) as u64).pow(2));
+        let allowed = steps_for_a_range(sizes.first.bit_len().max(sizes.last.bit_len()));
         let (judgement, spent) = self.metered(allowed, |this| this.ranges.judge(question, &sizes.first, &sizes.last));
         let cut = match judgement {
             Ok(Judgement::Shown) => return self.accept(sizes),

@@ -60,7 +60,7 @@ impl Replay<'_> {
         if let Some(size) = evidence.event_size() {
             let is_below = evidence.coverage.spans().iter().all(|span| span.sizes.last < *size);
             require(is_below, || {
-                format!("`covered` goes on to the size {}, where it stops", text::bound(&size.to_string()))
+                format!("`covered` goes on to the size {}, where it stops", text::exact_size(&size.to_string()))
             })?;
         }
         let first_listed = evidence.listing.as_ref().map(|listing| listing.points.first());

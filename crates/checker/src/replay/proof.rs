@@ -44,7 +44,8 @@ impl Replay<'_> {
             return Ok(());
         };
         let last = enough.max(problem.first.clone());
-        self.out.say(format!("rechecked: by {method}, the sizes up to {} settle it", text::bound(&last.to_string())));
+        self.out
+            .say(format!("rechecked: by {method}, the sizes up to {} settle it", text::exact_size(&last.to_string())));
         self.redo(problem, &[Sizes { first: problem.first.clone(), last }])
     }
 

@@ -2,11 +2,26 @@
 
 use sysinfo::{CpuRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 use upto_limits::Memory;
+use upto_report::text::bytes;
 
+use super::cgroup;
 use crate::Options;
 
 /// The program itself, its compiled code and its stacks, none of which asks the budget.
 const UNPLANNED_BYTES: u64 = 24 << 20;
+
+/// Each thread has a stack, pages of the allocator and caches of its own, and needs room to work beside them.
+const BYTES_PER_THREAD: u64 = 32 << 20;
+/// The program needs about this much for itself, so a lower limit bounds only the tables.
+const LEAST_CEILING: u64 = 56 << 20;
+
+/// The memory that this process has resident, or 0 if the system does not say.
+pub fn resident_bytes() -> u64 {
+    let Ok(pid) = sysinfo::get_current_pid() else { return 0 };
+    let (mut system, wanted) = (System::new(), ProcessRefreshKind::nothing().without_tasks().with_memory());
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, wanted);
+    system.process(pid).map_or(0, sysinfo::Process::memory)
+}
 
 pub(crate) fn processor() -> String {
     let mut system = System::new();
@@ -40,12 +55,16 @@ fn memory_on_offer() -> u64 {
     let groups = own_group.into_iter().chain(system.cgroup_limits()).map(|limits| limits.total_memory);
     // Threads and the allocator reserve much address space that they never use.
     let address_space = address_space_limit().map(|bytes| bytes / 2);
-    groups.chain(address_space).chain([system.available_memory()]).filter(|&bytes| bytes > 0).min().unwrap_or(4 << 30)
+    // On macOS the "available" memory includes what other programs are using.
+    let free = system.available_memory().min(system.total_memory().saturating_sub(system.used_memory()));
+    let limits = groups.chain(cgroup::memory_high()).chain(address_space).chain([free]);
+    limits.filter(|&bytes| bytes > 0).min().unwrap_or(4 << 30)
 }
 
 impl Options {
     pub(crate) fn threads(&self) -> usize {
-        self.jobs.unwrap_or_else(threads_on_offer).clamp(1, 4096)
+        let room = (self.memory_limit() / BYTES_PER_THREAD).clamp(1, 4096) as usize;
+        self.jobs.unwrap_or_else(threads_on_offer).clamp(1, room)
     }
 
     pub(crate) fn memory_limit(&self) -> u64 {
@@ -56,7 +75,12 @@ impl Options {
     /// A fresh budget for one claim.
     pub(crate) fn budget(&self) -> Memory {
         let limit = self.memory_limit();
-        Memory::new(limit - (UNPLANNED_BYTES + limit / 32).min(limit / 2))
+        let budget = Memory::new(limit - (UNPLANNED_BYTES + limit / 32).min(limit / 2));
+        match self.run.process {
+            // What grows with no lease is seen only some milliseconds later.
+            Some(process) => budget.within(process, (limit - limit / 32).max(LEAST_CEILING)),
+            None => budget,
+        }
     }
 
     /// Says that the budget fell short of `needed` bytes.
@@ -66,15 +90,4 @@ impl Options {
             if self.memory.is_some() { format!("limit of {}", bytes(self.memory_limit())) } else { "limit".into() };
         format!("stopped at the memory {limit}: going on needs more than {}", bytes(needed))
     }
-}
-
-/// Such as `1.5 GB`, in powers of 1024 as `--memory` reads them.
-pub(crate) fn bytes(count: u64) -> String {
-    let unit = (count.max(1).ilog2() as usize / 10).min(6);
-    let amount = count as f64 / 1024f64.powi(unit as i32);
-    format!(
-        "{amount:.*} {}",
-        usize::from(amount < 10.0 && unit > 0),
-        ["bytes", "kB", "MB", "GB", "TB", "PB", "EB"][unit]
-    )
 }

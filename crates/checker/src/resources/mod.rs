@@ -1,4 +1,5 @@
 //! The time, memory and threads that a run may use.
 
 pub(crate) mod alarm;
+mod cgroup;
 pub(crate) mod host;

@@ -10,7 +10,7 @@ use upto_lang::{Claim, Type};
 use upto_limits::Meter;
 use upto_report::{ClaimReport, Proof};
 
-use super::PROOF_TIME;
+use super::{PROOF_TIME, walls};
 use crate::audit::first_points::{self, FirstPoints};
 use crate::audit::{confirm, warnings};
 use crate::evidence::{Confirmation, Coverage, Ending, Evidence, Failure, Goal, Malformed, NoAnswer, Standing};
@@ -59,6 +59,7 @@ impl Heir<'_> {
     /// Where `said`, an entry of `stored`, left the claim.
     pub fn inherit(&self, stored: &StoredReport, said: &ClaimReport) -> Result<Standing, Malformed> {
         let mut standing = Standing::read(said, self.claim, stored.report.run.shard)?;
+        standing.wall.take_if(|wall| !walls::still_stands(wall, &stored.report, self.options));
         let is_edited = stored.report.spec.text != self.spec.record.text;
         let is_of_first_release = stored.integrity == Integrity::Unsealed;
         // An error at no point may be about the very text that has changed.
@@ -166,7 +167,7 @@ impl Heir<'_> {
         if is_beyond && evidence.coverage.spans().iter().all(|span| !span.admitted) {
             evidence.coverage = Coverage::default();
         }
-        self.locate(Standing::new(goal, evidence))
+        self.locate(Standing { wall: earlier.wall, ..Standing::new(goal, evidence) })
     }
 }
 

@@ -1,16 +1,18 @@
 //! One claim's turn: it sets up the problem, runs the provers and methods, and adds what they find to the evidence.
 
+mod headway;
 pub(crate) mod inherited;
 mod progress;
 mod proving;
 mod stages;
 mod timing;
 mod trouble;
+mod walls;
 
 use std::time::{Duration, Instant};
 
 use upto_lang::reference::Fault;
-use upto_lang::{Bound, Claim};
+use upto_lang::{Bound, Claim, Span, Value};
 use upto_limits::Halt;
 use upto_number::IBig;
 
@@ -43,6 +45,8 @@ pub(crate) trait Listener {
     fn note(&mut self, text: &str);
     /// Returns whether the report has reached its file.
     fn checkpoint(&mut self, standing: Standing) -> bool;
+    /// What stands if the turn has to be abandoned.
+    fn fallback(&mut self, _standing: Standing) {}
 }
 
 /// What a turn is given.
@@ -65,6 +69,8 @@ struct Session<'a> {
     standing: Standing,
     /// Where a limit ended the search, and how long it had been there.
     stop: Option<(Place, Duration)>,
+    /// Whether a method had to compute again the tables of sizes that were covered.
+    rebuilds: bool,
 }
 
 impl Turn<'_> {
@@ -76,7 +82,8 @@ impl Turn<'_> {
         state.iter_mut().for_each(|state| state.begin_turn());
         standing.ending = Ending::Done;
         standing.why_no_proof.clear();
-        let mut session = Session { spec, claim, options, state, listener, timing, standing, stop: None };
+        let mut session =
+            Session { spec, claim, options, state, listener, timing, standing, stop: None, rebuilds: false };
         session.run();
         session.standing.evidence.seconds += session.timing.started.elapsed().as_secs_f64();
         session.standing
@@ -95,10 +102,21 @@ impl Session<'_> {
         if self.standing.goal.bound.is_none() {
             problem.last.get_or_insert_with(|| IBig::from(10).pow(FARTHEST_DIGITS));
         }
+        let first_open = |session: &Self| session.standing.evidence.coverage.first_open(&problem.first);
+        let began_at = first_open(self);
+        self.leave_fallback(&problem, self.standing.clone());
         if let Err(trouble) = self.solve(&problem) {
             self.standing.evidence.error = Some(NoAnswer { message: trouble.to_string(), point: None, size: None });
         }
         self.standing.stopped_at = self.where_it_stopped(&problem);
+        self.standing.wall = self.wall_met(&(&began_at - &problem.first), &(first_open(self) - &began_at));
+    }
+
+    /// Says what stands if the turn never comes back from its next step.
+    fn leave_fallback(&mut self, problem: &Problem, mut standing: Standing) {
+        let point = problem.first_point_from(standing.evidence.coverage.first_open(&problem.first));
+        standing.stopped_at = point.map(|point| StoppedAt { point: named(self.claim, &point), stuck_for: None });
+        self.listener.fallback(standing);
     }
 
     fn solve(&mut self, problem: &Problem) -> Result<(), Trouble> {
@@ -144,9 +162,8 @@ impl Session<'_> {
         let meter = self.timing.wrap_up.meter(&problem.memory);
         let (confirmation, assumptions) = confirm::failure(problem, engine, point, &meter, steps)?;
         evidence.assumptions |= assumptions;
-        let point = named(self.claim, point);
         evidence.failure =
-            Some(Failure { size: size.clone(), point, confirmation, proof: None, is_known_to_be_first: false });
+            Some(Failure { confirmation, ..Failure::unconfirmed(size.clone(), named(self.claim, point)) });
         if self.options.run.counterexamples.is_some() {
             let complete_to = match end {
                 // A shard searches only its share.
@@ -162,22 +179,29 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn note_fault(&mut self, size: Option<&IBig>, point: &[upto_lang::Value], fault: Fault) {
+    fn note_fault(&mut self, size: Option<&IBig>, point: &[Value], fault: Fault) {
+        let is_a_limit = !fault.is_mathematical() && size.is_some() && self.options.has_only_time();
         match fault {
+            Fault::Undefined { message, span } if is_a_limit => {
+                let sentence = format!("stopped at a limit on numbers: {}", self.spec.located(&message, span));
+                self.standing.ending = Ending::Stopped(Limit::NumberSize(sentence));
+            }
             Fault::Undefined { message, span } => {
-                let point = (!point.is_empty()).then(|| named(self.claim, point));
-                let message = self.spec.located(&message, span);
-                self.standing.evidence.error = Some(NoAnswer { message, point, size: size.cloned() });
+                self.standing.evidence.error = Some(self.no_answer(size, point, &message, span));
             }
             Fault::Halted(halt) => self.note_halt(halt),
         }
     }
 
+    fn no_answer(&self, size: Option<&IBig>, point: &[Value], message: &str, span: Span) -> NoAnswer {
+        let point = (!point.is_empty()).then(|| named(self.claim, point));
+        NoAnswer { message: self.spec.located(message, span), point, size: size.cloned() }
+    }
+
     fn note_halt(&mut self, halt: Halt) {
         self.standing.ending = Ending::Stopped(match halt {
             Halt::OutOfMemory { needed } => Limit::Memory(self.options.out_of_memory(needed)),
-            _ if self.options.is_interrupted() => Limit::Signal,
-            _ => Limit::Time,
+            _ => Limit::of_alarm(self.options),
         });
     }
 

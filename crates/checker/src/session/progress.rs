@@ -8,6 +8,7 @@ use upto_report::Method;
 use crate::search::schedule::{Findings, Todo};
 
 /// A search in mid-run.
+#[derive(Clone)]
 pub struct Progress {
     /// The claim's name.
     pub claim: String,

@@ -31,9 +31,8 @@ impl Session<'_> {
         self.standing.evidence.is_settled() || self.standing.ending != Ending::Done
     }
 
-    /// A prover's refusal is an error only if the user named that prover.
-    fn note_refusal(&mut self, method: Method, why: Inapplicable) -> Result<(), Trouble> {
-        if self.options.method.is_some() {
+    fn note_refusal(&mut self, method: Method, why: Inapplicable, is_an_error: bool) -> Result<(), Trouble> {
+        if is_an_error {
             return Err(Trouble::DoesNotApply(method, why));
         }
         self.standing.why_no_proof.push(format!("not by {method}: {why}"));
@@ -49,7 +48,7 @@ impl Session<'_> {
         for prover in provers {
             match prover.applies(problem) {
                 Ok(()) => hopeful.push(prover),
-                Err(why) => self.note_refusal(prover.method(), why)?,
+                Err(why) => self.note_refusal(prover.method(), why, !may_sweep)?,
             }
         }
         let first = FirstPoints::new(problem, &self.timing.search.meter(&problem.memory), first_points::STEPS);
@@ -71,7 +70,9 @@ impl Session<'_> {
                 let alarm = Alarm::new(&self.options.interrupt, Duration::ZERO, Instant::now().checked_add(share));
                 match prover.attempt(problem, self.options.failures_wanted(), &alarm.meter(&problem.memory)) {
                     Ok((shown, proof)) => return self.accept(problem, prover.method(), shown, proof, &first),
-                    Err(NoProof::Refused(why)) => self.note_refusal(prover.method(), why)?,
+                    Err(NoProof::Refused(why)) => {
+                        self.note_refusal(prover.method(), why, !may_sweep && !self.options.has_only_time())?
+                    }
                     Err(NoProof::Halted(_)) => hopeful.push(prover),
                 }
             }
@@ -79,7 +80,12 @@ impl Session<'_> {
         drop(first);
         let lacking = hopeful.iter().map(|prover| format!("not by {}: {}", prover.method(), prover.lacks()));
         self.standing.why_no_proof.extend(lacking);
-        if problem.last.is_some() {
+        if self.standing.goal.bound.is_none() {
+            // The claim will be verified, so its report has no `reason` to say this in.
+            let (name, why) = (&self.claim.name, self.standing.why_no_proof.join("; "));
+            self.listener.note(&format!("note: `{name}` is swept, since it is not proved ({why})"));
+        }
+        if self.standing.goal.bound_size().is_some() {
             self.note_halt(Halt::Stopped);
         } else if !self.has_ended() {
             self.search(problem, None)?;
@@ -160,7 +166,7 @@ impl Session<'_> {
         let needed = Sizes { first: problem.first.clone(), last: enough.max(problem.first.clone()) };
         self.search(&problem.up_to(needed.last.clone()), None)?;
         if self.has_ended() || !self.standing.evidence.coverage.includes(&needed) {
-            let last = upto_report::text::bound(&needed.last.to_string());
+            let last = upto_report::text::exact_size(&needed.last.to_string());
             self.standing.why_no_proof.push(format!("by {method}, a sweep to {last} would prove it"));
         } else if self.standing.evidence.coverage.spans().iter().any(|span| span.admitted) {
             self.standing.evidence.method = method;

@@ -5,17 +5,19 @@ use std::time::{Duration, Instant};
 
 use upto_lang::reference::{Fault, Outcome};
 use upto_limits::Halt;
+use upto_number::IBig;
 use upto_report::{AuditKind, Method};
 
+use super::headway::Headway;
 use super::trouble::Trouble;
 use super::{Progress, Session};
 use crate::audit::confirm;
 use crate::audit::first_points::{self, Event, Expectation, FirstPoints};
 use crate::audit::samples::{Effort, sample, spot_check};
 use crate::error::Disagreement;
-use crate::evidence::{CoveredSpan, Ending, Evidence, Reach};
-use crate::methods::{self, Stage};
-use crate::points::{Place, Sizes};
+use crate::evidence::{CoveredSpan, Ending, Evidence, Failure, Limit, Reach};
+use crate::methods::{self, Outset, Stage, Trial};
+use crate::points::{Place, Sizes, named};
 use crate::problem::Problem;
 use crate::search::schedule::{self, Findings, Job, Todo, split_after};
 use crate::search::{End, Strategy};
@@ -44,6 +46,7 @@ struct Search<'s, 'a> {
 /// One method's part in a search.
 struct Run {
     strategy: Arc<dyn Strategy>,
+    trial: Option<Trial>,
     began: Instant,
     expectation: Expectation,
     /// The sizes that it has checked.
@@ -60,7 +63,11 @@ impl Session<'_> {
     /// Checks the sizes of the problem that are not yet covered.
     pub(super) fn search(&mut self, problem: &Problem, named: Option<Method>) -> Result<(), Trouble> {
         let todo = self.todo(problem)?;
-        let choice = methods::choose(problem, named)
+        if let Some(limit) = self.known_limit().filter(|_| !todo.is_empty()) {
+            self.standing.ending = Ending::Stopped(limit);
+            return Ok(());
+        }
+        let choice = methods::choose(problem, named, &self.outset(problem, &todo))
             .map_err(|why| Trouble::DoesNotApply(named.unwrap_or(Method::Sweep), why))?;
         let before = self.standing.evidence.clone();
         let result =
@@ -71,11 +78,22 @@ impl Session<'_> {
         }
         result
     }
+
+    fn outset(&self, problem: &Problem, todo: &Todo) -> Outset {
+        let spans = self.standing.evidence.coverage.spans().iter().filter(|span| span.method == Method::Ranges);
+        Outset {
+            first_open: todo.front().map_or(&problem.first, |gap| &gap.first).clone(),
+            decided_by_ranges: Sizes::count(spans.map(|span| &span.sizes)),
+            may_use_ranges: !self.options.run.is_second_opinion,
+            is_timed: self.options.has_only_time(),
+        }
+    }
 }
 
 impl Search<'_, '_> {
     fn run(mut self, stages: Vec<Stage>) -> Result<(), Trouble> {
-        for Stage { strategy, until } in stages {
+        let mut most_covered = None;
+        for Stage { strategy, until, trial } in stages {
             let for_later = until.map(|last| split_after(&mut self.todo, &last)).unwrap_or_default();
             if self.todo.is_empty() {
                 self.todo = for_later;
@@ -83,20 +101,31 @@ impl Search<'_, '_> {
             }
             let method = strategy.method();
             self.session.standing.evidence.method = method;
-            match self.run_stage(strategy).map_err(|why| Trouble::Disagrees(method, why))? {
+            let run = self.run_stage(strategy, trial).map_err(|why| Trouble::Disagrees(method, why))?;
+            let covered = Sizes::count(&run.checked);
+            if most_covered.as_ref().is_none_or(|(most, _)| covered >= *most) {
+                most_covered = Some((covered, method));
+            }
+            match run.end.map(|(_, end)| end) {
                 None => self.todo = for_later,
                 Some(End::HandOver(_)) => self.todo.extend(for_later),
                 Some(End::Broken(why)) => return Err(Trouble::BrokeDown(method, why)),
                 Some(End::Enough | End::Fault(_)) => break,
             }
         }
+        // A bound that time has ended is credited to the method that did most for it.
+        let standing = &mut self.session.standing;
+        if let Some((_, method)) = most_covered.filter(|_| standing.ending == Ending::Stopped(Limit::Time)) {
+            standing.evidence.method = method;
+        }
         Ok(())
     }
 
-    /// Runs one method on what is left, and gives how it ended.
-    fn run_stage(&mut self, strategy: Arc<dyn Strategy>) -> Result<Option<End>, Disagreement> {
+    /// Runs one method on what is left.
+    fn run_stage(&mut self, strategy: Arc<dyn Strategy>, trial: Option<Trial>) -> Result<Run, Disagreement> {
         let mut run = Run {
             strategy,
+            trial,
             began: Instant::now(),
             expectation: Expectation::default(),
             checked: Vec::new(),
@@ -109,13 +138,14 @@ impl Search<'_, '_> {
         self.restore_state(&mut run);
         self.search_sizes(&mut run)?;
         if !matches!(run.end, Some((_, End::Broken(_)))) {
+            self.leave_fallback(&run);
             // The reference asks out of order, which turns a recurrence's window into a table, so it comes last.
             self.audit_by_rules(&run)?;
             self.save_state(&run);
             self.audit_by_reference(&run)?;
             self.conclude(&run)?;
         }
-        Ok(run.end.map(|(_, end)| end))
+        Ok(run)
     }
 
     fn audit_first_points(&mut self, run: &mut Run) -> Result<(), Disagreement> {
@@ -142,15 +172,22 @@ impl Search<'_, '_> {
     }
 
     fn restore_state(&mut self, run: &mut Run) {
-        let Session { options, claim, listener, state, standing, timing, .. } = &mut *self.session;
+        let Session { options, claim, listener, state, standing, timing, rebuilds, .. } = &mut *self.session;
         let is_one_of_several = options.run.shard.is_some_and(|shard| shard.count > 1);
         if is_one_of_several && run.strategy.builds_on_earlier_sizes() && !claim.is_finite() {
             listener.note(&redone_by_shards(&claim.name));
         }
-        let Some(state) = state.as_mut().filter(|_| !standing.evidence.coverage.is_empty()) else { return };
+        if standing.evidence.coverage.is_empty() {
+            return;
+        }
+        *rebuilds = run.strategy.builds_on_earlier_sizes();
+        let Some(state) = state else { return };
         let meter = timing.search.meter(&self.problem.memory);
         match state.restore(run.strategy.as_ref(), self.problem, &self.todo[0].first, &meter) {
-            Ok(Some(restored)) => run.strategy = restored,
+            Ok(Some(restored)) => {
+                run.strategy = restored;
+                *rebuilds = false;
+            }
             Ok(None) => {}
             Err(unusable) => listener.note(&unusable.to_string()),
         }
@@ -185,8 +222,7 @@ impl Search<'_, '_> {
         let first_failure = self.failures.first().or(findings.failures.first());
         if let Some((sizes, admitted @ false)) = findings.checked.last_mut().filter(|_| findings.admitted_near_the_end)
         {
-            let last =
-                first_failure.iter().map(|place| &place.size - 1).fold(sizes.last.clone(), upto_number::IBig::min);
+            let last = first_failure.iter().map(|place| &place.size - 1).fold(sizes.last.clone(), IBig::min);
             *admitted = self.problem.admits_a_point_in(&Sizes { first: sizes.first.clone(), last });
         }
     }
@@ -200,7 +236,10 @@ impl Search<'_, '_> {
             wanted: self.session.options.failures_wanted() - self.failures.len(),
         };
         let began = Instant::now();
-        schedule::search(job, &mut |findings| {
+        let mut headway = run.trial.map(|trial| Headway::new(trial, self.session.timing.deadline));
+        // Why the search was stopped, if not by the alarm.
+        let mut cause = None;
+        let mut findings = schedule::search(job, &mut |findings| {
             let Session { claim, listener, timing, .. } = &mut *self.session;
             listener.progress(&Progress::new(
                 &claim.name,
@@ -213,8 +252,38 @@ impl Search<'_, '_> {
             if timing.checkpoint_is_due() {
                 self.checkpoint(run, findings);
             }
-            self.session.timing.search.has_rung()
-        })
+            let shortage = self.problem.memory.check_process().err();
+            cause = match headway.as_mut().map(|headway| headway.is_too_slow(&findings.sizes()) || shortage.is_some()) {
+                Some(must_yield) => must_yield.then(|| End::HandOver("it makes too little headway".into())),
+                None => shortage.map(|halt| End::Fault(halt.into())),
+            };
+            cause.is_some() || self.session.timing.search.has_rung()
+        });
+        if let (Some((place, end @ End::Fault(Fault::Halted(Halt::Stopped)))), Some(cause)) = (&mut findings.end, cause)
+        {
+            *end = cause;
+            // The next method starts that size again.
+            findings.failures.retain(|failure| run.trial.is_none() || failure.size < place.size);
+        }
+        findings
+    }
+
+    /// What was found, for the case that confirming it outlasts the turn.
+    fn leave_fallback(&mut self, run: &Run) {
+        let session = &mut *self.session;
+        let mut standing = session.standing.clone();
+        match (self.failures.first(), &run.end) {
+            (Some(Place { size, point }), _) => {
+                standing.evidence.failure = Some(Failure::unconfirmed(size.clone(), named(session.claim, point)));
+            }
+            (None, Some((place, End::Fault(fault @ Fault::Undefined { message, span }))))
+                if fault.is_mathematical() =>
+            {
+                standing.evidence.error = Some(session.no_answer(Some(&place.size), &place.point, message, *span));
+            }
+            (None, _) => {}
+        }
+        session.leave_fallback(self.problem, standing);
     }
 
     fn checkpoint(&mut self, run: &mut Run, findings: &Findings) {
@@ -318,6 +387,7 @@ impl Search<'_, '_> {
                 let meter = session.timing.wrap_up.meter(&self.problem.memory);
                 let fault = confirm::error(self.problem, &place.point, &meter)?.unwrap_or_else(|| fault.clone());
                 session.note_fault(Some(&place.size), &place.point, fault);
+                session.stop = Some((place.clone(), Duration::ZERO));
             }
             Some((_, End::HandOver(why))) => {
                 session.standing.ending = Ending::GaveUp(run.strategy.method(), why.clone())

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 use upto_checker::Error;
-use upto_checker::internal::{Checked, Observer, Progress, check_all};
-use upto_report::text::{self, Tally};
+use upto_checker::internal::{Budget, Checked, Observer, Progress, check_all};
+use upto_report::text::{self, Listing, Tally};
 use upto_report::{ClaimReport, Document, Report, Shard, Status};
 
 use super::show::Rendering;
-use crate::arguments::{Constants, Limits, Scope, shard};
+use crate::arguments::{Constants, Limits, Scope, shard, size_in_bytes};
 use crate::batch::{Batch, Task};
 use crate::console::{Console, diagnose};
 use crate::discovery::discover;
@@ -40,6 +40,18 @@ pub struct Check {
     /// Go on from the report in DIR, if it is of the same mathematics
     #[arg(long)]
     resume: bool,
+
+    /// The most that the run's state files may take on disk; 0 saves none
+    #[arg(long, value_name = "SIZE", default_value = "4G", value_parser = size_in_bytes)]
+    state_limit: u64,
+
+    /// Also check this claim with neither a proof nor ranges, into DIR/swept/. May be repeated
+    #[arg(long, value_name = "CLAIM", requires = "time", conflicts_with_all = ["bound", "shard"])]
+    second_opinion: Vec<String>,
+
+    /// Exit with 0, not 3, if claims fall short only by the limits on time, memory or numbers
+    #[arg(long)]
+    allow_limits: bool,
 
     /// Do share I of N, counted from 0, into DIR/foo.shard-I-of-N.json
     #[arg(long, value_name = "I/N", value_parser = shard)]
@@ -96,7 +108,9 @@ impl Check {
         (options.run.resume, options.run.shard) = (self.resume, self.shard);
         options.run.counterexamples = self.counterexamples.map(NonZeroUsize::get);
         self.limits.apply(&mut options);
-        let batch = Batch::load(discover(&self.paths, &self.reports)?, &self.constants.set, &options)?;
+        options.run.state_room = Some(Budget::new(self.state_limit));
+        let mut batch = Batch::load(discover(&self.paths, &self.reports)?, &self.constants.set, &options)?;
+        batch.add_second_opinions(&self.second_opinion, &self.reports)?;
 
         let (tasks, progress, tally) = (&batch.tasks[..], ProgressLine::default(), Tally::default());
         let mut run = Run {
@@ -106,6 +120,7 @@ impl Check {
             progress,
             tally,
             name_width: 0,
+            listing: Listing::default(),
             reports: Vec::new(),
             unchecked: Vec::new(),
             unwritten: Vec::new(),
@@ -113,16 +128,22 @@ impl Check {
         for failure in batch.failures {
             run.skip_spec(failure);
         }
-        check_all(&tasks.iter().map(|task| (&task.spec, &task.options)).collect::<Vec<_>>(), &mut run);
+        let results = check_all(&tasks.iter().map(|task| (&task.spec, &task.options)).collect::<Vec<_>>(), &mut run);
+        let document = Document { reports: &run.reports, unchecked: &run.unchecked, unwritten: &run.unwritten };
         match run.format {
-            Format::TEXT if run.tally.claims() > 0 => run.console.print(format_args!("\n{}", run.tally)),
-            Format::TEXT | Format::Json => {}
-            Format::Rendered(rendering) => {
-                let document = Document { reports: &run.reports, unchecked: &run.unchecked, unwritten: &run.unwritten };
-                rendering.print(document, run.console)?;
+            Format::TEXT if run.tally.claims() > 0 => {
+                for paragraph in document.summary().into_iter().chain([run.tally.to_string()]) {
+                    run.console.print(format_args!("\n{paragraph}"));
+                }
             }
+            Format::TEXT | Format::Json => {}
+            Format::Rendered(rendering) => rendering.print(document, run.console)?,
         }
-        Ok(run.tally.status())
+        let is_excused = self.allow_limits && results.iter().flatten().all(|checked| checked.is_within_limits);
+        Ok(match run.tally.status() {
+            Status::Incomplete if is_excused => Status::AsExpected,
+            status => status,
+        })
     }
 }
 
@@ -134,6 +155,7 @@ struct Run<'a> {
     progress: ProgressLine,
     tally: Tally,
     name_width: usize,
+    listing: Listing,
     reports: Vec<Report>,
     unchecked: Vec<String>,
     unwritten: Vec<String>,
@@ -154,7 +176,8 @@ impl Observer for Run<'_> {
         if self.format == Format::TEXT {
             self.name_width = text::name_width(task.claim_names().iter().map(String::as_str));
             let gap = if self.tally.claims() > 0 { "\n" } else { "" };
-            self.console.print(format_args!("{gap}{}", text::heading(&task.path.to_string_lossy(), task.spec.title())));
+            let title = if task.options.run.is_second_opinion { Some("a second opinion") } else { task.spec.title() };
+            self.console.print(format_args!("{gap}{}", text::heading(&task.path.to_string_lossy(), title)));
         }
         // Nobody is reading, so the run ends; claims left unchecked are then incomplete, not a success.
         if self.console.is_closed() {
@@ -174,7 +197,6 @@ impl Observer for Run<'_> {
             self.tally.add_unwritten_report();
         }
         match self.format {
-            Format::TEXT => {}
             Format::Json => match serde_json::to_string(&checked.report) {
                 Ok(line) => self.console.print_verbatim(line),
                 Err(error) => self.skip_spec(Failure::new(error)),
@@ -195,7 +217,7 @@ impl Observer for Run<'_> {
     fn finished(&mut self, claim: &ClaimReport) {
         self.progress.clear();
         if self.format == Format::TEXT {
-            self.console.print(text::claim(claim, self.name_width));
+            self.console.print(self.listing.claim(claim, self.name_width));
         }
     }
 }

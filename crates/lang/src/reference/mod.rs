@@ -34,7 +34,7 @@ pub enum Fault {
 impl Fault {
     /// Whether the mathematics is at fault, and not a limit that another method might stay within.
     pub fn is_mathematical(&self) -> bool {
-        matches!(self, Self::Undefined { message, .. } if message != upto_number::TOO_LARGE)
+        matches!(self, Self::Undefined { message, .. } if !upto_number::is_limit(message))
     }
 }
 

@@ -167,7 +167,10 @@ fn the_manual_has_a_row_for_each_field_and_value_of_a_report() {
         let documented: BTreeSet<_> =
             section.lines().filter_map(|row| row.strip_prefix('|')?.split('|').next()).flat_map(in_backticks).collect();
         let mut expected = keys(shape);
-        expected.extend(shape["oneOf"].as_array().into_iter().flatten().filter_map(|value| value["const"].as_str()));
+        let variants = shape["oneOf"].as_array().into_iter().flatten();
+        expected.extend(
+            variants.filter_map(|value| value["const"].as_str().or(value["properties"]["limit"]["const"].as_str())),
+        );
         assert_eq!(documented, expected, "the table of `{name}` in docs/reports.md");
     }
 }

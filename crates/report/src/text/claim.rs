@@ -1,8 +1,10 @@
 //! One claim as text: a line for the verdict, and details below it only where there is something to look into.
 
-use super::notation::{abridged, bound, duration, point, visible};
+use std::collections::HashSet;
+
+use super::notation::{abridged, bound, bytes, duration, exact_size, point, visible};
 use super::tally::counted;
-use crate::{ClaimReport, Counterexample, Point, Status, Verdict};
+use crate::{ClaimReport, Counterexample, Point, Status, Verdict, Wall};
 
 const PROSE_WIDTH: usize = 104;
 /// A longer entry overflows its column, so that it does not push all the others aside.
@@ -18,13 +20,43 @@ pub fn name_width<'a>(names: impl IntoIterator<Item = &'a str>) -> usize {
 
 /// The result of one claim, with its name padded to [`name_width`]. A verdict that fails the run is in capitals.
 pub fn claim(claim: &ClaimReport, name_width: usize) -> String {
-    let verdict = verdict(claim);
-    let (name, time) = (visible(&claim.name), duration(claim.seconds));
-    let mut text = format!("  {verdict:<10}  {name:<name_width$}  {}  ({}, {time})", extent(claim), claim.method);
-    for line in details(claim) {
-        text += &format!("\n{DETAIL_INDENT}{line}");
+    Listing::default().claim(claim, name_width)
+}
+
+/// Claims shown one after another. A sentence that explains a proof or an assumption is printed only once.
+#[derive(Default)]
+pub struct Listing {
+    shown: HashSet<String>,
+}
+
+impl Listing {
+    /// As [`claim`], without the sentences that an earlier claim had.
+    pub fn claim(&mut self, claim: &ClaimReport, name_width: usize) -> String {
+        let verdict = verdict(claim);
+        let (name, time) = (visible(&claim.name), duration(claim.seconds));
+        let mut text = format!("  {verdict:<10}  {name:<name_width$}  {}  ({}, {time})", extent(claim), claim.method);
+        for line in details(&self.without_repeats(claim)) {
+            text += &format!("\n{DETAIL_INDENT}{line}");
+        }
+        text
     }
-    text
+
+    fn without_repeats(&mut self, claim: &ClaimReport) -> ClaimReport {
+        let mut claim = claim.clone();
+        let of_failure = claim.counterexample.iter_mut().filter_map(|found| found.proof.as_mut());
+        for proof in claim.proof.iter_mut().chain(of_failure) {
+            let sentences = proof.summary.split_inclusive(". ");
+            proof.summary = sentences.filter(|sentence| self.shown.insert(sentence.trim().into())).collect();
+            proof.lemmas.retain(|lemma| self.shown.insert(lemma.clone()));
+        }
+        // That a claim rests on an assumption must still show.
+        for assumption in &mut claim.assumptions {
+            if !self.shown.insert(assumption.clone()) {
+                *assumption = "the same as above".into();
+            }
+        }
+        claim
+    }
 }
 
 fn verdict(claim: &ClaimReport) -> String {
@@ -57,7 +89,7 @@ fn extent(claim: &ClaimReport) -> String {
         (Verdict::Incomplete, Some(reached)) => match claim.bound.as_deref() {
             Some("all") => format!("not proved, but holds up to {reached}"),
             Some(wanted) if claim.verified_up_to != claim.bound => {
-                format!("holds up to {reached}, short of {}", bound(wanted))
+                format!("holds up to {reached}, short of {}", exact_size(wanted))
             }
             _ => format!("no failure up to {reached}"),
         },
@@ -114,10 +146,15 @@ pub(crate) fn remarks(claim: &ClaimReport) -> Vec<String> {
     let explanations = claim.error.iter().map(|error| &error.message).chain(&claim.reason);
     lines.extend(explanations.flat_map(|text| text.lines()).map(abridged));
     lines.extend(where_it_stopped(claim));
+    // The reason names any other wall.
+    lines.extend(claim.wall.as_ref().filter(|met| matches!(met, Wall::Time { .. })).map(wall));
     // A finite claim's proof is only that each point was tried.
     let of_failure = claim.counterexample.as_ref().and_then(|found| found.proof.as_ref());
     if let Some(proof) = claim.proof.as_ref().or(of_failure).filter(|proof| proof.method != "exhaustion") {
-        lines.extend(textwrap::wrap(&one_line(&proof.summary), PROSE_WIDTH).into_iter().map(String::from));
+        let summary = one_line(&proof.summary);
+        lines.extend(
+            textwrap::wrap(&summary, PROSE_WIDTH).into_iter().filter(|line| !line.is_empty()).map(String::from),
+        );
         lines.extend(proof.lemmas.iter().map(|lemma| format!("relies on: {}", one_line(lemma))));
     }
     lines.extend(claim.assumptions.iter().map(|assumption| format!("assumes: {}", one_line(assumption))));
@@ -135,6 +172,21 @@ fn where_it_stopped(claim: &ClaimReport) -> Option<String> {
             duration(seconds)
         )),
         None => (claim.verdict == Verdict::Incomplete && !place.is_empty()).then(|| format!("stopped at {named}")),
+    }
+}
+
+/// What the wall is, and what would pass it.
+pub(super) fn wall(wall: &Wall) -> String {
+    match *wall {
+        Wall::Memory { bytes: limit } => {
+            format!("wall: the memory limit of {}; a larger --memory goes on", bytes(limit))
+        }
+        Wall::NumberSize => "wall: the next size needs a number past the fixed limits".into(),
+        Wall::Time { seconds, rebuilds } => {
+            let work = if rebuilds { "compute the tables again and go" } else { "go" };
+            format!("wall: a turn of {} is too short to {work} further; a longer --time may go on", duration(seconds))
+        }
+        Wall::Unknown => "wall: one that this release does not know".into(),
     }
 }
 

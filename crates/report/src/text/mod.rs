@@ -13,11 +13,12 @@
 
 mod claim;
 mod notation;
+mod summary;
 mod tally;
 
-pub use claim::{claim, name_width};
+pub use claim::{Listing, claim, name_width};
 pub(crate) use claim::{evidence, one_line, outcome, parts, remarks};
-pub use notation::{abridged, bound, duration, point, visible, visible_lines};
+pub use notation::{abridged, bound, bytes, duration, exact_size, point, visible, visible_lines};
 pub use tally::Tally;
 
 use crate::{Document, Report};
@@ -30,16 +31,19 @@ pub fn report(report: &Report) -> String {
 impl Document<'_> {
     /// Each report in turn, and one closing summary. Failures are only counted: they belong on standard error.
     pub fn text(&self) -> String {
-        let mut paragraphs: Vec<_> = self.reports.iter().map(results).collect();
+        let mut listing = Listing::default();
+        let mut paragraphs: Vec<_> = self.reports.iter().map(|report| results(report, &mut listing)).collect();
+        paragraphs.extend(self.summary());
+
         paragraphs.push(self.tally().to_string());
         paragraphs.join("\n\n")
     }
 }
 
-fn results(report: &Report) -> String {
+fn results(report: &Report, listing: &mut Listing) -> String {
     let width = name_width(report.claims.iter().map(|each| each.name.as_str()));
     let mut lines = vec![heading(&report.spec.path, report.spec.title.as_deref())];
-    lines.extend(report.claims.iter().map(|each| claim(each, width)));
+    lines.extend(report.claims.iter().map(|each| listing.claim(each, width)));
     lines.join("\n")
 }
 

@@ -4,11 +4,22 @@ use crate::Point;
 
 /// Runs of digits longer than this lose their middle.
 const LONGEST_NUMBER: usize = 60;
+/// A bound of more digits than this is rounded.
+const LONGEST_BOUND: usize = 15;
 /// The digits kept at each end of an abridged number.
 const KEPT_DIGITS: usize = 20;
 
-/// A bound as `10^7`, `2.5·10^8` or `65,534`. It is exact, or else abridged visibly; it is never rounded.
+/// A bound as [`exact_size`] writes it, but a long one as `9.8·10^55`. That is rounded down, so it stays true.
 pub fn bound(decimal: &str) -> String {
+    let is_long = decimal.len() > LONGEST_BOUND && decimal.bytes().all(|byte| byte.is_ascii_digit());
+    match exact_size(decimal) {
+        exact if !is_long || exact.contains('^') || decimal.starts_with('0') => exact,
+        _ => format!("{}.{}·10^{}", &decimal[..1], &decimal[1..2], decimal.len() - 1),
+    }
+}
+
+/// A size as `10^7`, `2.5·10^8` or `65,534`. It is exact, or else abridged visibly; it is never rounded.
+pub fn exact_size(decimal: &str) -> String {
     let (sign, digits) = decimal.strip_prefix('-').map_or(("", decimal), |digits| ("-", digits));
     if digits.is_empty() || digits.starts_with('0') || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
         return abridged(decimal);
@@ -73,6 +84,17 @@ pub fn duration(seconds: f64) -> String {
         _ if whole < 3600 => format!("{} min {:02} s", whole / 60, whole % 60),
         _ => format!("{} h {:02} min", whole / 3600, whole / 60 % 60),
     }
+}
+
+/// An amount of memory such as `1.5 GB`, in powers of 1024 as `--memory` reads them.
+pub fn bytes(count: u64) -> String {
+    let unit = (count.max(1).ilog2() as usize / 10).min(6);
+    let amount = count as f64 / 1024f64.powi(unit as i32);
+    format!(
+        "{amount:.*} {}",
+        usize::from(amount < 10.0 && unit > 0),
+        ["bytes", "kB", "MB", "GB", "TB", "PB", "EB"][unit]
+    )
 }
 
 /// One line of text, with escapes in place of the characters that would steer a terminal or reorder the line.

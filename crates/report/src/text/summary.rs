@@ -151,6 +151,7 @@ mod tests {
         let claim = |name: &str, verdict, reached: &str| ClaimReport {
             name: name.into(),
             verdict,
+            method: crate::Method::Sweep,
             as_expected: verdict != Verdict::Refuted,
             verified_up_to: Some(reached.into()),
             ..ClaimReport::default()

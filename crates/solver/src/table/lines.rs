@@ -10,10 +10,13 @@
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
+use bytemuck::zeroed_vec;
 use upto_limits::{Halt, Lease, Memory};
 
 use super::STRIP;
 use super::rules::{TableGame, Take};
+
+const WORDS_FREED_AT_ONCE: usize = 1 << 18;
 
 /// The parallel lines of one slide, numbered from `start` to `end`.
 struct Pencil {
@@ -38,16 +41,19 @@ pub(super) struct Lines {
     full: Vec<AtomicU64>,
     /// How many of a line's first summary words are full.
     low: Vec<AtomicU32>,
-    _lease: Lease,
+    lease: Lease,
 }
 
-/// Converting in place writes nothing, so the system need not supply a page until it is used. Most never are.
-fn zeros(length: usize) -> Vec<AtomicU64> {
-    vec![0; length].into_iter().map(AtomicU64::new).collect()
+/// Where the lines of the cells below some size lie, and the room that their sets need.
+struct Layout {
+    pencils: Vec<Pencil>,
+    stride: usize,
+    words: usize,
+    summaries: usize,
 }
 
-impl Lines {
-    pub fn new(game: &TableGame, sizes: usize, memory: &Memory) -> Result<Self, Halt> {
+impl Layout {
+    fn new(game: &TableGame, sizes: usize) -> Self {
         // In a symmetric game a column is the row of the same number, and `x >= y`.
         let mut slides = game.slides.clone();
         if game.symmetric {
@@ -64,25 +70,55 @@ impl Lines {
         let stride = end.next_multiple_of(512) + 72;
         let words = game.value_limit(sizes) / 64 + 1;
         let summaries = words / 64 + 1;
-        let _lease = memory.lease((8 * stride as u64).saturating_mul((words + summaries + 1) as u64))?;
-        let low = (0..stride).map(|_| AtomicU32::new(0)).collect();
-        Ok(Self { sizes, pencils, stride, bits: zeros(words * stride), full: zeros(summaries * stride), low, _lease })
+        Self { pencils, stride, words, summaries }
     }
 
-    /// Takes over the sets of a smaller table.
-    pub fn copy_from(&self, old: &Self) {
-        for (from, to) in old.pencils.iter().zip(&self.pencils) {
-            let moved = |line: usize| line + to.origin - from.origin;
-            for (source, target) in [(&old.bits, &self.bits), (&old.full, &self.full)] {
-                for (source, target) in source.chunks(old.stride).zip(target.chunks(self.stride)) {
-                    let words = (from.start..from.end).map(|line| (line, source[line].load(Relaxed)));
-                    words
-                        .filter(|&(_, word)| word != 0)
-                        .for_each(|(line, word)| target[moved(line)].store(word, Relaxed));
+    fn bytes(&self) -> u64 {
+        (8 * self.stride as u64).saturating_mul((self.words + self.summaries + 1) as u64)
+    }
+}
+
+impl Lines {
+    /// Empty sets with room for no size.
+    pub fn none(memory: &Memory) -> Self {
+        let lease = memory.empty_lease();
+        Self { sizes: 0, pencils: Vec::new(), stride: 1, bits: Vec::new(), full: Vec::new(), low: Vec::new(), lease }
+    }
+
+    /// Makes room for the cells below `sizes`. The old sets are freed as they are copied, so the two are never whole in
+    /// memory at once. A halt leaves all as it was.
+    pub fn grow(&mut self, game: &TableGame, sizes: usize) -> Result<(), Halt> {
+        let layout = Layout::new(game, sizes);
+        self.lease.resize(layout.bytes())?;
+        let Layout { pencils, stride, words, summaries } = layout;
+        let spans = self.pencils.iter().zip(&pencils);
+        let moves: Vec<_> =
+            spans.map(|(from, to)| (from.start..from.end, from.start + to.origin - from.origin)).collect();
+        // These zeros are not written, so the system need not supply a page until it is used.
+        let (bits, full): (Vec<AtomicU64>, Vec<AtomicU64>) =
+            (zeroed_vec(words * stride), zeroed_vec(summaries * stride));
+        for (source, target) in [(&mut self.bits, &bits), (&mut self.full, &full)] {
+            for index in (0..source.len() / self.stride).rev() {
+                for (lines, start) in &moves {
+                    let old = source[index * self.stride..][lines.clone()].iter().map(|word| word.load(Relaxed));
+                    let pairs = old.zip(&target[index * stride + start..]);
+                    pairs.filter(|&(word, _)| word != 0).for_each(|(word, new)| new.store(word, Relaxed));
+                }
+                source.truncate(index * self.stride);
+                if source.capacity() - source.len() > WORDS_FREED_AT_ONCE {
+                    source.shrink_to_fit();
                 }
             }
-            (from.start..from.end).for_each(|line| self.low[moved(line)].store(old.low[line].load(Relaxed), Relaxed));
         }
+        let low: Vec<_> = (0..stride).map(|_| AtomicU32::new(0)).collect();
+        for (lines, start) in moves {
+            self.low[lines].iter().zip(&low[start..]).for_each(|(old, new)| new.store(old.load(Relaxed), Relaxed));
+        }
+        self.sizes = sizes;
+        self.pencils = pencils;
+        self.stride = stride;
+        (self.bits, self.full, self.low) = (bits, full, low);
+        Ok(())
     }
 
     /// The line of each pencil through a cell.

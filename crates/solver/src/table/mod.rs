@@ -94,10 +94,9 @@ impl Trail {
 }
 
 /// Where the next strip starts, and what it takes over from the last.
-#[derive(Default)]
 struct Front {
     next_size: usize,
-    lines: Option<Arc<Lines>>,
+    lines: Arc<Lines>,
     trail: Option<Arc<Trail>>,
 }
 
@@ -115,7 +114,8 @@ pub struct Table {
 impl Table {
     /// A table with nothing computed yet. Giving the number of sizes that will be wanted saves memory.
     pub fn new(game: TableGame, convention: Convention, expected_sizes: Option<usize>, memory: &Memory) -> Self {
-        let (front, spoiled_from) = (Mutex::default(), usize::MAX.into());
+        let front = Mutex::new(Front { next_size: 0, lines: Lines::none(memory).into(), trail: None });
+        let spoiled_from = usize::MAX.into();
         Self { game, convention, expected_sizes, memory: memory.clone(), front, spoiled_from }
     }
 
@@ -129,10 +129,10 @@ impl Table {
         }
         let cells = STRIP * sizes.end * if self.game.symmetric { 1 } else { 2 };
         meter.spend(cells as u64)?;
-        let lines = match &front.lines {
-            Some(lines) if lines.sizes >= sizes.end => lines.clone(),
-            _ => self.grow(front, sizes.end)?,
-        };
+        if front.lines.sizes < sizes.end {
+            self.grow(front, sizes.end)?;
+        }
+        let lines = front.lines.clone();
         let kept = if self.game.steps.is_empty() { 0 } else { cells };
         let _lease = self.memory.lease(4 * kept as u64)?;
         let values = (0..kept).map(|_| AtomicU32::new(0)).collect();
@@ -142,17 +142,24 @@ impl Table {
     }
 
     /// Moves the lines' sets to room for at least `needed` sizes, once every strip under way has finished.
-    fn grow(&self, front: &mut Front, needed: usize) -> Result<Arc<Lines>, Halt> {
+    fn grow(&self, front: &mut Front, needed: usize) -> Result<(), Halt> {
         let mut roomy = self.expected_sizes.map_or(0, |sizes| sizes.next_multiple_of(STRIP));
         while roomy / 4 >= needed {
             roomy /= 4;
         }
-        let with_room = |sizes| Lines::new(&self.game, sizes, &self.memory);
-        let lines = with_room(if roomy >= needed { roomy } else { needed * 3 / 2 });
-        let lines = lines.or_else(|_| with_room(needed + needed / 8))?;
         front.trail.iter().for_each(|trail| trail.wait_for(FINISHED));
-        front.lines.iter().for_each(|old| lines.copy_from(old));
-        Ok(front.lines.insert(Arc::new(lines)).clone())
+        // A strip lets go of the sets a moment after it has finished.
+        while Arc::strong_count(&front.lines) > 1 {
+            std::thread::yield_now();
+        }
+        let lines = Arc::get_mut(&mut front.lines).expect("no strip is under way");
+        let mut spare = if roomy >= needed { roomy - needed } else { needed / 2 };
+        loop {
+            match lines.grow(&self.game, needed + spare) {
+                Err(_) if spare > 0 => spare /= 2,
+                result => return result,
+            }
+        }
     }
 }
 

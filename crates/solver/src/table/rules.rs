@@ -62,9 +62,11 @@ impl TableGame {
         &self.steps
     }
 
-    /// Above every value among the first `sizes` sizes, since a mex is at most the number of options.
+    /// Above every value among the first `sizes` sizes, since a mex is at most the number of options. It is also at
+    /// most `x + y + 1`, by induction: a position without moves has 0 or 1, and each move lowers `x + y`.
     pub(super) fn value_limit(&self, sizes: usize) -> usize {
-        self.slides.iter().map(|&[x, y]| sizes / x.max(y)).sum::<usize>() + self.steps.len() + 2
+        let options = self.slides.iter().map(|&[x, y]| sizes / x.max(y)).sum::<usize>() + self.steps.len();
+        options.min(2 * sizes) + 2
     }
 
     pub(super) fn has_no_moves(&self, x: usize, y: usize, is_terminal: IsTerminal) -> Option<bool> {

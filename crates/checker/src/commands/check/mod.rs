@@ -1,6 +1,7 @@
 //! `upto check`: each claim of each spec gets its turn and its share of the time.
 
 mod spec_run;
+mod supervise;
 
 use std::time::{Duration, Instant};
 
@@ -13,10 +14,15 @@ use spec_run::SpecRun;
 /// Time left over is dealt out again only if it is at least this much, and a fiftieth of the whole.
 const WORTH_ANOTHER_ROUND: Duration = Duration::from_millis(200);
 
+/// A turn may overstay by over a second, so none starts later than this after the time is up.
+const LAST_CALL: Duration = Duration::from_millis(300);
+
 /// What came of one spec.
 pub struct Checked {
     /// The results of the claims that were asked for.
     pub report: Report,
+    /// Whether each of them is as expected, or falls short only by a limit on time, memory or numbers.
+    pub is_within_limits: bool,
     /// Set if the report did not reach its file.
     pub write_error: Option<Error>,
 }
@@ -49,6 +55,9 @@ impl Spec {
 pub fn check_all(specs: &[(&Spec, &Options)], observer: &mut dyn Observer) -> Vec<Result<Checked, Error>> {
     on_large_stack(|| {
         let started = Instant::now();
+        if let Some((_, options)) = specs.first().filter(|(_, options)| options.jobs > Some(options.threads())) {
+            observer.note(&format!("note: the memory limit has room for only {} of the jobs", options.threads()));
+        }
         // Every report's folder is tried before any sweep starts.
         let mut runs: Vec<_> = specs.iter().map(|(spec, options)| SpecRun::open(spec, options, observer)).collect();
         let time = specs.first().and_then(|(_, options)| options.time);
@@ -85,8 +94,23 @@ fn share_time(runs: &mut [Result<SpecRun, Error>], started: Instant, time: Durat
         }
         // Those that are likely to end early go first, so that one round is usually enough.
         turns.sort_unstable();
+        // A claim that a turn this long has failed before leaves its time to the others, if there are any.
+        let even_share = left() / turns.len().max(1) as u32;
+        let is_wasted = |&(_, spec, index): &(bool, usize, usize)| {
+            runs[spec].as_ref().is_ok_and(|run| run.entries[index].would_waste(even_share))
+        };
+        let (wasted, hopeful): (Vec<_>, Vec<_>) = turns.into_iter().partition(is_wasted);
+        let (turns, passed_over) = if hopeful.is_empty() { (wasted, hopeful) } else { (hopeful, wasted) };
+        for (_, spec, index) in passed_over {
+            runs[spec].iter_mut().for_each(|run| run.entries[index].pass_over());
+        }
+
         for (taken, &(_, spec, index)) in turns.iter().enumerate() {
             let Ok(run) = &mut runs[spec] else { continue };
+            if started.elapsed() > time + LAST_CALL {
+                run.entries[index].pass_over();
+                continue;
+            }
             let share = left() / (turns.len() - taken) as u32;
             run.take_turn(index, Instant::now().checked_add(share), observer);
         }

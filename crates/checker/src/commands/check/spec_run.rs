@@ -1,16 +1,18 @@
 //! One spec's part of a run: where each claim stands, and the report that is made from that.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use upto_lang::Claim;
-use upto_report::{ClaimReport, Report, Run};
+use upto_report::{ClaimReport, Report, Run, Verdict};
 
+use super::supervise::OwnedTurn;
 use super::{Checked, Observer};
 use crate::evidence::{Ending, Limit, Standing};
 use crate::files::{Integrity, ReportFile, StateFile, StoredReport, seal};
 use crate::resources::host;
 use crate::session::inherited::Heir;
-use crate::session::{Listener, Progress, Turn};
+use crate::session::{Listener, Progress};
 use crate::{Error, Options, Spec};
 
 /// Each write waits for the disk, which a spec of many quick claims would notice.
@@ -19,6 +21,10 @@ const WORTH_A_WRITE: Duration = Duration::from_millis(200);
 /// A claim, and where it stands.
 pub(super) struct Entry<'a> {
     pub claim: &'a Claim,
+    /// The claim's place in the spec.
+    place: usize,
+    /// Its thread may still be at work, and another turn would only start a second.
+    was_abandoned: bool,
     mathematics: String,
     standing: Standing,
     state: Option<StateFile>,
@@ -33,15 +39,34 @@ impl Entry<'_> {
     pub fn wants_time(&self) -> bool {
         match self.standing.ending {
             Ending::NotStarted => true,
-            Ending::Stopped(Limit::Time) => !self.standing.evidence.is_settled(),
+            Ending::Stopped(Limit::Time) => !self.standing.evidence.is_settled() && !self.was_abandoned,
             _ => false,
         }
+    }
+
+    pub fn would_waste(&self, turn: Duration) -> bool {
+        self.standing.would_waste(turn)
+    }
+
+    /// Leaves the claim where it stands, for want of time.
+    pub fn pass_over(&mut self) {
+        self.standing.ending = Ending::Stopped(Limit::Time);
+    }
+
+    /// Whether the claim is as expected, or falls short only by a limit on time, memory or numbers.
+    fn is_within_limits(&self) -> bool {
+        let judgement = self.standing.judge();
+        let was_limited = matches!(&self.standing.ending, Ending::Stopped(limit) if *limit != Limit::Signal);
+        let is_open = judgement.verdict == Verdict::Incomplete && !judgement.is_vacuous && !judgement.recorded_is_wrong;
+        judgement.as_expected || (was_limited && is_open)
     }
 }
 
 pub(super) struct SpecRun<'a> {
     spec: &'a Spec,
     pub options: &'a Options,
+    /// Copies for the threads that take the turns.
+    owned: (Arc<Spec>, Arc<Options>),
     pub entries: Vec<Entry<'a>>,
     /// Results of the resumed report that this run was not asked for. They stay in the file.
     carried: Vec<ClaimReport>,
@@ -100,14 +125,27 @@ impl<'a> SpecRun<'a> {
     pub fn open(spec: &'a Spec, options: &'a Options, observer: &mut dyn Observer) -> Result<Self, Error> {
         let selected: std::collections::HashSet<_> = spec.selected(options)?.iter().map(|claim| &claim.name).collect();
         let started = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
-        let run = Run { started, processor: host::processor(), threads: options.threads(), shard: options.run.shard };
+        let run = Run {
+            started,
+            processor: host::processor(),
+            threads: options.threads(),
+            shard: options.run.shard,
+            method: options.method,
+            is_second_opinion: options.run.is_second_opinion,
+            resumed_from: options.run.resume.then(Default::default),
+        };
         let path = options.run.report.as_deref();
         let file = path.map(|path| ReportFile::open(path, options.run.superseded.as_deref())).transpose()?;
         let earlier = file.as_ref().filter(|_| options.run.resume).and_then(|file| Earlier::read(file, observer));
-        let mut this = Self { spec, options, entries: Vec::new(), carried: Vec::new(), run, file, write_error: None };
-        for claim in &spec.program.claims {
+        let owned = (Arc::new(spec.clone()), Arc::new(options.clone()));
+        let mut this =
+            Self { spec, options, owned, entries: Vec::new(), carried: Vec::new(), run, file, write_error: None };
+        for (place, claim) in spec.program.claims.iter().enumerate() {
             let heir = Heir { spec, claim, options };
             let inherited = earlier.as_ref().and_then(|earlier| earlier.standing(&heir));
+            if let (Some(Ok(standing)), Some(results)) = (&inherited, &mut this.run.resumed_from) {
+                results.insert(claim.name.clone(), (&standing.report(claim, "")).into());
+            }
             if !selected.contains(&claim.name) {
                 let kept = inherited.and_then(Result::ok);
                 this.carried.extend(kept.map(|standing| standing.report(claim, &spec.mathematics(claim))));
@@ -119,10 +157,17 @@ impl<'a> SpecRun<'a> {
             let inherited = inherited.and_then(Result::ok);
             let resumed_spec = inherited.as_ref().and(earlier.as_ref()).map(|earlier| earlier.spec.clone());
             let mathematics = spec.mathematics(claim);
-            let always_saves = options.run.always_save_state;
+
             let state =
-                path.map(|path| StateFile::new(path, &claim.name, mathematics.clone(), resumed_spec, always_saves));
-            this.entries.push(Entry { claim, mathematics, standing: heir.start(inherited), state });
+                path.map(|path| StateFile::new(path, &claim.name, mathematics.clone(), resumed_spec, &options.run));
+            this.entries.push(Entry {
+                claim,
+                place,
+                was_abandoned: false,
+                mathematics,
+                standing: heir.start(inherited),
+                state,
+            });
         }
         Ok(this)
     }
@@ -145,13 +190,15 @@ impl<'a> SpecRun<'a> {
 
     pub fn take_turn(&mut self, index: usize, deadline: Option<Instant>, observer: &mut dyn Observer) {
         let began = Instant::now();
-        let Self { spec, options, .. } = *self;
+        let (spec, options) = self.owned.clone();
         let entry = &mut self.entries[index];
-        let (claim, standing, mut state) = (entry.claim, entry.standing.clone(), entry.state.take());
-        let listener = &mut Relay { run: self, index, observer };
-        let standing = Turn { spec, claim, options, deadline, state: state.as_mut(), listener }.take(standing);
-        self.entries[index].standing = standing;
-        self.entries[index].state = state;
+        let (standing, state) = (entry.standing.clone(), entry.state.take());
+        let turn = OwnedTurn { spec, options, claim: entry.place, deadline, standing, state };
+        let taken = turn.supervise(&mut Relay { run: self, index, observer });
+        let entry = &mut self.entries[index];
+        entry.standing = taken.standing;
+        entry.state = taken.state;
+        entry.was_abandoned = taken.was_abandoned;
         let is_about_to_close = deadline.is_none() && index + 1 == self.entries.len();
         if began.elapsed() >= WORTH_A_WRITE && !is_about_to_close {
             self.write();
@@ -163,7 +210,8 @@ impl<'a> SpecRun<'a> {
         if let (Some(file), None) = (self.file.take(), &self.write_error) {
             file.close(&self.report(&self.carried));
         }
-        Checked { report: self.report(&[]), write_error: self.write_error }
+        let is_within_limits = self.entries.iter().all(Entry::is_within_limits);
+        Checked { report: self.report(&[]), is_within_limits, write_error: self.write_error }
     }
 }
 
