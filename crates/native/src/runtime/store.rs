@@ -124,8 +124,8 @@ impl Context {
         let from = self.shared.stores[store].chain_from().unwrap_or(0);
         self.out[0] = match &self.tables.layouts[store] {
             Layout::Dense(dense) => {
-                let known = |at: &i64| dense.index_of(&[(*at).into()]).and_then(|index| dense.get(index)).is_some();
-                (from..wanted).rev().find(known).map_or(from, |at| at + 1).into()
+                let is_known = |at: i64| dense.index_of(&[at.into()]).and_then(|index| dense.get(index)).is_some();
+                end_of_known(from, wanted, is_known).into()
             }
             _ => {
                 let header = &mut self.header_array[store];
@@ -185,4 +185,30 @@ fn make_room(
         return Ok(None);
     }
     Ok(Some(extents))
+}
+
+/// The place after a known term, or `from`, found by galloping down from `wanted` and bisecting. If the known terms have
+/// gaps it may not be the last such place, which costs only some look-ups.
+fn end_of_known(from: i64, wanted: i64, is_known: impl Fn(i64) -> bool) -> i64 {
+    let (mut low, mut high, mut stride) = (wanted.max(from), wanted.max(from), 1i64);
+    while low > from && !is_known(low - 1) {
+        high = low - 1;
+        low = low.saturating_sub(stride).max(from);
+        stride = stride.saturating_mul(2);
+    }
+    while low < high {
+        let middle = low.midpoint(high).min(high - 1);
+        if is_known(middle) { low = middle + 1 } else { high = middle }
+    }
+    low
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_end_of_the_known_terms_is_found_in_few_looks() {
+        for (from, end, wanted) in [(-9, -9, 5), (-9, -4, -1), (0, 7, 7), (1, 12345, 1 << 60), (3, 3, 2), (0, 6, 7)] {
+            assert_eq!(super::end_of_known(from, wanted, |at| (from..end).contains(&at)), end);
+        }
+    }
 }
