@@ -220,3 +220,21 @@ fn the_terminal_explains_a_kind_of_proof_once() {
     let twice = check(&with_spec(&format!("game.k.octal = '0.77'\n{}{}", claim("a"), claim("b"))), "").exits(0).stdout;
     assert!(alone.lines().count() > 4 && twice.lines().count() == alone.lines().count() + 1, "{twice}");
 }
+
+#[test]
+fn work_that_another_claim_left_behind_makes_no_wall() {
+    let huge = "[claim.a]\nfor = 'n >= 1'\nholds = 'gcd(3^(10^7), 5^(10^7) + 2) > 0'\n";
+    let scratch = with_spec(&format!("{huge}[claim.b]\nfor = 'n >= 1'\nholds = 'isqrt(2^(6*10^7 + n)) > 0'"));
+    let wall = || scratch.report("s")["claims"][1]["wall"]["limit"].clone();
+    check(&scratch, "--time 12s --memory 96M").exits(3).prints("unfinished work on an earlier claim");
+    assert_eq!(wall(), Value::Null);
+    check(&scratch, "--time 60s --memory 96M --resume --claim b").exits(3);
+    assert_eq!(wall(), "memory");
+}
+
+#[test]
+fn huge_numbers_ask_for_their_memory() {
+    let scratch = with_spec("[claim.c]\nfor = 'n >= 1'\nholds = 'isqrt(3^(4*10^7 + n)) > 0'");
+    let (status, peak) = measure(&scratch, "--time 5s --jobs 2 --memory 96M");
+    assert!(status == Some(3) && peak <= 100, "{status:?}, {peak} MB");
+}

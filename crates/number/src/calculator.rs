@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use dashu_base::{Abs, BitTest, DivRem, Gcd, Sign, SquareRoot, UnsignedAbs};
 use dashu_int::{IBig, UBig};
-use upto_limits::Meter;
+use upto_limits::{Lease, Meter};
 
 use crate::combinatorics::{binomial, factorial, fib_index, fib_pair, zeckendorf};
 use crate::factor::{divisors, factorise};
@@ -12,6 +12,10 @@ use crate::prime_counts::PrimeCounts;
 use crate::product_cost;
 use crate::surd::exact_root;
 use crate::{Assumptions, Function, Listing, Number, Result, Surd, modular, primality, undefined};
+
+const HUGE_BITS: u64 = 1 << 21;
+/// Fast multiplication and division take up to about this many times the room of their operands.
+const COPIES_AT_WORK: u64 = 10;
 
 /// Exact arithmetic under a [`Meter`], with the little state that it needs.
 pub struct Calculator {
@@ -85,10 +89,26 @@ impl Calculator {
         Ok(self.meter.spend(steps)?)
     }
 
+    /// Asks the budget for the result and the scratch space of an operation on huge numbers.
+    #[inline]
+    fn room_to_work(&self, function: Function, values: &[Number]) -> Result<Option<Lease>> {
+        let bits = match (function, values) {
+            (Function::Power, [base, exponent]) => {
+                base.bits().saturating_sub(1).saturating_mul(exponent.small().map_or(0, i64::unsigned_abs))
+            }
+            _ if values.iter().all(|value| value.small().is_some()) => return Ok(None),
+            _ => values.iter().map(Number::bits).sum(),
+        };
+        // A result past the limit on numbers is refused as that, and takes no room.
+        let is_huge = (HUGE_BITS..=crate::MAX_BITS).contains(&bits);
+        Ok(is_huge.then(|| self.meter.memory().lease(bits / 8 * COPIES_AT_WORK)).transpose()?)
+    }
+
     /// The value of a function at as many `values` as it takes. A truth value is given as 0 or 1.
     pub fn apply(&mut self, function: Function, values: &[Number]) -> Result<Number> {
         use Function as F;
         self.charge(function, values)?;
+        let _room = self.room_to_work(function, values)?;
         let args = Arguments { name: function.name(), values };
         let first = &values[0];
         let meter = &*self.meter;

@@ -17,7 +17,7 @@ pub enum Wall {
     },
     /// A number at the next size is past one of the fixed limits on numbers.
     NumberSize,
-    /// A whole turn gained nothing, or less than a billionth of the sizes covered.
+    /// A whole turn did not finish one more size.
     Time {
         /// The length of that turn.
         seconds: f64,

@@ -141,9 +141,9 @@ impl StateFile {
         self.length_before = self.on_disk.bytes();
     }
 
-    /// Whether this turn has saved more than there was.
+    /// Whether this turn has saved much more than there was. A small file may leave out the tables that take the time.
     pub fn has_grown(&self) -> bool {
-        self.on_disk.bytes() > self.length_before
+        self.on_disk.bytes() > self.length_before + (1 << 20)
     }
 
     fn header(&self, strategy: &dyn Strategy) -> String {

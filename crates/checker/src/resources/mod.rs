@@ -3,3 +3,4 @@
 pub(crate) mod alarm;
 mod cgroup;
 pub(crate) mod host;
+pub(crate) mod threads;

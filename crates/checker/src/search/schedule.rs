@@ -19,6 +19,7 @@ use crate::STACK_BYTES;
 use crate::engine::Worker;
 use crate::evidence::Gap;
 use crate::points::{Place, Sizes};
+use crate::resources::threads::AtWork;
 
 /// Chunks grow or shrink to take about this long.
 const CHUNK_TIME: Duration = Duration::from_millis(20);
@@ -239,9 +240,10 @@ pub(crate) fn search(job: Job, watch: &mut dyn FnMut(&Findings) -> bool) -> Find
         Ledger { todo, lanes: (0..threads).map(|_| Lane::default()).collect(), running: threads, ..Ledger::default() };
     let shared = Arc::new(Shared { ledger: Mutex::new(ledger), changed: Condvar::new(), strategy, memory, wanted });
     for lane in 0..threads {
-        let shared = shared.clone();
+        let (shared, at_work) = (shared.clone(), AtWork::begin());
         pool.spawn(move || {
             shared.work(lane);
+            drop(at_work);
             lock(&shared.ledger).running -= 1;
             shared.changed.notify_all();
         });

@@ -28,6 +28,7 @@ use crate::evidence::{Ending, Failure, Limit, Listing, NoAnswer, Standing, Stopp
 use crate::files::StateFile;
 use crate::points::{Place, named};
 use crate::problem::Problem;
+use crate::resources::threads::AtWork;
 use crate::search::End;
 use crate::search::schedule::Todo;
 use crate::{Options, Spec, provers};
@@ -71,6 +72,8 @@ struct Session<'a> {
     stop: Option<(Place, Duration)>,
     /// Whether a method had to compute again the tables of sizes that were covered.
     rebuilds: bool,
+    /// Whether work that an earlier turn left behind was still going on when this one began.
+    is_crowded: bool,
 }
 
 impl Turn<'_> {
@@ -82,8 +85,20 @@ impl Turn<'_> {
         state.iter_mut().for_each(|state| state.begin_turn());
         standing.ending = Ending::Done;
         standing.why_no_proof.clear();
-        let mut session =
-            Session { spec, claim, options, state, listener, timing, standing, stop: None, rebuilds: false };
+        let at_work = AtWork::begin();
+        let is_crowded = at_work.has_company();
+        let mut session = Session {
+            spec,
+            claim,
+            options,
+            state,
+            listener,
+            timing,
+            standing,
+            stop: None,
+            rebuilds: false,
+            is_crowded,
+        };
         session.run();
         session.standing.evidence.seconds += session.timing.started.elapsed().as_secs_f64();
         session.standing
@@ -109,7 +124,7 @@ impl Session<'_> {
             self.standing.evidence.error = Some(NoAnswer { message: trouble.to_string(), point: None, size: None });
         }
         self.standing.stopped_at = self.where_it_stopped(&problem);
-        self.standing.wall = self.wall_met(&(&began_at - &problem.first), &(first_open(self) - &began_at));
+        self.standing.wall = self.wall_met(first_open(self) > began_at);
     }
 
     /// Says what stands if the turn never comes back from its next step.
@@ -200,6 +215,9 @@ impl Session<'_> {
 
     fn note_halt(&mut self, halt: Halt) {
         self.standing.ending = Ending::Stopped(match halt {
+            Halt::OutOfMemory { .. } if self.is_crowded => Limit::Memory(
+                "stopped at the memory limit, while unfinished work on an earlier claim held some of it".into(),
+            ),
             Halt::OutOfMemory { needed } => Limit::Memory(self.options.out_of_memory(needed)),
             _ => Limit::of_alarm(self.options),
         });

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use upto_number::IBig;
 use upto_report::{Report, Wall};
 
 use super::Session;
@@ -13,9 +12,6 @@ use crate::evidence::{Ending, Limit, Standing};
 const LEAST_TURN: Duration = Duration::from_secs(1);
 /// A turn must be this many times as long as one that gained nothing to be worth taking.
 const LONGER: f64 = 1.25;
-
-/// A gain of less than this part of what was covered is none, as when a sweep follows ranges at 10^100.
-const NEGLIGIBLE: u64 = 1_000_000_000;
 
 /// Whether a wall that `earlier` met still stands for a run with these options. Walls of time are weighed turn by turn.
 pub(crate) fn still_stands(wall: &Wall, earlier: &Report, options: &Options) -> bool {
@@ -54,17 +50,18 @@ impl Session<'_> {
         }
     }
 
-    /// The wall at which the turn has ended, if any, given how many sizes were covered before it and by it.
-    pub(super) fn wall_met(&self, before: &IBig, gained: &IBig) -> Option<Wall> {
-        let has_advanced = gained * NEGLIGIBLE > *before;
+    /// The wall at which the turn has ended, if any.
+    pub(super) fn wall_met(&self, has_advanced: bool) -> Option<Wall> {
         let (turn, earlier) = (self.timing.started.elapsed(), self.standing.wall.filter(|_| !has_advanced));
         if !self.options.has_only_time() || self.standing.evidence.is_settled() {
             return None;
         }
         match self.standing.ending {
             _ if self.known_limit().is_some() => earlier,
-            Ending::Stopped(Limit::Memory(_)) => Some(Wall::Memory { bytes: self.options.memory_limit() }),
             Ending::Stopped(Limit::NumberSize(_)) => Some(Wall::NumberSize),
+            // The turn did not have all the means that the next may have.
+            _ if self.is_crowded => earlier,
+            Ending::Stopped(Limit::Memory(_)) => Some(Wall::Memory { bytes: self.options.memory_limit() }),
             // Tables that were saved bring the next turn further, even if this one finished no size.
             _ if self.state.as_ref().is_some_and(|state| state.has_grown()) => None,
             Ending::Stopped(Limit::Time) if !has_advanced && turn >= LEAST_TURN && !self.standing.would_waste(turn) => {
