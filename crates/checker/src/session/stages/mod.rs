@@ -1,31 +1,28 @@
 //! Runs the methods that search sizes in order, each with its audits and checkpoints.
 
+mod audits;
+mod saving;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use upto_lang::reference::{Fault, Outcome};
+use upto_lang::reference::Fault;
 use upto_limits::Halt;
 use upto_number::IBig;
-use upto_report::{AuditKind, Method};
+use upto_report::Method;
 
 use super::headway::Headway;
 use super::trouble::Trouble;
 use super::{Progress, Session};
 use crate::audit::confirm;
-use crate::audit::first_points::{self, Event, Expectation, FirstPoints};
-use crate::audit::samples::{Effort, sample, spot_check};
+use crate::audit::first_points::{Event, Expectation, FirstPoints};
 use crate::error::Disagreement;
-use crate::evidence::{CoveredSpan, Ending, Evidence, Failure, Limit, Reach};
+use crate::evidence::{CoveredSpan, Ending, Evidence, Limit, Reach};
 use crate::methods::{self, Outset, Stage, Trial};
-use crate::points::{Place, Sizes, named};
+use crate::points::{Place, Sizes};
 use crate::problem::Problem;
 use crate::search::schedule::{self, Findings, Job, Todo, split_after};
 use crate::search::{End, Strategy};
-
-/// The audit by rules gets these steps, and more for each whole second that the search took. A step takes about
-/// 10 ns, so that is some 3% of a long run.
-const LEAST_STEPS_FOR_RULES: u64 = 1_000_000;
-const STEPS_FOR_RULES_PER_SECOND: u64 = 3_000_000;
 
 pub(crate) fn redone_by_shards(claim: &str) -> String {
     format!(
@@ -148,51 +145,6 @@ impl Search<'_, '_> {
         Ok(run)
     }
 
-    fn audit_first_points(&mut self, run: &mut Run) -> Result<(), Disagreement> {
-        let method = run.strategy.method();
-        if method == Method::Reference {
-            return Ok(());
-        }
-        let meter = self.session.timing.search.meter(&self.problem.memory);
-        let first =
-            self.first_points.get_or_insert_with(|| FirstPoints::new(self.problem, &meter, first_points::STEPS));
-        first.reference.meter().set_steps(first_points::STEPS);
-        let values = run.strategy.audit(&mut first.reference, &first.points, &meter)?;
-        let points = first.points.len();
-        if points + values > 0 {
-            self.session.standing.evidence.audits.say(format!(
-                "{method} agrees with the reference at the first {points} points, in {values} values and outcomes"
-            ));
-        }
-        run.expectation = first.expectation();
-        run.compared = first.reach();
-        // A trial of ranges leaves them for the sweep. Any other method needs the memory.
-        self.first_points.take_if(|_| method != Method::Ranges);
-        Ok(())
-    }
-
-    fn restore_state(&mut self, run: &mut Run) {
-        let Session { options, claim, listener, state, standing, timing, rebuilds, .. } = &mut *self.session;
-        let is_one_of_several = options.run.shard.is_some_and(|shard| shard.count > 1);
-        if is_one_of_several && run.strategy.builds_on_earlier_sizes() && !claim.is_finite() {
-            listener.note(&redone_by_shards(&claim.name));
-        }
-        if standing.evidence.coverage.is_empty() {
-            return;
-        }
-        *rebuilds = run.strategy.builds_on_earlier_sizes();
-        let Some(state) = state else { return };
-        let meter = timing.search.meter(&self.problem.memory);
-        match state.restore(run.strategy.as_ref(), self.problem, &self.todo[0].first, &meter) {
-            Ok(Some(restored)) => {
-                run.strategy = restored;
-                *rebuilds = false;
-            }
-            Ok(None) => {}
-            Err(unusable) => listener.note(&unusable.to_string()),
-        }
-    }
-
     fn search_sizes(&mut self, run: &mut Run) -> Result<(), Disagreement> {
         let mut threads = self.session.options.threads();
         loop {
@@ -268,109 +220,6 @@ impl Search<'_, '_> {
         findings
     }
 
-    /// What was found, for the case that confirming it outlasts the turn.
-    fn leave_fallback(&mut self, run: &Run) {
-        let session = &mut *self.session;
-        let mut standing = session.standing.clone();
-        match (self.failures.first(), &run.end) {
-            (Some(Place { size, point }), _) => {
-                standing.evidence.failure = Some(Failure::unconfirmed(size.clone(), named(session.claim, point)));
-            }
-            (None, Some((place, End::Fault(fault @ Fault::Undefined { message, span }))))
-                if fault.is_mathematical() =>
-            {
-                standing.evidence.error = Some(session.no_answer(Some(&place.size), &place.point, message, *span));
-            }
-            (None, _) => {}
-        }
-        session.leave_fallback(self.problem, standing);
-    }
-
-    fn checkpoint(&mut self, run: &mut Run, findings: &Findings) {
-        let is_trusted = run.expectation.check(self.problem, &findings.sizes(), first_event(findings).as_ref()).is_ok();
-        if !is_trusted || !self.failures.is_empty() {
-            return;
-        }
-        let Session { state, listener, standing, timing, .. } = &mut *self.session;
-        // State that is ahead of the report is of no use, so it is saved as a draft one tick before the
-        // report, and put in place after it.
-        run.state_is_drafted = !run.state_is_drafted;
-        if run.state_is_drafted {
-            let drafted =
-                state.as_mut().map(|state| state.draft_checkpoint(run.strategy.as_ref(), self.problem.memory.used()));
-            drafted.and_then(Result::err).iter().for_each(|unsaved| listener.note(&unsaved.to_string()));
-            return;
-        }
-        let mut standing = standing.clone();
-        add_findings(&mut standing.evidence, findings);
-        // A failure is confirmed before it is reported, and nothing past it counts as covered.
-        findings.failures.iter().for_each(|place| standing.evidence.coverage.cut_at(&place.size));
-        standing.evidence.seconds += timing.started.elapsed().as_secs_f64();
-        standing.ending = Ending::Checkpoint;
-        standing.stopped_at = None;
-        if listener.checkpoint(standing) {
-            state.iter_mut().for_each(|state| state.publish());
-        }
-        timing.last_checkpoint = Instant::now();
-    }
-
-    /// The sizes at which the method says that the claim holds.
-    fn passed(&self, run: &Run) -> Vec<Sizes> {
-        let before_failure = |sizes: &Sizes| match self.failures.first() {
-            Some(failure) => Sizes::between(sizes.first.clone(), sizes.last.clone().min(&failure.size - 1)),
-            None => Some(sizes.clone()),
-        };
-        run.checked.iter().filter_map(before_failure).collect()
-    }
-
-    fn audit_by_rules(&mut self, run: &Run) -> Result<(), Disagreement> {
-        let spans = self.passed(run);
-        if spans.last().map(|sizes| &sizes.last) > run.compared.farthest.as_ref() {
-            let meter = self.session.timing.wrap_up.meter(&self.problem.memory);
-            let steps = LEAST_STEPS_FOR_RULES + run.began.elapsed().as_secs() * STEPS_FOR_RULES_PER_SECOND;
-            let reach = run.strategy.audit_by_rules(&spans, &meter, steps)?;
-            self.session.standing.evidence.audits.record(AuditKind::Rule, reach);
-        }
-        Ok(())
-    }
-
-    fn audit_by_reference(&mut self, run: &Run) -> Result<(), Disagreement> {
-        let (problem, strategy) = (self.problem, run.strategy.as_ref());
-        let method = strategy.method();
-        if method == Method::Reference {
-            return Ok(());
-        }
-        let spans = self.passed(run);
-        let meter = self.session.timing.wrap_up.meter(&problem.memory);
-        let audits = &mut self.session.standing.evidence.audits;
-
-        let mut reference = problem.reference(&meter, 0);
-        let points = sample(problem, &spans, &mut reference, Effort::USUAL)?;
-        if !points.is_empty() {
-            strategy.audit_far(&mut reference, &points, &meter)?;
-            let count = points.len();
-            audits.say(format!(
-                "{method} agrees with the reference at {count} seeded points of the sizes that it covered"
-            ));
-        }
-        drop(reference);
-
-        let (ranges, steps_spent) = strategy.decided_at_once();
-        let (spots, ranges) = spot_check(problem, ranges, steps_spent, &meter)?;
-        if spots.points > 0 {
-            let count = spots.points;
-            audits.say(format!(
-                "the reference confirms {count} ends and seeded inner points of {ranges} ranges decided at once"
-            ));
-        }
-        // A far point that `where` leaves out says little, and would overstate the reach.
-        let admitted = points.iter().filter(|(_, outcome)| *outcome != Outcome::Skipped);
-        let beyond_the_first =
-            admitted.map(|(place, _)| &place.size).filter(|size| Some(*size) > run.compared.farthest.as_ref());
-        audits.record(AuditKind::Reference, Reach::of(beyond_the_first).and(spots).and(run.compared.clone()));
-        Ok(())
-    }
-
     /// Adds the failures, or else the reason for the end, to what is known.
     fn conclude(&mut self, run: &Run) -> Result<(), Disagreement> {
         let session = &mut *self.session;
@@ -395,16 +244,6 @@ impl Search<'_, '_> {
             Some((_, End::Enough | End::Broken(_))) | None => {}
         }
         Ok(())
-    }
-
-    fn save_state(&mut self, run: &Run) {
-        let Session { state, claim, listener, timing, .. } = &mut *self.session;
-        if let Some(state) = state.as_mut().filter(|_| self.failures.is_empty() && !claim.is_finite())
-            && let Err(unsaved) =
-                state.finish(run.strategy.as_ref(), self.problem.memory.used(), timing.search.has_rung())
-        {
-            listener.note(&unsaved.to_string());
-        }
     }
 }
 
