@@ -14,13 +14,14 @@ use upto_games::GameReader;
 use upto_lang::reference::{Fault, Interpreter, Outcome, Shortcuts, frame_with};
 use upto_lang::{Ask, Callee, GameQuery, Play, Value};
 use upto_limits::{Halt, Meter};
+use upto_number::IBig;
 use upto_plan::Storage;
 
 use super::samples::Sampler;
 use crate::engine::{Engine, Native};
 use crate::error::Disagreement;
 use crate::evidence::Reach;
-use crate::points::{Place, Sizes, shown};
+use crate::points::{Sizes, shown};
 
 /// The most values of one point that are noted.
 pub(crate) const MOST_CALLS: usize = 64;
@@ -240,13 +241,32 @@ impl<'e> RuleChecker<'e> {
         Some(below.take(NEIGHBOURS_CHECKED).collect())
     }
 
-    /// Audits a point of this size or just below, and gives its size if some value there was checked.
+    /// Checks the positions below the call's, one after another, until the steps run out. A claim may read only a few
+    /// of them, such as one residue class, and a solver that is wrong at the others goes on from wrong values.
+    fn check_run_below(&mut self, (callee, args): &Call) -> Result<(), Disagreement> {
+        let (Callee::Game(query), Some((heap, others))) = (*callee, args.split_last()) else { return Ok(()) };
+        let is_outcome = query.ask != Ask::Grundy && !self.reference.program().games[query.game.0].splits;
+        let heap = heap.small().unwrap_or_default();
+        for heap in ((heap - POSITIONS_TRIED).max(0)..heap).rev() {
+            let call = (*callee, [others, &[heap.into()]].concat());
+            // One option with the value shows that this position lacks it, long before all are listed.
+            let is_shown = is_outcome
+                && self.reference.call(call.0, &call.1).is_ok_and(|value| !value.is_true())
+                && self.reference.any_option(query, &call.1).is_ok_and(|is_found| is_found);
+            if !is_shown && !self.check(&call)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Audits a point of this size or just below. Gives its size and a call whose value was checked there, if any was.
     fn audit_near(
         &mut self,
         engine: &Engine,
         sizes: Sizes,
         sampler: &mut Sampler,
-    ) -> Result<Option<Place>, Disagreement> {
+    ) -> Result<Option<(IBig, Call)>, Disagreement> {
         let claim = &engine.plan.claim;
         for size in (0..SIZES_TRIED).map(|back| &sizes.last - back).take_while(|size| *size >= sizes.first) {
             let Ok(place) = sampler.place(&mut self.reference, claim, size) else { break };
@@ -266,14 +286,16 @@ impl<'e> RuleChecker<'e> {
             if calls.is_empty() {
                 continue;
             }
-            let mut is_checked = false;
+            let mut checked = None;
             for call in calls.iter().take(AUDITED_CALLS_OF_A_POINT) {
-                is_checked |= self.check(call)?;
+                if self.check(call)? && checked.is_none_or(|(callee, _): &Call| !matches!(callee, Callee::Game(_))) {
+                    checked = Some(call);
+                }
                 for neighbour in self.telling_neighbours(call).unwrap_or_default() {
                     self.check(&neighbour)?;
                 }
             }
-            return Ok(is_checked.then_some(place));
+            return Ok(checked.map(|call| (place.size, call.clone())));
         }
         Ok(None)
     }
@@ -299,12 +321,16 @@ pub(crate) fn audit_sweep(
         let first = spans.iter().rfind(|sizes| sizes.first <= last).map_or(last.clone(), |sizes| sizes.first.clone());
         let allowed = steps_left / 2;
         checker.reference.meter().set_steps(allowed);
-        audited.extend(checker.audit_near(engine, Sizes { first, last }, &mut sampler)?.map(|place| place.size));
+        audited.extend(checker.audit_near(engine, Sizes { first, last }, &mut sampler)?);
         steps_left -= allowed - checker.reference.meter().steps_left();
     }
-    audited.sort();
-    audited.dedup();
-    Ok(Reach::of(&audited))
+    audited.sort_by(|a, b| a.0.cmp(&b.0));
+    audited.dedup_by(|a, b| a.0 == b.0);
+    if let Some((_, farthest)) = audited.last() {
+        checker.reference.meter().set_steps(steps / 2);
+        checker.check_run_below(farthest)?;
+    }
+    Ok(Reach::of(audited.iter().map(|(size, _)| size)))
 }
 
 /// Some of the calls whose values the engine's tables hold, by their owner.
