@@ -81,6 +81,13 @@ pub fn drafts() -> impl Strategy<Value = Draft> {
 }
 
 impl Draft {
+    /// Makes the first claim one that holds for ever, and rests on a probable prime at one size.
+    pub fn with_an_assumption(mut self) -> Self {
+        let condition = CONDITIONS.iter().position(|condition| condition.contains("is_prime")).unwrap();
+        self.claims[0] = ClaimDraft { domain: self.claims[0].domain % 3, condition, recorded: None, ..self.claims[0] };
+        self
+    }
+
     pub fn apply(&mut self, edit: Edit) {
         match edit {
             Edit::Reorder => self.reordered += 1,

@@ -2,9 +2,11 @@
 
 use std::cell::RefCell;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use tempfile::TempDir;
-use upto_checker::internal::{Observer, StoredReport, check_all, merge, read_report, write_report};
+use upto_checker::internal::{Observer, Progress, StoredReport, check_all, merge, read_report, write_report};
 use upto_checker::report::Shard;
 use upto_checker::{Method, Options, Report, Spec};
 
@@ -18,6 +20,20 @@ pub struct Folder {
 impl Observer for &Folder {
     fn note(&mut self, text: &str) {
         self.notes.borrow_mut().push(text.into());
+    }
+}
+
+/// Keeps the first report that a run writes, and stops the run.
+struct Killer {
+    path: PathBuf,
+    interrupt: Arc<AtomicBool>,
+    checkpoint: Option<Vec<u8>>,
+}
+
+impl Observer for Killer {
+    fn progress(&mut self, _: &Progress) {
+        self.checkpoint = self.checkpoint.take().or_else(|| std::fs::read(&self.path).ok());
+        self.interrupt.store(self.checkpoint.is_some(), Ordering::Relaxed);
     }
 }
 
@@ -81,6 +97,23 @@ impl Folder {
             write_report(&self.path(), &merge(&shards).unwrap()).unwrap();
         }
         !shards.is_empty()
+    }
+
+    /// Sweeps on without a bound, and leaves the folder as SIGKILL would just after the first checkpoint.
+    pub fn kill_at_checkpoint(&self, draft: &Draft) {
+        let mut options = self.options(0, true);
+        (options.bound, options.method) = (Some("10^15".parse().unwrap()), Some(Method::Sweep));
+        options.claims.push("first".into());
+        let mut killer = Killer { path: self.path(), interrupt: options.interrupt.clone(), checkpoint: None };
+        check_all(&[(&spec(draft), &options)], &mut killer).remove(0).unwrap();
+        killer.checkpoint.into_iter().for_each(|bytes| std::fs::write(self.path(), bytes).unwrap());
+    }
+
+    pub fn damage_state(&self) {
+        let paths = std::fs::read_dir(self.root.path()).unwrap().map(|entry| entry.unwrap().path());
+        paths
+            .filter(|path| path.extension() == Some("state".as_ref()))
+            .for_each(|path| std::fs::write(path, "?").unwrap());
     }
 
     pub fn damage(&self) {

@@ -35,6 +35,8 @@ enum Event {
     },
     /// Each span in the file is made to end at 900.
     Damage,
+    /// Each state file is overwritten.
+    DamageState,
 }
 
 fn events() -> impl Strategy<Value = Event> {
@@ -49,6 +51,7 @@ fn events() -> impl Strategy<Value = Event> {
         2 => (bound(), prop::collection::vec(likely(), 2..4), draft::rewordings())
             .prop_map(|(bound, arrive, between)| Event::Shards { bound, arrive, between }),
         1 => Just(Event::Damage),
+        1 => Just(Event::DamageState),
     ]
 }
 
@@ -111,11 +114,18 @@ fn live(mut draft: Draft, history: Vec<Event>) -> Result<(), TestCaseError> {
                 folder.damage();
                 continue;
             }
+            Event::DamageState => {
+                folder.damage_state();
+                continue;
+            }
             Event::Run { bound, resume, only_first_claim, saves_state } => {
                 let mut options = folder.options(bound, resume);
                 options.run.always_save_state = saves_state;
                 options.claims.extend(only_first_claim.then(|| "first".into()));
+                let earlier_notes = folder.notes().len();
                 folder.run(&draft, &options);
+                let has_read_state = folder.notes()[earlier_notes..].iter().any(|note| note.contains("the state file"));
+                prop_assert!(resume || !has_read_state, "{:?}", folder.notes());
             }
             Event::Interrupted => {
                 let options = folder.options(LAST_BOUND, true);
@@ -165,5 +175,25 @@ proptest! {
     ) {
         let run = Event::Run { bound, resume: false, only_first_claim: false, saves_state: true };
         live(draft, [vec![run, Event::Edit(edit)], more].concat())?;
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 4, rng_seed: RngSeed::Fixed(12), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_run_that_starts_over_takes_nothing_from_state_files(draft in draft::drafts(), bound in 1..200u32) {
+        let run = |bound| Event::Run { bound, resume: false, only_first_claim: false, saves_state: true };
+        live(draft, vec![run(bound), Event::DamageState, run(2 * bound)])?;
+    }
+
+    #[test]
+    fn a_run_that_is_killed_keeps_its_assumptions(draft in draft::drafts().prop_map(Draft::with_an_assumption)) {
+        let folder = Folder::new();
+        folder.kill_at_checkpoint(&draft);
+        let resumed = folder.run(&draft, &folder.options(LAST_BOUND, true));
+        let fresh = Folder::fresh(&draft, LAST_BOUND, Some(Method::Reference));
+        prop_assert_eq!(&resumed.claims[0].assumptions, &fresh.claims[0].assumptions);
+        prop_assert_eq!(fresh.claims[0].assumptions.len(), 1);
     }
 }
