@@ -9,13 +9,16 @@ use mimalloc::MiMalloc;
 
 const LARGE: usize = 128 << 10;
 
-/// Stops glibc from raising the size up to which it keeps freed blocks, which it would take to 32 MB.
-pub fn give_back_large_blocks() {
+/// Sets the size up to which glibc keeps freed blocks for reuse. That spares page faults, but each thread may then hold
+/// twice as much unused, which a tight `--memory` has no room for.
+pub fn keep_freed_blocks(memory: Option<u64>) {
+    #[cfg_attr(not(all(target_os = "linux", target_env = "gnu")), allow(unused_variables))]
+    let largest = memory.map_or(u64::MAX, |bytes| bytes / 256).clamp(1 << 20, 16 << 20) as i32;
     // SAFETY: these calls only set two numbers of the allocator.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, largest);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * largest);
     }
 }
 

@@ -60,6 +60,7 @@ impl Limits {
     /// Also makes SIGINT, SIGTERM and SIGHUP end the work in good order.
     pub fn apply(&self, options: &mut Options) {
         (options.time, options.memory) = (self.time, self.memory);
+        crate::allocator::keep_freed_blocks(self.memory);
         options.run.process = Some(Process { resident: resident_bytes, trim: crate::allocator::trim });
         crate::signals::raise_on_termination(&options.interrupt);
     }

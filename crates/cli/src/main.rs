@@ -37,7 +37,6 @@ struct Upto {
 static ALLOCATOR: allocator::BySize = allocator::BySize;
 
 fn main() -> ExitCode {
-    allocator::give_back_large_blocks();
     let command = Upto::parse().command;
     let mut console = Console::default();
     let status = command.run(&mut console).unwrap_or_else(|failure| {
