@@ -88,3 +88,13 @@ fn work_that_each_shard_redoes_is_announced() {
     let spec = "define = 's(0) = 0 s(n) = s(n - 1) + n'\n[claim.c]\nfor = 'n >= 0'\nholds = 's(n) >= n'";
     Scratch::with(&[("a.toml", spec)]).upto(&["check", "a.toml", "--shard", "1/2"]).exits(0).complains_of("redoes");
 }
+
+#[test]
+fn a_merge_does_not_take_one_shards_earlier_bound_for_its_own() {
+    let scratch = Scratch::with(&[("a.toml", SPEC)]);
+    let paths = shards(&scratch);
+    scratch.upto(&["check", "a.toml", "--shard", "0/3", "--resume"]).exits(0);
+    assert!(scratch.report("a.shard-0-of-3")["run"]["resumed_from"].is_object());
+    merge(&scratch, &[&paths[0], &paths[1], &paths[2]], 0);
+    assert!(scratch.report("merged")["run"]["resumed_from"].is_null());
+}

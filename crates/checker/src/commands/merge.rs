@@ -24,7 +24,7 @@ pub fn merge(reports: &[(String, StoredReport)]) -> Result<Report, Error> {
         let missing = missing_shards(&distinct.iter().map(|(_, stored)| &stored.report).collect::<Vec<_>>());
         let mut merged =
             Report { spec: spec.record.clone(), run: distinct[0].1.report.run.clone(), ..Report::default() };
-        merged.run.shard = None;
+        (merged.run.shard, merged.run.resumed_from) = (None, None);
         for claim in &spec.program.claims {
             let heir = Heir { spec: &spec, claim, options: &Options::default() };
             let mut parts = Vec::new();
