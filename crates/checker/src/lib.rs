@@ -56,9 +56,7 @@ pub use upto_report::{Method, Report, Verdict};
 #[doc(hidden)]
 pub mod internal {
     pub use upto_lang::oeis::Sequence;
-    pub use upto_lang::{Question, Value};
-
-    pub use upto_lang::BadInput;
+    pub use upto_lang::{BadInput, Question, Value, decode};
     pub use upto_limits::{Memory as Budget, Process};
 
     pub use crate::commands::check::{Checked, Observer, check_all};

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use indexmap::IndexMap;
 
-use crate::text::{Tally, one_line, remarks, visible};
+use crate::text::{Tally, remarks, visible};
 use crate::{ClaimReport, Report, Status, Verdict};
 
 /// The reports of a run, and what went wrong beside them, so that a broken spec never looks like a pass.
@@ -89,34 +89,13 @@ pub(crate) fn subject(report: &Report) -> String {
     let mut text = report.spec.path.clone();
     text.extend(report.spec.set.iter().map(|(name, value)| format!(" --set {name}={value}")));
     text.extend(report.run.shard.map(|shard| format!(" --shard {shard}")));
+    text.extend(report.run.is_second_opinion.then_some(" (swept)"));
     text
 }
 
-/// The claim's [`remarks`], with the lines that were broken to fit a terminal joined again.
+/// The claim's [`remarks`], each as one sentence.
 pub(crate) fn facts(claim: &ClaimReport) -> Vec<String> {
-    let proof = claim.proof.as_ref().or(claim.counterexample.as_ref().and_then(|found| found.proof.as_ref()));
-    let summary = proof.map(|proof| one_line(&proof.summary)).unwrap_or_default();
-    let mut facts: Vec<String> = Vec::new();
-    for line in remarks(claim) {
-        let Some(last) = facts.last_mut() else {
-            facts.push(line);
-            continue;
-        };
-        // A line may also break after a hyphen, with no space.
-        let rest = summary.strip_prefix(last.as_str()).filter(|rest| rest.trim_start().starts_with(&line));
-        match rest {
-            Some(rest) if !rest.starts_with(' ') => *last += &line,
-            _ if rest.is_some() || is_unfinished_list(last) => *last += &format!(" {line}"),
-            _ => facts.push(line),
-        }
-    }
-    facts
-}
-
-/// Such as `2 counterexamples:`, or `2 counterexamples (the list is complete up to 9): n = 3;`.
-fn is_unfinished_list(line: &str) -> bool {
-    let counts = line.trim_start_matches(|digit: char| digit.is_ascii_digit()).starts_with(" counterexample");
-    counts && (line.ends_with(';') || line.ends_with(':') && !line.contains(": "))
+    remarks(claim).into_iter().map(|remark| remark.sentence()).collect()
 }
 
 /// The verdict as a heading. It holds no text from the report.

@@ -23,6 +23,9 @@ pub enum Wall {
         seconds: f64,
         /// Whether the turn had first to compute again the tables of the sizes before.
         rebuilds: bool,
+        /// Whether the next run tries again all the same: the turn saved its tables, or shared the machine.
+        #[serde(default)]
+        retries: bool,
     },
     /// One that a later release has added.
     #[serde(other)]

@@ -56,7 +56,6 @@ pub(crate) struct StateFile {
     started: Instant,
     spent: Duration,
     bytes_per_second: f64,
-
     has_complained: bool,
 }
 
@@ -125,11 +124,9 @@ impl StateFile {
             on_disk,
             drafted: None,
             length_before: 0,
-
             started: Instant::now(),
             spent: Duration::ZERO,
             bytes_per_second: 1e9,
-
             has_complained: false,
         }
     }

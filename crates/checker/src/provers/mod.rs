@@ -12,7 +12,6 @@ use upto_number::IBig;
 use upto_report::{Method, Proof};
 
 use crate::Options;
-
 use crate::points::Place;
 use crate::problem::Problem;
 

@@ -32,7 +32,7 @@ pub(crate) fn still_stands(wall: &Wall, earlier: &Report, options: &Options) -> 
 impl Standing {
     /// Whether a turn about this long has already failed to finish the next size.
     pub(crate) fn would_waste(&self, turn: Duration) -> bool {
-        matches!(self.wall, Some(Wall::Time { seconds, .. }) if turn.as_secs_f64() < LONGER * seconds)
+        matches!(self.wall, Some(Wall::Time { seconds, retries: false, .. }) if turn.as_secs_f64() < LONGER * seconds)
     }
 }
 
@@ -56,17 +56,21 @@ impl Session<'_> {
         if !self.options.has_only_time() || self.standing.evidence.is_settled() {
             return None;
         }
+        // Tables that were saved bring the next turn further, even if this one finished no size.
+        let has_saved = self.state.as_ref().is_some_and(|state| state.has_grown());
         match self.standing.ending {
             _ if self.known_limit().is_some() => earlier,
             Ending::Stopped(Limit::NumberSize(_)) => Some(Wall::NumberSize),
-            // The turn did not have all the means that the next may have.
-            _ if self.is_crowded => earlier,
+            // The turn did not have all the memory that the next may have.
+            Ending::Stopped(Limit::Memory(_)) if self.is_crowded => earlier,
             Ending::Stopped(Limit::Memory(_)) => Some(Wall::Memory { bytes: self.options.memory_limit() }),
-            // Tables that were saved bring the next turn further, even if this one finished no size.
-            _ if self.state.as_ref().is_some_and(|state| state.has_grown()) => None,
-            Ending::Stopped(Limit::Time) if !has_advanced && turn >= LEAST_TURN && !self.standing.would_waste(turn) => {
-                Some(Wall::Time { seconds: turn.as_millis() as f64 / 1e3, rebuilds: self.rebuilds })
+            Ending::Stopped(Limit::Time)
+                if !has_advanced && turn >= LEAST_TURN && (has_saved || !self.standing.would_waste(turn)) =>
+            {
+                let (seconds, retries) = (turn.as_millis() as f64 / 1e3, has_saved || self.is_crowded);
+                Some(Wall::Time { seconds, rebuilds: self.rebuilds, retries })
             }
+            _ if has_saved => None,
             _ => earlier,
         }
     }

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use toml::{Table, Value};
-use upto_checker::internal::MAX_SPEC_BYTES;
+use upto_checker::internal::{MAX_SPEC_BYTES, decode};
 
 /// A larger JSON file is not looked into.
 const MAX_JSON_BYTES: u64 = 64 << 20;
@@ -43,9 +43,9 @@ pub fn is_no_report(path: &Path) -> bool {
 }
 
 fn read(path: &Path, limit: u64) -> Option<String> {
-    let mut text = String::new();
-    let length = File::open(path).ok()?.take(limit + 1).read_to_string(&mut text).ok()?;
-    (length as u64 <= limit).then(|| text.trim_start_matches('\u{feff}').into())
+    let mut bytes = Vec::new();
+    let length = File::open(path).ok()?.take(limit + 1).read_to_end(&mut bytes).ok()?;
+    decode(&bytes).ok().filter(|_| length as u64 <= limit)
 }
 
 /// Whether this is one of a spec's own keys at the top, or what people write in its place.

@@ -110,7 +110,7 @@ fn details(claim: &ClaimReport) -> Vec<String> {
         lines.push(one_line(&claim.statement));
     }
     lines.extend(claim.counterexample.iter().flat_map(parts).map(|part| format!("  {part}")));
-    lines.extend(remarks(claim));
+    lines.extend(remarks(claim).into_iter().flat_map(Remark::lines));
     lines
 }
 
@@ -123,8 +123,39 @@ pub(crate) fn evidence(claim: &ClaimReport) -> Vec<String> {
     lines
 }
 
-/// What qualifies or supports the verdict, one fact a line.
-pub(crate) fn remarks(claim: &ClaimReport) -> Vec<String> {
+/// One fact that qualifies or supports a verdict.
+pub(crate) enum Remark {
+    Line(String),
+    /// A terminal may break it between words.
+    Prose(String),
+    /// A terminal may break it between these items.
+    List(Vec<String>),
+}
+
+impl Remark {
+    pub fn sentence(self) -> String {
+        match self {
+            Self::Line(text) | Self::Prose(text) => text,
+            Self::List(items) => items.join(" "),
+        }
+    }
+
+    fn lines(self) -> Vec<String> {
+        match self {
+            Self::Line(text) => vec![text],
+            Self::Prose(text) => textwrap::wrap(&text, PROSE_WIDTH).into_iter().map(String::from).collect(),
+            Self::List(items) => items.into_iter().fold(Vec::new(), |mut lines: Vec<String>, item| {
+                match lines.last_mut() {
+                    Some(line) if line.len() + item.len() < LIST_WIDTH => *line += &format!(" {item}"),
+                    _ => lines.push(item),
+                }
+                lines
+            }),
+        }
+    }
+}
+
+pub(crate) fn remarks(claim: &ClaimReport) -> Vec<Remark> {
     let mut lines = Vec::new();
     if let Some(found) = &claim.counterexample {
         if !found.first {
@@ -135,7 +166,7 @@ pub(crate) fn remarks(claim: &ClaimReport) -> Vec<String> {
             lines.extend(found.confirmation.as_deref().map(abridged));
         }
     }
-    lines.extend(failing_points(claim));
+    let mut remarks: Vec<_> = lines.drain(..).map(Remark::Line).chain(failing_points(claim)).collect();
     if let Some(recorded) = &claim.recorded_counterexample {
         if claim.status() == Status::Unexpected {
             lines.push(format!("but the spec records the first counterexample {}", at(Some(recorded))));
@@ -151,15 +182,14 @@ pub(crate) fn remarks(claim: &ClaimReport) -> Vec<String> {
     // A finite claim's proof is only that each point was tried.
     let of_failure = claim.counterexample.as_ref().and_then(|found| found.proof.as_ref());
     if let Some(proof) = claim.proof.as_ref().or(of_failure).filter(|proof| proof.method != "exhaustion") {
-        let summary = one_line(&proof.summary);
-        lines.extend(
-            textwrap::wrap(&summary, PROSE_WIDTH).into_iter().filter(|line| !line.is_empty()).map(String::from),
-        );
+        remarks.extend(lines.drain(..).map(Remark::Line));
+        remarks.extend(Some(one_line(&proof.summary)).filter(|summary| !summary.is_empty()).map(Remark::Prose));
         lines.extend(proof.lemmas.iter().map(|lemma| format!("relies on: {}", one_line(lemma))));
     }
     lines.extend(claim.assumptions.iter().map(|assumption| format!("assumes: {}", one_line(assumption))));
     lines.extend(claim.warnings.iter().map(|warning| format!("warning: {}", one_line(warning))));
-    lines
+    remarks.extend(lines.into_iter().map(Remark::Line));
+    remarks
 }
 
 /// A claim that was to go as far as time allowed always stops somewhere, which matters only if it was stuck there.
@@ -182,30 +212,27 @@ pub(super) fn wall(wall: &Wall) -> String {
             format!("wall: the memory limit of {}; a larger --memory goes on", bytes(limit))
         }
         Wall::NumberSize => "wall: the next size needs a number past the fixed limits".into(),
-        Wall::Time { seconds, rebuilds } => {
+        Wall::Time { seconds, rebuilds, retries } => {
             let work = if rebuilds { "compute the tables again and go" } else { "go" };
-            format!("wall: a turn of {} is too short to {work} further; a longer --time may go on", duration(seconds))
+            let next = if retries { "the next run tries again" } else { "a longer --time may go on" };
+            format!("wall: a turn of {} is too short to {work} further; {next}", duration(seconds))
         }
         Wall::Unknown => "wall: one that this release does not know".into(),
     }
 }
 
-/// The list that `--counterexamples` asks for, in lines of a readable length.
-fn failing_points(claim: &ClaimReport) -> Vec<String> {
-    let Some(points) = &claim.counterexamples else { return Vec::new() };
+/// The list that `--counterexamples` asks for.
+fn failing_points(claim: &ClaimReport) -> Option<Remark> {
+    let points = claim.counterexamples.as_ref()?;
     let mut heading = counted(points.len(), "counterexample");
     if let Some(searched) = &claim.searched_up_to {
         heading += &format!(" (the list is complete up to {})", bound(searched));
     }
-    let mut lines = vec![if points.is_empty() { heading } else { heading + ":" }];
-    for (index, place) in points.iter().enumerate() {
-        let item = point(place) + if index + 1 < points.len() { ";" } else { "" };
-        match lines.last_mut() {
-            Some(line) if line.len() + item.len() < LIST_WIDTH => *line += &format!(" {item}"),
-            _ => lines.push(item),
-        }
-    }
-    lines
+    let mut items = vec![if points.is_empty() { heading } else { heading + ":" }];
+    items.extend(
+        points.iter().enumerate().map(|(index, place)| point(place) + if index + 1 < points.len() { ";" } else { "" }),
+    );
+    Some(Remark::List(items))
 }
 
 pub(crate) fn parts(found: &Counterexample) -> Vec<String> {

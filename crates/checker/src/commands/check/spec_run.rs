@@ -157,7 +157,6 @@ impl<'a> SpecRun<'a> {
             let inherited = inherited.and_then(Result::ok);
             let resumed_spec = inherited.as_ref().and(earlier.as_ref()).map(|earlier| earlier.spec.clone());
             let mathematics = spec.mathematics(claim);
-
             let state =
                 path.map(|path| StateFile::new(path, &claim.name, mathematics.clone(), resumed_spec, &options.run));
             this.entries.push(Entry {
