@@ -13,5 +13,6 @@ pub(crate) mod confirm;
 pub(crate) mod first_points;
 pub(crate) mod parts;
 pub(crate) mod rules;
+mod runs;
 pub(crate) mod samples;
 pub(crate) mod warnings;

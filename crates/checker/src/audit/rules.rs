@@ -17,6 +17,7 @@ use upto_limits::{Halt, Meter};
 use upto_number::IBig;
 use upto_plan::Storage;
 
+use super::runs::check_run_below;
 use super::samples::Sampler;
 use crate::engine::{Engine, Native};
 use crate::error::Disagreement;
@@ -241,25 +242,6 @@ impl<'e> RuleChecker<'e> {
         Some(below.take(NEIGHBOURS_CHECKED).collect())
     }
 
-    /// Checks the positions below the call's, one after another, until the steps run out. A claim may read only a few
-    /// of them, such as one residue class, and a solver that is wrong at the others goes on from wrong values.
-    fn check_run_below(&mut self, (callee, args): &Call) -> Result<(), Disagreement> {
-        let (Callee::Game(query), Some((heap, others))) = (*callee, args.split_last()) else { return Ok(()) };
-        let is_outcome = query.ask != Ask::Grundy && !self.reference.program().games[query.game.0].splits;
-        let heap = heap.small().unwrap_or_default();
-        for heap in ((heap - POSITIONS_TRIED).max(0)..heap).rev() {
-            let call = (*callee, [others, &[heap.into()]].concat());
-            // One option with the value shows that this position lacks it, long before all are listed.
-            let is_shown = is_outcome
-                && self.reference.call(call.0, &call.1).is_ok_and(|value| !value.is_true())
-                && self.reference.any_option(query, &call.1).is_ok_and(|is_found| is_found);
-            if !is_shown && !self.check(&call)? {
-                break;
-            }
-        }
-        Ok(())
-    }
-
     /// Audits a point of this size or just below. Gives its size and a call whose value was checked there, if any was.
     fn audit_near(
         &mut self,
@@ -328,7 +310,7 @@ pub(crate) fn audit_sweep(
     audited.dedup_by(|a, b| a.0 == b.0);
     if let Some((_, farthest)) = audited.last() {
         checker.reference.meter().set_steps(steps / 2);
-        checker.check_run_below(farthest)?;
+        check_run_below(engine, &mut checker, farthest, &meter.with_steps(steps))?;
     }
     Ok(Reach::of(audited.iter().map(|(size, _)| size)))
 }

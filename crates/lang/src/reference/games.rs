@@ -5,7 +5,7 @@
 //! has the value 1.
 
 use std::collections::BTreeSet;
-use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::ControlFlow::Continue;
 
 use rustc_hash::FxHashSet;
 
@@ -30,17 +30,17 @@ impl<A: Aid> Interpreter<'_, A> {
         &mut self,
         game: GameId,
         args: &[Value],
-        mut visit: impl FnMut(&mut Self, &[Value]) -> Step<ControlFlow<()>>,
-    ) -> Step<ControlFlow<()>> {
+        mut visit: impl FnMut(&mut Self, &[Value]) -> Step<()>,
+    ) -> Step<()> {
         let game = &self.program.games[game.0];
         let frame = &mut frame_with(args, game.frame.len());
         if let Some(terminal) = &game.terminal
             && self.eval(terminal, frame)?.is_true()
         {
-            return Ok(Continue(()));
+            return Ok(());
         }
         for family in &game.moves {
-            let flow = self.each(&family.clauses, frame, &mut |this, frame| {
+            let _ = self.each(&family.clauses, frame, &mut |this, frame| {
                 let parts = this.eval_all(&family.parts, frame)?;
                 let mut coordinates = parts.iter().flat_map(Value::parts).map(Value::number);
                 if let Some(wrong) = coordinates.clone().find(|coordinate| !coordinate.is_integer()) {
@@ -49,24 +49,19 @@ impl<A: Aid> Interpreter<'_, A> {
                     return undefined(family.parts[0].span, message);
                 }
                 if coordinates.all(|coordinate| coordinate.signum() >= 0) {
-                    visit(this, &parts)
-                } else {
-                    Ok(Continue(()))
+                    visit(this, &parts)?;
                 }
+                Ok(Continue(()))
             })?;
-            if flow.is_break() {
-                return Ok(flow);
-            }
         }
-        Ok(Continue(()))
+        Ok(())
     }
 
     pub(super) fn distinct_options(&mut self, game: GameId, args: &[Value]) -> Step<Vec<Value>> {
         let (mut options, mut lease) = (BTreeSet::new(), self.meter.memory().empty_lease());
-        let _ = self.each_option(game, args, |_, parts| {
+        self.each_option(game, args, |_, parts| {
             options.insert(parts[0].clone());
-            lease.cover(options.len() as u64 / 1024 * (192 << 10))?;
-            Ok(Continue(()))
+            Ok(lease.cover(options.len() as u64 / 1024 * (192 << 10))?)
         })?;
         Ok(options.into_iter().collect())
     }
@@ -75,14 +70,14 @@ impl<A: Aid> Interpreter<'_, A> {
     pub(super) fn grundy(&mut self, query: GameQuery, args: &[Value]) -> Step<Value> {
         let parameters = &args[..self.program.games[query.game.0].parameters];
         let mut values = FxHashSet::default();
-        let _ = self.each_option(query.game, args, |this, parts| {
+        self.each_option(query.game, args, |this, parts| {
             let mut sum = 0;
             for part in parts {
                 let args = [parameters, part.parts()].concat();
                 sum ^= this.eval_call(Callee::Game(query), args, Span::default())?.small().unwrap_or_default();
             }
             values.insert(sum);
-            Ok(Continue(()))
+            Ok(())
         })?;
         Ok(if values.is_empty() && query.play == Play::Misere { 1 } else { mex(&values) }.into())
     }
@@ -102,22 +97,8 @@ impl<A: Aid> Interpreter<'_, A> {
         self.drive(|this| {
             this.each_option(game, args, |_, parts| {
                 visit(parts);
-                Ok(Continue(()))
+                Ok(())
             })
-            .map(drop)
-        })
-    }
-
-    /// Whether `query` is true of some option, in a game that does not split. It stops at the first.
-    pub fn any_option(&mut self, query: GameQuery, args: &[Value]) -> Result<bool, super::Fault> {
-        let parameters = &args[..self.program.games[query.game.0].parameters];
-        self.drive(|this| {
-            let flow = this.each_option(query.game, args, |this, parts| {
-                let args = [parameters, parts[0].parts()].concat();
-                let is_found = this.eval_call(Callee::Game(query), args, Span::default())?.is_true();
-                Ok(if is_found { Break(()) } else { Continue(()) })
-            });
-            flow.map(|flow| flow.is_break())
         })
     }
 
