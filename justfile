@@ -9,9 +9,10 @@ verify *arguments:
     cargo run --release --locked -- check "$@"
     {{ if arguments == "" { quote(just_executable()) + " second-opinion" } else { "" } }}
 
-# Sweep, point by point, the founding claims that `verify` decides by ranges or proves.
+# Check the founding claims that `verify` proves by other methods: point by point, and by ranges.
 second-opinion:
     cargo run --release --locked -- check conjectures/fibonachos.toml --claim ties --claim majority --method sweep --bound 1e7 --reports reports/swept
+    cargo run --release --locked -- check conjectures/fibonachos.toml --claim ties --claim majority --method ranges --bound 10^100 --reports reports/ranges
     cargo run --release --locked -- check conjectures/wythoff-variant.toml --claim grundy-one --claim misere --bound 1e7 --reports reports/swept
 
 # Take every claim as far as the time allows, going on from reports/overnight/. Further arguments go to `upto check`.
@@ -22,6 +23,10 @@ overnight time="8h" *arguments:
 # Run the tests. Arguments go to `cargo test`.
 test *arguments:
     cargo test --workspace --locked "$@"
+
+# Run the tests that ask z3 for a second opinion.
+test-with-z3:
+    cargo test --workspace --locked --test random --test induction -- --ignored z3
 
 # Fuzz the readers and the methods, all at once or only the targets named. Needs cargo-fuzz.
 fuzz seconds="600" *targets:

@@ -20,6 +20,8 @@ jobs:
           rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
           rustup default 1.95
       - uses: Swatinem/rust-cache@v2
+      - name: Install z3
+        run: sudo apt-get update && sudo apt-get install --yes z3
       - name: Lint, test and verify
         run: .ci/run
       - name: Remove the committed records, which are no results of this run

@@ -75,7 +75,7 @@ fn follow(page: &str) -> usize {
 
 #[test]
 fn the_tutorial_works_as_written() {
-    assert_eq!(follow("docs/tutorial.md"), 10);
+    assert_eq!(follow("docs/tutorial.md"), 11);
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn the_readme_works_as_written() {
 
 #[test]
 fn the_reference_pages_work_as_written() {
-    for page in ["cli", "long-runs", "methods", "replay", "sharing", "terms-and-plots"] {
+    for page in ["cli", "induction", "long-runs", "methods", "replay", "sharing", "terms-and-plots"] {
         assert_ne!(follow(&format!("docs/{page}.md")), 0, "{page}");
     }
 }

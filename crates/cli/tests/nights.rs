@@ -60,7 +60,7 @@ fn measure(scratch: &Scratch, options: &str) -> (Option<i32>, u64) {
 
 #[test]
 fn a_far_bound_is_raised_by_ranges() {
-    let scratch = with_spec(&conjecture("fibonachos.toml"));
+    let scratch = with_spec(&conjecture("fibonachos.toml").replace("bound = \"all\"", "bound = 1000"));
     check(&scratch, "--claim ties --bound 10^35").exits(0);
     check(&scratch, "--claim ties --resume --time 15s").exits(0).prints("s ties  10^35 → ");
     let claim = claim(&scratch);

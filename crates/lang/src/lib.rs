@@ -11,6 +11,6 @@ pub mod speedups;
 mod text;
 
 pub use inapplicable::Inapplicable;
-pub use load::{DataFiles, LoadOptions, Mistake, Mistakes, Question, load, parse_bound};
+pub use load::{DataFiles, LoadOptions, Mistake, Mistakes, Phrase, Phrases, Question, Vocabulary, load, parse_bound};
 pub use program::*;
 pub use text::{BadInput, Source, Span, decode};

@@ -2,9 +2,10 @@
 
 use crate::command::reproduction;
 use crate::document::{Entry, by_report, cause_and_place, caveats, facts, headline, provenance, subject};
+use crate::induction::Passage;
 use crate::markup::{escaped, prose, with_entities};
 use crate::text::{abridged, duration, one_line, outcome, visible_lines};
-use crate::{ClaimReport, Document, Picture, Report, Status, Verdict, svg};
+use crate::{ClaimReport, Document, Picture, Proof, Report, Status, Verdict, svg};
 
 const HEAD: &str = concat!(
     "<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n",
@@ -110,8 +111,21 @@ fn result(entry: &Entry, picture: Option<&Picture>) -> String {
         text += "</table>\n";
     }
     text.extend(facts(claim).iter().map(|fact| format!("<p>{}</p>\n", prose(fact))));
+    text += &proof(claim);
     text.extend(picture.map(svg::figure));
     text + "<p><small>To reproduce:</small></p>" + &preformatted(&reproduction(report, claim)) + "</section>\n"
+}
+
+/// The lemmas and steps of a proof by induction.
+fn proof(claim: &ClaimReport) -> String {
+    let passage = |Passage { name, statement, steps }: Passage| {
+        let steps: String = steps.iter().map(|step| format!("<li>{}</li>\n", prose(step))).collect();
+        format!("<p><b>{}.</b> {}</p>\n<ul>\n{steps}</ul>\n", escaped(&name), prose(&statement))
+    };
+    match claim.proof.iter().flat_map(Proof::passages).map(passage).collect::<String>() {
+        text if text.is_empty() => text,
+        text => format!("<details open class='proof'><summary>The proof</summary>\n{text}</details>\n"),
+    }
 }
 
 fn preformatted(text: &str) -> String {

@@ -14,6 +14,8 @@ mod command;
 mod document;
 mod github;
 mod html;
+#[doc(hidden)]
+pub mod induction;
 mod junit;
 mod markdown;
 mod markup;

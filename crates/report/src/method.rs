@@ -24,19 +24,21 @@ pub enum Method {
     Periodicity,
     /// A decision procedure on the digits of the variables.
     Automata,
+    /// Lemmas that are guessed, and then checked by induction in linear arithmetic.
+    Induction,
 }
 
 impl Method {
     /// Every method.
     #[doc(hidden)]
-    pub const ALL: [Self; 6] =
-        [Self::Reference, Self::Sweep, Self::Sparse, Self::Ranges, Self::Periodicity, Self::Automata];
+    pub const ALL: [Self; 7] =
+        [Self::Reference, Self::Sweep, Self::Sparse, Self::Ranges, Self::Periodicity, Self::Automata, Self::Induction];
 
     /// Whether it settles a claim at every size, and does not search sizes in order.
     #[doc(hidden)]
     pub fn proves(self) -> bool {
         match self {
-            Self::Periodicity | Self::Automata => true,
+            Self::Periodicity | Self::Automata | Self::Induction => true,
             Self::Reference | Self::Sweep | Self::Sparse | Self::Ranges => false,
         }
     }
@@ -50,6 +52,7 @@ impl Method {
             Self::Ranges => "ranges",
             Self::Periodicity => "periodicity",
             Self::Automata => "automata",
+            Self::Induction => "induction",
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The methods that settle a claim at every size, and the check of their certificates.
 
 mod automata;
+pub(crate) mod induction;
 pub(crate) mod periodicity;
 
 use std::rc::Rc;
@@ -30,6 +31,8 @@ pub(crate) enum Shown {
 pub(crate) enum NoProof {
     /// Which part lies outside the method, or what is wrong with a certificate.
     Refused(Inapplicable),
+    /// The method applies, and has tried all that it can. This is the step that it could not show.
+    Stuck(Inapplicable),
     Halted(Halt),
 }
 
@@ -62,7 +65,7 @@ pub(crate) trait Prover {
 }
 
 /// The quickest first.
-const PROVERS: &[&dyn Prover] = &[&periodicity::Periodicity, &automata::Automata];
+const PROVERS: &[&dyn Prover] = &[&periodicity::Periodicity, &automata::Automata, &induction::Induction];
 
 pub(crate) fn by_method(method: Method) -> Option<&'static dyn Prover> {
     PROVERS.iter().copied().find(|prover| prover.method() == method)

@@ -17,7 +17,9 @@ impl Replay<'_> {
         let listed = self.standing.evidence.listing.as_ref().map_or(1, |listing| listing.points.len());
         let (shown, again) = match prover.recheck(problem, certificate, listed + 1, &self.meter) {
             Ok(result) => result,
-            Err(NoProof::Refused(why)) => return Err(Mismatch(format!("the certificate fails: {why}"))),
+            Err(NoProof::Refused(why) | NoProof::Stuck(why)) => {
+                return Err(Mismatch(format!("the certificate fails: {why}")));
+            }
             Err(NoProof::Halted(_)) => {
                 self.out.cut_short("the certificate");
                 return Ok(());

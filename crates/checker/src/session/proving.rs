@@ -12,19 +12,28 @@ use super::{PROOF_TIME, Session};
 use crate::audit::first_points::{self, Event, FirstPoints};
 use crate::audit::samples::{Effort, sample};
 use crate::error::Disagreement;
-use crate::evidence::{CoveredSpan, Ending, Reach};
+use crate::evidence::{CoveredSpan, Ending, Limit, Reach};
 use crate::points::{Place, Sizes};
 use crate::problem::Problem;
 use crate::provers::{NoProof, Prover, Shown};
 use crate::resources::alarm::Alarm;
 use crate::search::End;
 
-/// The sixths of the time that the provers share before a short sweep, and after it.
-const ROUNDS: [u32; 2] = [1, 3];
-/// The short sweep takes about `2^SWEPT_BITS` points.
-const SWEPT_BITS: usize = 20;
+/// The parts of a turn while provers are hopeful, in 120ths of its time. What is left goes to a search.
+const ROUNDS: [Round; 4] = [Round::Glance(1), Round::Proofs(20), Round::Search(4), Round::Proofs(56)];
+const PARTS: u32 = 120;
 /// What is proved is sampled among this many sizes.
 const SAMPLED_SIZES: u32 = 1 << 16;
+
+#[derive(Clone, Copy)]
+enum Round {
+    /// So long for each prover, if there are several, so that a quick proof does not wait for a slow failure.
+    Glance(u32),
+    /// The provers share it.
+    Proofs(u32),
+    /// For a counterexample, which would make further attempts pointless.
+    Search(u32),
+}
 
 impl Session<'_> {
     fn has_ended(&self) -> bool {
@@ -57,15 +66,19 @@ impl Session<'_> {
         }
         let time =
             self.timing.deadline.map_or(PROOF_TIME, |deadline| deadline.saturating_duration_since(Instant::now()));
-        for (round, sixths) in ROUNDS.into_iter().enumerate() {
-            if round > 0 && !hopeful.is_empty() && may_sweep {
-                let last = &problem.first + (1u32 << (SWEPT_BITS / problem.claim.variables.len()));
-                self.search(&problem.up_to(last), None)?;
-            }
-            if self.has_ended() {
+        for round in ROUNDS {
+            if self.has_ended() || hopeful.is_empty() {
                 break;
             }
-            let share = time / 6 * sixths / hopeful.len().max(1) as u32;
+            let share = match round {
+                Round::Glance(parts) if hopeful.len() > 1 => time / PARTS * parts,
+                Round::Proofs(parts) => time / PARTS * parts / hopeful.len() as u32,
+                Round::Search(parts) if may_sweep => {
+                    self.search_for(problem, time / PARTS * parts)?;
+                    continue;
+                }
+                Round::Glance(_) | Round::Search(_) => continue,
+            };
             for prover in std::mem::take(&mut hopeful) {
                 let alarm = Alarm::new(&self.options.interrupt, Duration::ZERO, Instant::now().checked_add(share));
                 match prover.attempt(problem, self.options.failures_wanted(), &alarm.meter(&problem.memory)) {
@@ -73,10 +86,12 @@ impl Session<'_> {
                     Err(NoProof::Refused(why)) => {
                         self.note_refusal(prover.method(), why, !may_sweep && !self.options.has_only_time())?
                     }
+                    Err(NoProof::Stuck(why)) => self.note_refusal(prover.method(), why, false)?,
                     Err(NoProof::Halted(_)) => hopeful.push(prover),
                 }
             }
         }
+        let fails_early = first.event.is_some();
         drop(first);
         let lacking = hopeful.iter().map(|prover| format!("not by {}: {}", prover.method(), prover.lacks()));
         self.standing.why_no_proof.extend(lacking);
@@ -85,12 +100,32 @@ impl Session<'_> {
             let (name, why) = (&self.claim.name, self.standing.why_no_proof.join("; "));
             self.listener.note(&format!("note: `{name}` is swept, since it is not proved ({why})"));
         }
-        if self.standing.goal.bound_size().is_some() {
-            self.note_halt(Halt::Stopped);
-        } else if !self.has_ended() {
-            self.search(problem, None)?;
+        match self.options.method.filter(|_| self.standing.goal.bound_size().is_some() && !fails_early) {
+            Some(method) if hopeful.is_empty() => {
+                self.standing.ending = Ending::GaveUp(method, "it found no proof".into())
+            }
+            Some(_) => self.note_halt(Halt::Stopped),
+            None if !self.has_ended() => self.search(problem, None)?,
+            None => {}
         }
         Ok(())
+    }
+
+    /// Searches for a part of the turn. The end of that part is not the end of the turn.
+    fn search_for(&mut self, problem: &Problem, time: Duration) -> Result<(), Trouble> {
+        let end = self.timing.deadline.into_iter().chain(Instant::now().checked_add(time)).min();
+        let alarm =
+            std::mem::replace(&mut self.timing.search, Alarm::new(&self.options.interrupt, Duration::ZERO, end));
+        let deadline = std::mem::replace(&mut self.timing.deadline, end);
+        let result = self.search(problem, None);
+        (self.timing.search, self.timing.deadline) = (alarm, deadline);
+        // A proof needs neither the time nor the memory that a search has run out of.
+        if matches!(self.standing.ending, Ending::Stopped(Limit::Time | Limit::Memory(_)))
+            && !self.timing.search.has_rung()
+        {
+            (self.standing.ending, self.stop) = (Ending::Done, None);
+        }
+        result
     }
 
     fn accept(

@@ -91,7 +91,7 @@ impl Spec {
 
     /// The claim of this name.
     pub(crate) fn claim(&self, name: &str) -> Option<&Claim> {
-        self.program.claims.iter().find(|claim| claim.name == name)
+        self.program.claim(name)
     }
 
     /// The hash of a claim's mathematics, with the constants that were set.

@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod eval;
 mod explain;
+mod export;
 mod man;
 mod merge;
 mod new;
@@ -42,6 +43,8 @@ pub enum Command {
     Merge(merge::Merge),
     /// Re-check a report from nothing but the report
     Replay(replay::Replay),
+    /// Write a report's proof for another program to check
+    Export(export::Export),
     /// Render reports as text, Markdown, HTML, JUnit XML or GitHub annotations
     Show(show::Show),
     /// Write a commented spec to start from
@@ -61,6 +64,7 @@ impl Command {
             Self::New(new) => new.run(console),
             Self::Slurm(slurm) => slurm.run(console),
             Self::Replay(replay) => replay.run(console),
+            Self::Export(export) => export.run(console),
             Self::Eval(eval) => eval.run(console),
             Self::Terms(terms) => terms.run(),
             Self::Plot(plot) => plot.run(),

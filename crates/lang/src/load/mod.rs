@@ -9,14 +9,17 @@ mod literal;
 mod lower;
 mod mistake;
 mod parse;
+mod phrase;
 mod read;
 mod recursion;
 mod syntax;
+mod uses;
 
 use std::sync::Arc;
 
 pub use literal::parse_bound;
 pub use mistake::{Mistake, Mistakes};
+pub use phrase::{Phrase, Phrases, Vocabulary};
 use rustc_hash::FxHashSet;
 
 use crate::BadInput;

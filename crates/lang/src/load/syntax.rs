@@ -119,6 +119,7 @@ pub struct ClaimSyntax {
     pub bound: Bound,
     pub counterexample: Option<Vec<(Name, Value)>>,
     pub counterexample_span: Span,
+    pub uses: Vec<Name>,
 }
 
 #[derive(Default)]

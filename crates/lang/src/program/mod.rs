@@ -19,7 +19,7 @@ pub use self::reach::{Item, reachable};
 pub use self::sorts::Sort;
 pub use self::tuple_shaped::{Leaf, TupleShaped};
 pub use self::value::{Type, Value};
-use crate::{Source, Span};
+use crate::{Source, Span, Vocabulary};
 
 /// All that a spec defines and claims.
 #[derive(Clone, Debug, Default)]
@@ -44,6 +44,8 @@ pub struct Program {
     pub question: Option<Claim>,
     /// The text that spans point into.
     pub text: Source,
+    /// Its names and named collections, for [`crate::Phrases`].
+    pub vocabulary: Vocabulary,
 }
 
 /// A function or a constant, with its clauses joined into one body.
@@ -135,6 +137,8 @@ pub struct Claim {
     pub counterexample: Option<Vec<Value>>,
     /// Where `counterexample` is written.
     pub counterexample_span: Span,
+    /// The claims that it names as lemmas. They only guide the search for a proof, so no fingerprint covers them.
+    pub uses: Vec<String>,
 }
 
 /// One declaration in a claim's `for`.
@@ -210,6 +214,11 @@ impl Claim {
 }
 
 impl Program {
+    /// The claim of that name.
+    pub fn claim(&self, name: &str) -> Option<&Claim> {
+        self.claims.iter().find(|claim| claim.name == name)
+    }
+
     /// The name by which a spec calls `callee`.
     pub fn name_of(&self, callee: Callee) -> String {
         match callee {

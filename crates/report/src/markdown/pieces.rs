@@ -3,8 +3,9 @@
 use super::escape::{block, prose, row, span};
 use crate::command::reproduction;
 use crate::document::{Entry, cause_and_place, caveats, facts, headline, provenance, subject};
+use crate::induction::Passage;
 use crate::text::{duration, one_line, outcome, parts};
-use crate::{ClaimReport, Report};
+use crate::{ClaimReport, Proof, Report};
 
 pub(super) const TABLE_HEAD: &str = "| Claim | Result | Spec | Method |\n| --- | --- | --- | --- |\n";
 
@@ -70,12 +71,26 @@ pub(super) fn details(report: &Report, claim: &ClaimReport, room: Room) -> Strin
     if let Some(found) = claim.counterexample.as_ref().filter(|found| !found.values.is_empty()) {
         text += &format!("At the counterexample:\n\n{}", block("text", &parts(found).join("\n"), room.block));
     }
+    text += &proof(claim, room);
     // Part of a command would be another command, so it is whole or absent.
     let command = reproduction(report, claim);
     if command.len() > room.block {
         return text + "*The command that reproduces this is left out for length.*\n\n";
     }
     text + "To reproduce:\n\n" + &block("sh", &command, room.block)
+}
+
+/// The lemmas and steps of a proof by induction. Part of one would mislead, so it is whole or absent.
+fn proof(claim: &ClaimReport, room: Room) -> String {
+    let whole = Room { line: usize::MAX, items: usize::MAX, ..room };
+    let passage = |Passage { name, statement, steps }: Passage| {
+        format!("**{}.** {}\n\n{}", prose(&name, CELL), prose(&statement, usize::MAX), list(&steps, whole))
+    };
+    match claim.proof.iter().flat_map(Proof::passages).map(passage).collect::<String>() {
+        text if text.is_empty() => text,
+        text if text.len() > room.block => "*The proof is left out for length.*\n\n".into(),
+        text => format!("<details><summary>The proof</summary>\n\n{text}</details>\n\n"),
+    }
 }
 
 fn list(items: &[String], room: Room) -> String {

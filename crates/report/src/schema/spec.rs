@@ -99,6 +99,8 @@ struct Claim {
     bound: Option<Bound>,
     /// The known first failure, such as `{ n = 3 }`. Finding exactly this point is then the expected result.
     counterexample: Option<IndexMap<String, Value>>,
+    /// Other claims of this spec, to be proved first and used as lemmas.
+    uses: Option<Vec<String>>,
     /// Text that is copied to the report.
     description: Option<String>,
     /// Where the claim comes from, copied to the report.

@@ -19,7 +19,7 @@ mod tally;
 pub use claim::{Listing, claim, name_width};
 pub(crate) use claim::{evidence, one_line, outcome, parts, remarks};
 pub use notation::{abridged, bound, bytes, duration, exact_size, point, visible, visible_lines};
-pub use tally::Tally;
+pub use tally::{Tally, counted};
 
 use crate::{Document, Report};
 

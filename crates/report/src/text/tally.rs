@@ -82,6 +82,7 @@ impl fmt::Display for Tally {
     }
 }
 
-pub(super) fn counted(count: usize, noun: &str) -> String {
+/// Such as `1 claim` or `2 claims`.
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

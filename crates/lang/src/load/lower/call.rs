@@ -11,7 +11,7 @@ use super::types::{NUMBER, TRUTH};
 use crate::load::mistake::{Mistake, Outcome, counted, listed};
 use crate::load::syntax::{Form, Name, Syntax};
 use crate::text::excerpt::quoted;
-use crate::{Ask, Callee, Expr, GameId, GameQuery, Play, Span};
+use crate::{Ask, Callee, Expr, GameId, GameQuery, Phrase, Play, Span};
 
 const GAME_FUNCTIONS: [&str; 5] = ["grundy", "is_p", "misere_grundy", "is_misere_p", "options"];
 
@@ -35,6 +35,9 @@ impl Lowerer<'_> {
     /// A name alone is a call with no arguments.
     pub(super) fn call(&mut self, name: &Name, arguments: &[Syntax], span: Span) -> Outcome<Typed> {
         let text = name.text.as_str();
+        if let ("defined", [call], true) = (text, arguments, self.is_phrase && self.find(name).is_none()) {
+            return Ok((Expr::call(Callee::Definition(Phrase::DEFINED), [self.value(call)?.0]), TRUTH));
+        }
         let global = match self.meaning(name, !arguments.is_empty())? {
             Meaning::Local(slot) if arguments.is_empty() => return Ok((Expr::local(slot), self.scope.frame[slot])),
             Meaning::Local(_) => {

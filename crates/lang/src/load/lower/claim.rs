@@ -34,6 +34,7 @@ impl Lowerer<'_> {
             bound: claim.bound.clone(),
             counterexample,
             counterexample_span: claim.counterexample_span,
+            uses: claim.uses.iter().map(|name| name.text.clone()).collect(),
         };
         Some(Draft { item, frame: std::mem::take(&mut self.scope.frame), span: claim.holds.span })
     }

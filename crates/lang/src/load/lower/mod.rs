@@ -14,15 +14,18 @@ mod octal;
 mod scope;
 mod types;
 
+use std::mem::take;
+
 use names::Names;
 use scope::Scope;
 use types::{MAX_PARTS, Ty, Types};
 
 use super::mistake::{Mistake, Outcome};
+use super::phrase::Vocabulary;
 use super::recursion;
-use super::syntax::Spec;
+use super::syntax::{Spec, Syntax};
 use crate::text::excerpt::quoted;
-use crate::{Claim, Definition, Expr, Program, Source, Span, Type};
+use crate::{Claim, Data, Definition, Expr, Phrase, Program, Source, Span, Type};
 
 /// A lowered game or claim. The types in its frame are settled only once the whole spec has been lowered.
 struct Draft<T> {
@@ -52,31 +55,76 @@ struct Lowerer<'a> {
     scope: Scope,
     /// How many more nodes writing out named collections may make.
     expansion_budget: usize,
+    /// Whether `defined(e)` may be said.
+    is_phrase: bool,
     mistakes: Vec<Mistake>,
 }
 
-pub fn program(spec: Spec, source: &Source) -> Result<Program, Vec<Mistake>> {
+pub fn program(mut spec: Spec, source: &Source) -> Result<Program, Vec<Mistake>> {
     let names = Names::new(&spec)?;
     let rules = game::rules(&spec.games, &names)?;
-    let mut lowerer = Lowerer {
-        spec: &spec,
-        source,
-        names: &names,
-        rules: &rules,
-        types: Types::new(),
-        signatures: Vec::new(),
-        scope: Scope::default(),
-        expansion_budget: collection::EXPANSION_BUDGET,
-        mistakes: Vec::new(),
-    };
+    let mut lowerer = Lowerer::new(&spec, source, &names, &rules);
     let program = lowerer.program().ok_or(lowerer.mistakes)?;
-    let data = spec.data.into_iter().map(|(_, data)| data).collect();
+    let take_terms = |(_, data): &mut (_, Data)| Data {
+        terms: take(&mut data.terms),
+        places: take(&mut data.places),
+        ..data.clone()
+    };
     let constants = spec.equations.iter().filter(|equation| equation.parameters.is_empty());
-    let constants = constants.map(|equation| equation.name.text.clone()).collect();
-    Ok(Program { title: spec.title, source: spec.source, description: spec.description, constants, data, ..program })
+    Ok(Program {
+        title: spec.title.take(),
+        source: spec.source.take(),
+        description: spec.description.take(),
+        constants: constants.map(|equation| equation.name.text.clone()).collect(),
+        data: spec.data.iter_mut().map(take_terms).collect(),
+        vocabulary: Vocabulary(spec.into()),
+        ..program
+    })
 }
 
-impl Lowerer<'_> {
+/// Lowers one more expression. The definitions keep the types that they have in `program`.
+pub fn phrase(program: &Program, source: &Source, variables: &[(&str, Type)], syntax: &Syntax) -> Outcome<Phrase> {
+    let spec = &*program.vocabulary.0;
+    let first = |mut mistakes: Vec<Mistake>| mistakes.swap_remove(0);
+    let names = Names::new(spec).map_err(first)?;
+    let rules = game::rules(&spec.games, &names).map_err(first)?;
+    let mut lowerer = Lowerer { is_phrase: true, ..Lowerer::new(spec, source, &names, &rules) };
+    for Definition { name, arity, frame, result, .. } in &program.definitions {
+        let parameters = frame[..*arity].iter().map(|ty| lowerer.types.known(ty)).collect();
+        let (name, span, result) = (name.clone(), Span::default(), lowerer.types.known(result));
+        lowerer.signatures.push(Signature { name, span, parameters, result, is_started: true, lowered: None });
+    }
+    for (name, ty) in variables {
+        let slot = lowerer.scope.slot(lowerer.types.known(ty));
+        lowerer.scope.visible.push((name.to_string(), slot));
+    }
+    let (expr, _) = lowerer.value(syntax)?;
+    if lowerer.signatures.len() > program.definitions.len() {
+        return Err(Mistake::new(syntax.span, "it would need a definition that the spec does not have"));
+    }
+    Ok(Phrase { expr, slots: lowerer.scope.frame.len() })
+}
+
+pub fn is_built_in(name: &str) -> bool {
+    builtins::find(name).is_some()
+}
+
+impl<'a> Lowerer<'a> {
+    fn new(spec: &'a Spec, source: &'a Source, names: &'a Names<'a>, rules: &'a [game::Rules<'a>]) -> Self {
+        Self {
+            spec,
+            source,
+            names,
+            rules,
+            types: Types::new(),
+            signatures: Vec::new(),
+            scope: Scope::default(),
+            expansion_budget: collection::EXPANSION_BUDGET,
+            is_phrase: false,
+            mistakes: Vec::new(),
+        }
+    }
+
     fn program(&mut self) -> Option<Program> {
         let spec = self.spec;
         self.definitions();
@@ -88,7 +136,7 @@ impl Lowerer<'_> {
         }
 
         let mut program = Program::default();
-        for Signature { name, span, parameters, result, lowered, .. } in std::mem::take(&mut self.signatures) {
+        for Signature { name, span, parameters, result, lowered, .. } in take(&mut self.signatures) {
             let (body, frame) = lowered?;
             let (frame, result) = (self.resolve(&frame, span)?, self.resolve(&[result], span)?.pop()?);
             program.definitions.push(Definition { name, arity: parameters.len(), frame, result, body });

@@ -22,6 +22,7 @@ impl SpecReader<'_> {
         let recorded = table.get("counterexample");
         let counterexample = recorded.and_then(|item| self.counterexample(item));
         let (description, source) = (self.text_at(table, "description"), self.text_at(table, "source"));
+        let uses = table.get("uses").and_then(|item| self.keep(used_claims(item))).unwrap_or_default();
         let claim = self.statement(name.text, domain, filter, holds)?;
         Some(ClaimSyntax {
             description,
@@ -30,6 +31,7 @@ impl SpecReader<'_> {
             bound: bound.unwrap_or(claim.bound),
             counterexample,
             counterexample_span: recorded.map(span_of).unwrap_or_default(),
+            uses,
             ..claim
         })
     }
@@ -64,6 +66,7 @@ impl SpecReader<'_> {
             bound: Bound::UpTo(DEFAULT_BOUND.into()),
             counterexample: None,
             counterexample_span: Span::default(),
+            uses: Vec::new(),
         })
     }
 
@@ -97,6 +100,16 @@ impl SpecReader<'_> {
             _ => exact_number(item).map(Value::from).ok_or_else(|| wrong_kind(key, "an exact number", item)),
         }
     }
+}
+
+fn used_claims(item: &Item) -> Outcome<Vec<Name>> {
+    let misuse = |item| wrong_kind("uses", "a list of names in quotes", item).help("write uses = [\"other-claim\"]");
+    let DeValue::Array(names) = item.get_ref() else { return Err(misuse(item)) };
+    let name = |item| match Item::get_ref(item) {
+        DeValue::String(text) => Ok(Name { text: text.to_string(), span: span_of(item) }),
+        _ => Err(misuse(item)),
+    };
+    names.iter().map(name).collect()
 }
 
 fn bound(item: &Item) -> Outcome<Bound> {

@@ -12,7 +12,7 @@ use upto_number::Number;
 
 use super::mistake::{Mistake, listed};
 use super::syntax::{Equation, Spec};
-use super::{LoadOptions, limits, parse};
+use super::{LoadOptions, limits, parse, uses};
 use crate::text::excerpt::quoted;
 use crate::{Source, Span};
 
@@ -68,6 +68,9 @@ pub fn spec(text: &str, options: &LoadOptions, source: &mut Source) -> Result<Re
         counted_to = name.span.start as usize;
         names_are_known &= !table.contains_key("define");
         spec.claims.extend(reader.if_flawless(|reader| reader.claim(name, line, table)));
+    }
+    if reader.mistakes.is_empty() {
+        reader.mistakes = uses::mistakes(&spec.claims);
     }
     spec.question = reader.if_flawless(|reader| reader.question(options.question.as_ref()?));
     let mistakes = reader.mistakes;

@@ -15,7 +15,7 @@ pub type Item<'i> = Spanned<DeValue<'i>>;
 
 pub const TOP_KEYS: &[&str] = &["title", "source", "description", "format", "define", "game", "data", "claim"];
 
-pub const CLAIM_KEYS: &[&str] = &["for", "where", "holds", "bound", "counterexample", "description", "source"];
+pub const CLAIM_KEYS: &[&str] = &["for", "where", "holds", "bound", "counterexample", "uses", "description", "source"];
 
 /// For each key, synonyms that people write in its place, and that the search for misspellings would not find.
 const OTHER_WORDS: &[(&str, &[&str])] = &[
@@ -25,6 +25,7 @@ const OTHER_WORDS: &[(&str, &[&str])] = &[
     ("for", &["forall", "for_all", "domain", "variables", "range"]),
     ("where", &["if", "when", "filter", "assume"]),
     ("bound", &["limit", "max", "upto", "up_to"]),
+    ("uses", &["lemmas", "lemma", "using", "needs", "requires", "depends"]),
     ("moves", &["options", "rules"]),
     ("parameters", &["params"]),
     ("terms", &["values", "sequence"]),
