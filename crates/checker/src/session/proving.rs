@@ -20,15 +20,15 @@ use crate::resources::alarm::Alarm;
 use crate::search::End;
 
 /// The parts of a turn while provers are hopeful, in 120ths of its time. What is left goes to a search.
-const ROUNDS: [Round; 4] = [Round::Glance(1), Round::Proofs(20), Round::Search(4), Round::Proofs(56)];
+const ROUNDS: [Round; 3] = [Round::Proofs(20), Round::Search(4), Round::Proofs(55)];
+/// These come first if several provers apply, so that a quick answer does not wait for a slow failure.
+const GLANCES: [Round; 2] = [Round::Proofs(2), Round::Search(1)];
 const PARTS: u32 = 120;
 /// What is proved is sampled among this many sizes.
 const SAMPLED_SIZES: u32 = 1 << 16;
 
 #[derive(Clone, Copy)]
 enum Round {
-    /// So long for each prover, if there are several, so that a quick proof does not wait for a slow failure.
-    Glance(u32),
     /// The provers share it.
     Proofs(u32),
     /// For a counterexample, which would make further attempts pointless.
@@ -66,18 +66,18 @@ impl Session<'_> {
         }
         let time =
             self.timing.deadline.map_or(PROOF_TIME, |deadline| deadline.saturating_duration_since(Instant::now()));
-        for round in ROUNDS {
+        let glances = if hopeful.len() > 1 { &GLANCES[..] } else { &[] };
+        for &round in glances.iter().chain(&ROUNDS) {
             if self.has_ended() || hopeful.is_empty() {
                 break;
             }
             let share = match round {
-                Round::Glance(parts) if hopeful.len() > 1 => time / PARTS * parts,
                 Round::Proofs(parts) => time / PARTS * parts / hopeful.len() as u32,
                 Round::Search(parts) if may_sweep => {
                     self.search_for(problem, time / PARTS * parts)?;
                     continue;
                 }
-                Round::Glance(_) | Round::Search(_) => continue,
+                Round::Search(_) => continue,
             };
             for prover in std::mem::take(&mut hopeful) {
                 let alarm = Alarm::new(&self.options.interrupt, Duration::ZERO, Instant::now().checked_add(share));
