@@ -16,8 +16,9 @@ impl Number {
             (Small(a), Small(b)) => (i128::from(*a) + i128::from(*b)).into(),
             (Big(a), Big(b)) => (&**a + &**b).into(),
             (Big(a), Small(b)) | (Small(b), Big(a)) => (&**a + b).into(),
-            _ => match self.rational().zip(other.rational()) {
-                Some((a, b)) => (a + b).into(),
+            (Self::Ratio(a), Small(b)) | (Small(b), Self::Ratio(a)) => a.beside(&(*b).into(), Sign::Positive).into(),
+            _ => match self.fraction().zip(other.fraction()) {
+                Some((a, b)) => a.plus(&b).into(),
                 None => {
                     let ((a, b), (c, d), radicand) = Surd::align(self, other)?;
                     Surd::number(a + c, b + d, radicand)
@@ -31,6 +32,7 @@ impl Number {
         match (self, other) {
             (Small(a), Small(b)) => Ok((i128::from(*a) - i128::from(*b)).into()),
             (Big(a), Big(b)) => Ok((&**a - &**b).into()),
+            (Small(a), Self::Ratio(b)) => Ok(b.beside(&(*a).into(), Sign::Negative).into()),
             _ => self.plus(&other.negated()),
         }
     }
@@ -44,8 +46,8 @@ impl Number {
         Ok(match (self, other) {
             (Big(a), Big(b)) => (&**a * &**b).into(),
             (Big(a), Small(b)) | (Small(b), Big(a)) => (&**a * b).into(),
-            _ => match self.rational().zip(other.rational()) {
-                Some((a, b)) => (a * b).into(),
+            _ => match self.fraction().zip(other.fraction()) {
+                Some((a, b)) => a.times(&b).into(),
                 None => match Surd::align(self, other) {
                     Ok(((a, b), (c, d), radicand)) => {
                         Surd::number(&a * &c + &b * &d * &radicand, a * d + b * c, radicand)
@@ -81,6 +83,10 @@ impl Number {
             // Exact quotients are common, and a division is far cheaper than a gcd.
             let (quotient, rest) = (&a).div_rem(&b);
             return Ok(if rest.is_zero() { quotient.into() } else { RBig::from_parts_signed(a, b).into() });
+        }
+        if let Some((a, b)) = self.fraction().zip(other.fraction()) {
+            check_size(self.bits() + other.bits())?;
+            return Ok(a.over(&b).into());
         }
         self.times(&(RBig::ONE / other.rational().unwrap_or(RBig::ONE)).into())
     }
@@ -121,14 +127,8 @@ impl Number {
         }
         let count = u64::try_from(exponent).unwrap_or(u64::MAX);
         check_size(count.saturating_mul(self.bits().max(2) - 1))?;
-        if let Some(base) = self.rational() {
-            let (numerator, denominator) = base.into_parts();
-            let numerator = numerator.pow(count as usize);
-            return Ok(if denominator.is_one() {
-                numerator.into()
-            } else {
-                RBig::from_parts(numerator, denominator.pow(count as usize)).into()
-            });
+        if let Some(base) = self.fraction() {
+            return Ok(base.power(count as usize).into());
         }
         let mut result = Self::ONE;
         for bit in (0..exponent.unsigned_abs().bit_len()).rev() {
@@ -157,8 +157,8 @@ impl Number {
                 let cross = rational * &a.factor * sign * RBig::from(2u8);
                 Surd::number(square - root_square, cross, a.radicand.clone()).signum().cmp(&0)
             }
-            _ => match self.rational().zip(other.rational()) {
-                Some((a, b)) => a.cmp(&b),
+            _ => match self.fraction().zip(other.fraction()) {
+                Some((a, b)) => a.compare(&b),
                 None => self.minus(other).expect("there is at most one root").signum().cmp(&0),
             },
         }

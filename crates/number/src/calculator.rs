@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use dashu_base::{Abs, BitTest, DivRem, Gcd, Sign, SquareRoot, UnsignedAbs};
+use dashu_base::{Abs, BitTest, DivRem, Sign, SquareRoot, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use upto_limits::{Lease, Meter};
 
@@ -10,6 +10,7 @@ use crate::combinatorics::{binomial, factorial, fib_index, fib_pair, zeckendorf}
 use crate::factor::{divisors, factorise};
 use crate::prime_counts::PrimeCounts;
 use crate::product_cost;
+use crate::short_divisor;
 use crate::surd::exact_root;
 use crate::{Assumptions, Function, Listing, Number, Result, Surd, modular, primality, undefined};
 
@@ -39,7 +40,7 @@ impl Arguments<'_> {
         let value = &self.values[index];
         value.integer().map_or_else(
             || {
-                let hint = if value.rational().is_some() { "; `//` divides and rounds down" } else { "" };
+                let hint = if value.fraction().is_some() { "; `//` divides and rounds down" } else { "" };
                 undefined(format!("`{}` needs an integer and was given {}{hint}", self.name, value.abridged()))
             },
             Ok,
@@ -59,7 +60,7 @@ fn truth(value: bool) -> Number {
 }
 
 fn gcd(a: IBig, b: IBig) -> UBig {
-    if a.is_zero() && b.is_zero() { UBig::ZERO } else { a.gcd(b) }
+    if a.is_zero() && b.is_zero() { UBig::ZERO } else { short_divisor::gcd(a.as_sign_words().1, b.as_sign_words().1) }
 }
 
 impl Calculator {
@@ -137,9 +138,9 @@ impl Calculator {
             F::Sign => first.signum().into(),
             F::Floor => first.floor(),
             F::Ceil => first.negated().floor().negated(),
-            F::Numerator | F::Denominator => match first.rational().map(|ratio| ratio.into_parts()) {
-                Some((numerator, _)) if function == F::Numerator => numerator.into(),
-                Some((_, denominator)) => denominator.into(),
+            F::Numerator | F::Denominator => match first.fraction() {
+                Some(fraction) if function == F::Numerator => fraction.numerator().clone().into(),
+                Some(fraction) => fraction.denominator().clone().into(),
                 None => return args.refuse(0, "a rational number"),
             },
             F::Even => truth(!args.integer(0)?.bit(0)),

@@ -1,5 +1,6 @@
 //! The one number type of the language.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use dashu_base::{BitTest, Sign};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-use crate::{Result, Surd, check_size, undefined};
+use crate::{Fraction, Result, Surd, check_size, undefined};
 
 const MAX_LITERAL_EXPONENT: i32 = 10_000;
 
@@ -20,7 +21,7 @@ pub enum Number {
     /// Any other integer.
     Big(Arc<IBig>),
     /// A fraction in lowest terms that is not an integer.
-    Ratio(Arc<RBig>),
+    Ratio(Arc<Fraction>),
     /// A quadratic irrational.
     Surd(Arc<Surd>),
 }
@@ -82,8 +83,16 @@ impl Number {
     /// The value, unless it is irrational.
     pub fn rational(&self) -> Option<RBig> {
         match self {
-            Self::Ratio(value) => Some(RBig::clone(value)),
+            Self::Ratio(value) => Some(value.to_library()),
             _ => self.integer().map(RBig::from),
+        }
+    }
+
+    /// The same, with no work for a long fraction.
+    pub(crate) fn fraction(&self) -> Option<Cow<'_, Fraction>> {
+        match self {
+            Self::Ratio(value) => Some(Cow::Borrowed(value)),
+            _ => self.integer().map(|value| Cow::Owned(value.into())),
         }
     }
 
@@ -101,7 +110,7 @@ impl Number {
         let bits = match self {
             Self::Small(value) => 64 - value.unsigned_abs().leading_zeros() as usize,
             Self::Big(value) => value.bit_len(),
-            Self::Ratio(value) => of_ratio(value),
+            Self::Ratio(value) => value.numerator().bit_len().max(value.denominator().bit_len()),
             Self::Surd(surd) => of_ratio(&surd.rational).max(of_ratio(&surd.factor)).max(surd.radicand.bit_len()),
         };
         bits as u64
@@ -123,7 +132,7 @@ impl Number {
         match self {
             Self::Small(value) => value.signum(),
             Self::Big(value) => of(value.sign()),
-            Self::Ratio(value) => of(value.sign()),
+            Self::Ratio(value) => of(value.numerator().sign()),
             Self::Surd(surd) => surd.signum(),
         }
     }
@@ -142,7 +151,7 @@ impl Number {
         match self {
             Self::Small(value) => (-i128::from(*value)).into(),
             Self::Big(value) => (-&**value).into(),
-            Self::Ratio(value) => (-&**value).into(),
+            Self::Ratio(value) => value.negated().into(),
             Self::Surd(surd) => Surd::number(-&surd.rational, -&surd.factor, surd.radicand.clone()),
         }
     }
@@ -152,7 +161,7 @@ impl Number {
         match self {
             Self::Small(value) => *value as f64,
             Self::Big(value) => value.to_f64().value(),
-            Self::Ratio(value) => value.to_f64().value(),
+            Self::Ratio(value) => value.approximate(),
             Self::Surd(surd) => {
                 // Scaled first, since the two parts may nearly cancel.
                 let scale = RBig::from(1u128 << 100);
@@ -204,7 +213,7 @@ impl From<UBig> for Number {
 
 impl From<RBig> for Number {
     fn from(value: RBig) -> Self {
-        if value.is_int() { value.into_parts().0.into() } else { Self::Ratio(Arc::new(value)) }
+        Fraction::from(value).into()
     }
 }
 

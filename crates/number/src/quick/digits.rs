@@ -26,6 +26,31 @@ impl Digits {
         Some(Self { value: value.integer()?.try_into().ok()?, base, per_word: u64::MAX.ilog(base) })
     }
 
+    /// The result of `total = weight*total + digit` for each digit, from the lowest. 0 has no digit here. `None` unless
+    /// the total is an integer, the weight is from 1 to the base, and the numbers are far from the limit.
+    pub fn weighed_from_the_lowest(
+        mut self,
+        total: &Number,
+        weight: i64,
+        meter: &Meter,
+    ) -> Result<Option<Number>, Halt> {
+        let weight = u64::try_from(weight).ok().filter(|weight| (1..=self.base).contains(weight));
+        let is_modest = self.value.bit_len() as u64 + total.bits() < crate::MAX_BITS / 2;
+        let Some((mut total, weight)) = total.integer().zip(weight).filter(|_| is_modest) else { return Ok(None) };
+        while !self.value.is_zero() {
+            meter.spend(20 + self.value.bit_len() as u64 / 32)?;
+            let (rest, mut word) = self.value.div_rem(self.base.pow(self.per_word));
+            let (mut part, mut scale) = (0, 1);
+            for _ in 0..if rest.is_zero() { word.ilog(self.base) + 1 } else { self.per_word } {
+                // Dividing by a constant is several times quicker.
+                let (higher, digit) = if self.base == 10 { word.div_rem(10u64) } else { word.div_rem(self.base) };
+                (word, part, scale) = (higher, part * weight + digit, scale * weight);
+            }
+            (total, self.value) = (total * scale + part, rest);
+        }
+        Ok(Some(total.into()))
+    }
+
     /// Whether some digit passes the test. The lowest digits are tried first, since in a long number one of them
     /// usually does.
     pub fn any(mut self, test: impl Fn(i64) -> bool, meter: &Meter) -> Result<bool, Halt> {

@@ -94,11 +94,7 @@ impl Nearby {
 
     fn power(&mut self, base: &Number, exponent: i64) -> Result<Number> {
         self.meter.spend(product_cost(base.bits() * exponent as u64))?;
-        let afresh = |exponent: i64| match base {
-            // Powers of coprime parts are coprime.
-            Number::Ratio(ratio) => Ok(ratio.pow(exponent as _).into()),
-            _ => base.power(&exponent.into()),
-        };
+        let afresh = |exponent: i64| base.power(&exponent.into());
         let near = self.powers.nearest(exponent / 8, |(other, at)| (other == base).then(|| (exponent - at).abs()));
         let value = match near {
             // A power of a power of 2 is a shift, which is quicker afresh.
