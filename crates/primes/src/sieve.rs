@@ -5,6 +5,8 @@
 //! found by division. For `omega`, `big_omega` and `mobius` only its presence matters, which a sum of rounded
 //! logarithms decides exactly.
 
+use std::sync::LazyLock;
+
 use upto_limits::{Halt, Lease, Memory, Meter};
 
 use crate::Sieved;
@@ -17,6 +19,21 @@ const SMALL: usize = 54;
 const PERIOD: u64 = 16 * 9 * 5 * 7 * 11;
 /// The most that the working arrays take.
 const WORK_BYTES: u64 = 5 << 18;
+
+/// The multiples of these primes are struck out by a pattern for each group, eight numbers to a byte.
+const PRESIEVED: [&[usize]; 9] =
+    [&[3, 5, 7, 11], &[13, 17, 19], &[23, 29, 31], &[37, 41], &[43, 47], &[53, 59], &[61, 67], &[71, 73], &[79, 83]];
+const PRESIEVED_UP_TO: u32 = 83;
+
+static PRESIEVE: LazyLock<[Vec<u8>; 9]> = LazyLock::new(|| {
+    PRESIEVED.map(|primes| {
+        let mut pattern = vec![u8::MAX; primes.iter().product()];
+        for &prime in primes {
+            (0..8 * pattern.len()).step_by(prime).for_each(|multiple| pattern[multiple / 8] &= !(1 << (multiple % 8)));
+        }
+        pattern
+    })
+});
 
 pub(crate) struct Sieve {
     /// Every prime below `listed`.
@@ -44,6 +61,20 @@ fn strike<T>(items: &mut [T], low: u64, step: u64, mut visit: impl FnMut(&mut T)
         visit(item);
         at += step;
     }
+}
+
+/// Flag `i` stands for `low + 2*i + 1`. Clears those of the prime times a number that is no less, and is prime to 6.
+#[inline]
+fn strike_odd(flags: &mut [u8], low: u64, prime: u64) {
+    let least = (low / prime + 1).max(prime) | 1;
+    let factor = if least.is_multiple_of(3) { least + 2 } else { least };
+    let (mut at, period) = (((factor * prime - low) / 2) as usize, 3 * prime as usize);
+    let gap = if factor % 6 == 1 { 2 * prime } else { prime } as usize;
+    while at + gap < flags.len() {
+        (flags[at], flags[at + gap]) = (0, 0);
+        at += period;
+    }
+    flags.get_mut(at).into_iter().for_each(|flag| *flag = 0);
 }
 
 /// The powers of a prime below `end`, each with its exponent.
@@ -123,19 +154,25 @@ impl Sieve {
     fn mark_primes(&mut self, low: u64, count: usize, page: &mut [u8]) {
         self.flags.clear();
         self.flags.resize(page.len() * 4, 1);
-        // Flag i stands for 2i + 1, which an odd prime p divides when p divides i + (p + 1)/2.
-        in_blocks(&mut self.flags, &self.primes[1..count], |flags, offset, prime| {
-            let first = low / 2 + offset;
-            let skipped = (prime * prime / 2).saturating_sub(first).min(flags.len() as u64);
-            strike(&mut flags[skipped as usize..], first + skipped + prime.div_ceil(2), prime, |flag| *flag = 0);
-        });
+        let sieving = &self.primes[..count][self.primes[..count].partition_point(|&prime| prime <= PRESIEVED_UP_TO)..];
+        in_blocks(&mut self.flags, sieving, |flags, offset, prime| strike_odd(flags, low + 2 * offset, prime));
         for (byte, &four) in page.iter_mut().zip(self.flags.as_chunks().0) {
             let four = u32::from_le_bytes(four);
             *byte = (four << 1 | four >> 5 | four >> 11 | four >> 17) as u8;
         }
+        for pattern in PRESIEVE.iter() {
+            let (mut rest, mut start) = (&mut *page, (low / 8 % pattern.len() as u64) as usize);
+            while let Some(piece) =
+                rest.split_off_mut(..rest.len().min(pattern.len() - start)).filter(|piece| !piece.is_empty())
+            {
+                piece.iter_mut().zip(&pattern[start..]).for_each(|(byte, kept)| *byte &= kept);
+                start = 0;
+            }
+        }
         if low == 0 {
-            // 1 is not prime, and 2 is.
+            // 1 is not prime, and 2 and the presieved primes are.
             page[0] ^= 0b110;
+            PRESIEVED.concat().into_iter().for_each(|prime| page[prime / 8] |= 1 << (prime % 8));
         }
     }
 
