@@ -100,6 +100,13 @@ impl Program {
         reachable(called_by(id), |caller| if through(caller) { called_by(caller) } else { Vec::new() })
     }
 
+    /// Whether nothing else that a definition leads to, a game included, could call it back.
+    pub fn recurs_alone(&self, id: DefId) -> bool {
+        let (own, all) = (Item::Definition(id), |_: &Expr| true);
+        !reachable(self.named_by(own, &all).into_iter().filter(|&item| item != own), |item| self.named_by(item, &all))
+            .contains(&own)
+    }
+
     /// Whether a definition calls itself, directly or through other definitions.
     pub fn recurs(&self, id: DefId) -> bool {
         self.reached_from(id, |_| true).contains(&id)

@@ -139,6 +139,21 @@ impl Expr {
         if let Kind::Constant(value) = &self.kind { Some(value) } else { None }
     }
 
+    /// What is evaluated before anything else: the innermost condition of the leading `if`s.
+    pub fn first_test(&self) -> &Self {
+        if let Kind::If(parts) = &self.kind { parts[0].first_test() } else { self }
+    }
+
+    /// The value wherever `test` is false, if that follows with nothing else evaluated.
+    pub fn value_unless(&self, test: &Self) -> Option<Value> {
+        match &self.kind {
+            _ if self == test => Some(false.into()),
+            Kind::Constant(value) => Some(value.clone()),
+            Kind::If(parts) => parts[if parts[0].value_unless(test)?.is_true() { 1 } else { 2 }].value_unless(test),
+            _ => None,
+        }
+    }
+
     /// The value, if this is an integer constant that fits a machine word.
     pub fn as_small(&self) -> Option<i64> {
         self.as_constant()?.small()

@@ -201,6 +201,10 @@ impl<A: Aid> Interpreter<'_, A> {
 
     fn compute(&mut self, callee: Callee, args: Vec<Value>) -> Step<Value> {
         let value = self.by_rule(callee, &args)?;
+        self.keep(callee, args, value)
+    }
+
+    pub(crate) fn keep(&mut self, callee: Callee, args: Vec<Value>, value: Value) -> Step<Value> {
         if self.aid.remembers(callee) {
             self.meter.spend(20)?;
             self.memo.insert(callee, args, value.clone())?;

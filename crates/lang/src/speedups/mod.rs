@@ -4,6 +4,8 @@
 
 mod chains;
 mod digits;
+mod first_places;
+mod loops;
 mod residues;
 mod rounding;
 
@@ -17,8 +19,10 @@ use upto_number::Number;
 use upto_number::quick::Nearby;
 
 use self::chains::Terms;
+use self::first_places::FirstPlaces;
+use self::loops::Loop;
 use crate::reference::{Aid, Interpreter, Shortcuts, Step};
-use crate::{Callee, Expr, Kind, Value};
+use crate::{Callee, DefId, Expr, Kind, Program, Value};
 
 /// The interpreter with every speed-up.
 pub type Exact<'p> = Interpreter<'p, Speedups<'p>>;
@@ -38,6 +42,10 @@ pub struct Speedups<'p> {
     shortcuts: Box<dyn Shortcuts + 'p>,
     nearby: Nearby,
     chains: FxHashMap<Callee, Terms>,
+    searches: FxHashMap<Callee, FirstPlaces>,
+    loops: FxHashMap<Callee, Loop>,
+    /// The value of the one call that the body in hand makes of itself.
+    at_hand: Option<(Callee, Value)>,
     /// A sample of the calls that the memo last forgot, as hashes.
     forgotten: FxHashSet<u64>,
 }
@@ -54,8 +62,31 @@ impl<'p> Speedups<'p> {
             shortcuts: Box::new(shortcuts),
             nearby: Nearby::new(meter.clone()),
             chains: chains.into_iter().map(terms).collect(),
+            searches: FxHashMap::default(),
+            loops: FxHashMap::default(),
+            at_hand: None,
             forgotten: FxHashSet::default(),
         }
+    }
+
+    /// Says that `search(target)` is the first place from `start` on at which `key` gives `(true, target)`, or that
+    /// `search(target, last)` is whether there is one up to `last`.
+    pub fn index(&mut self, search: Callee, key: DefId, start: i64, meter: &Meter) {
+        self.searches.insert(search, FirstPlaces::new(key, start, meter.memory()));
+    }
+
+    /// Says that a definition recurs, and has no chain. If it calls itself once, its inner calls may go unremembered.
+    pub fn consider_unrolling(&mut self, program: &Program, id: DefId) {
+        self.loops.extend(
+            Loop::linear(&program.definitions[id.0], id)
+                .filter(|_| program.recurs_alone(id))
+                .map(|kind| (Callee::Definition(id), kind)),
+        );
+    }
+
+    /// Says that a definition calls itself only as its last act, or by way of something that is remembered.
+    pub fn run_as_a_loop(&mut self, program: &Program, id: DefId) {
+        self.loops.insert(Callee::Definition(id), Loop::of(&program.definitions[id.0], id));
     }
 }
 
@@ -63,11 +94,13 @@ impl Aid for Speedups<'_> {
     #[inline(never)]
     fn evaluate(exact: &mut Interpreter<Self>, expr: &Expr, frame: &mut [Value]) -> Step<Option<Value>> {
         match &expr.kind {
+            Kind::Apply(Function::Add | Function::Subtract, _) => Ok(rounding::small_sum(expr, frame).map(Value::from)),
             Kind::Apply(function @ (Function::Floor | Function::Ceil | Function::FloorDivide), args) => {
                 exact.round(*function, args, frame, expr.span).map(|number| Some(number.into()))
             }
             Kind::Apply(Function::Remainder, args) if args[0].is_built_on_a_power() => exact.residue(args, frame),
             Kind::Compare(relation, sides) => exact.compare_unreduced(*relation, sides, frame),
+            Kind::Call(callee, _) => Ok(exact.aid.at_hand.take_if(|(own, _)| own == callee).map(|(_, value)| value)),
             Kind::In(item, collection) => exact.is_a_digit(item, collection, frame),
             Kind::Fold(fold) => exact.fold_digits(fold, frame, expr.span),
             _ => Ok(None),
@@ -79,14 +112,23 @@ impl Aid for Speedups<'_> {
     }
 
     fn recall(&mut self, callee: Callee, args: &[Value]) -> Option<Value> {
+        // A speed-up may have gone round `evaluate`, and the value must not be left for a deeper call.
+        if let Some((_, value)) = self.at_hand.take_if(|(own, _)| *own == callee) {
+            return Some(value);
+        }
         self.chains.get(&callee)?.get(args[0].small()?).cloned()
     }
 
     fn call(exact: &mut Interpreter<Self>, callee: Callee, args: &[Value]) -> Step<Option<Value>> {
-        match Shortcuts::call(&mut *exact.aid.shortcuts, callee, args)? {
-            Some(value) => Ok(Some(value)),
-            None => exact.fill_chain(callee, args),
+        if let Some(value) = Shortcuts::call(&mut *exact.aid.shortcuts, callee, args)? {
+            return Ok(Some(value));
         }
+        for way in [Interpreter::look_up, Interpreter::run_loop, Interpreter::fill_chain] {
+            if let Some(value) = way(exact, callee, args)? {
+                return Ok(Some(value));
+            }
+        }
+        Ok(None)
     }
 
     fn remembers(&self, callee: Callee) -> bool {

@@ -39,6 +39,16 @@ fn as_arithmetic(expr: &Expr) -> Option<(Function, &[Expr])> {
     }
 }
 
+/// A variable plus or minus a constant, if all are machine words: the commonest argument and the commonest test.
+pub(super) fn small_sum(expr: &Expr, frame: &[Value]) -> Option<i64> {
+    let leaf = |expr: &Expr| if let Kind::Local(slot) = expr.kind { frame[slot].small() } else { expr.as_small() };
+    match as_arithmetic(expr) {
+        Some((Function::Add, [a, b])) => leaf(a)?.checked_add(leaf(b)?),
+        Some((Function::Subtract, [a, b])) => leaf(a)?.checked_sub(leaf(b)?),
+        _ => leaf(expr),
+    }
+}
+
 impl Interpreter<'_, Speedups<'_>> {
     /// `floor`, `ceil` or `//`.
     pub(super) fn round(&mut self, function: Function, args: &[Expr], frame: &mut [Value], span: Span) -> Step<Number> {
@@ -90,6 +100,9 @@ impl Interpreter<'_, Speedups<'_>> {
     }
 
     fn operand(&mut self, expr: &Expr, frame: &mut [Value]) -> Step<Operand> {
+        if let Some(value) = small_sum(expr, frame) {
+            return Ok(Operand::Reduced(value.into()));
+        }
         let Some((function, args)) = as_arithmetic(expr) else {
             return self.eval_number(expr, frame).map(Operand::Reduced);
         };
