@@ -1,10 +1,12 @@
 //! Times `upto` beside one-off C programs that do the same work: `just bench [WORKLOAD...]`.
 //!
-//! The two alternate and each keeps its best time, so that a busy moment does not favour either. A wrong verdict
+//! The two alternate, so that a busy moment does not favour either, and each figure is a median with its range.
+//! A wrong verdict
 //! fails the benchmark. A missed target is only pointed out, since times depend on the machine.
 
 mod yardsticks {
     pub mod measure;
+    pub mod peers;
     pub mod programs;
     pub mod workloads;
 }
@@ -14,7 +16,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
-use yardsticks::measure::{Cost, best_of};
+use yardsticks::measure::{Cost, Runs, Sample, interleave};
+use yardsticks::peers::{self, PEERS};
 use yardsticks::programs::{Yardstick, run_upto};
 use yardsticks::workloads::{Target, WORKLOADS, Workload};
 
@@ -24,12 +27,12 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 #[derive(Parser)]
 #[command(bin_name = "just bench")]
 struct Arguments {
-    /// The workloads to run [default: those that have a target]
-    #[arg(value_parser = PossibleValuesParser::new(WORKLOADS.iter().map(|workload| workload.name)))]
+    /// The workloads to run [default: those that have a target, and those beside PARI/GP]
+    #[arg(value_parser = PossibleValuesParser::new(WORKLOADS.iter().map(|workload| workload.name).chain(PEERS)))]
     workloads: Vec<String>,
 
     /// How many times to run each program
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
 
     /// Passed by `cargo bench` but not by `cargo test`, whose build is not worth timing.
@@ -46,63 +49,90 @@ fn main() -> ExitCode {
         [] => !workload.targets.is_empty(),
         names => names.iter().any(|name| name == workload.name),
     };
-    println!("Best of {rounds}, with one job unless stated.");
+    println!("Medians of {rounds} rounds, and their ranges, with one job unless stated.");
     let mut status = ExitCode::SUCCESS;
-    for workload in WORKLOADS.iter().filter(is_chosen) {
-        println!("\n{}", workload.name);
-        if let Err(error) = compare(workload, rounds) {
-            eprintln!("error: {}: {error}", workload.name);
+    let mut run = |name: &str, work: &dyn Fn() -> Result<()>| {
+        println!("\n{name}");
+        if let Err(error) = work() {
+            eprintln!("error: {name}: {error}");
             status = ExitCode::FAILURE;
         }
+    };
+    for workload in WORKLOADS.iter().filter(is_chosen) {
+        run(workload.name, &|| compare(workload, rounds));
+    }
+    for peer in PEERS.into_iter().filter(|peer| names.is_empty() || names.iter().any(|name| name == peer)) {
+        run(peer, &|| race(peer, rounds));
     }
     status
 }
 
 fn compare(workload: &Workload, rounds: u32) -> Result<()> {
     let yardstick = Yardstick::build(workload.yardstick)?;
-    let [upto, c] = best_of(rounds, [&|| run_upto(workload, workload.bound, 1), &|| yardstick.run(1)])?;
-    let ratio = upto.seconds / c.seconds;
-    show("upto", upto);
-    show(workload.yardstick, c);
-    println!("  {:<34}{ratio:>8.2}", "ratio");
+    let upto = |bound, jobs| -> Box<dyn Fn() -> Result<Cost>> { Box::new(move || run_upto(workload, bound, jobs)) };
+    let mut contenders =
+        vec![("upto".to_owned(), upto(workload.bound, 1)), (workload.yardstick.into(), Box::new(|| yardstick.run(1)))];
+    for target in workload.targets {
+        match *target {
+            Target::TwoJobRatio(_) => contenders.push(("upto, two jobs".into(), upto(workload.bound, 2))),
+            Target::Growth { from, .. } => contenders.push((format!("upto, to {from}"), upto(from, 1))),
+            Target::ShareOfTwoCopies(_) => {
+                contenders.push(("upto, two jobs".into(), upto(workload.bound, 2)));
+                contenders.push(("two yardsticks at once".into(), Box::new(|| yardstick.run(2))));
+            }
+            Target::TimeRatio(_) | Target::Megabytes(_) | Target::MemoryRatio(_) => {}
+        }
+    }
+    let runs = interleave(rounds, &contenders.iter().map(|(_, run)| &**run).collect::<Vec<_>>())?;
+    for ((name, _), Runs { seconds, megabytes }) in contenders.iter().zip(&runs) {
+        println!("  {name:<28}{seconds} s, {megabytes:.0} MB");
+    }
+    let (upto, c, mut further) = (&runs[0], &runs[1], runs[2..].iter().map(|runs| &runs.seconds));
+    let (mut next, ratio) = (|| further.next().ok_or("a target has no runs"), upto.seconds.over(&c.seconds));
+    println!("  {:<28}{ratio}", "ratio");
 
     for target in workload.targets {
         match *target {
-            Target::TimeRatio(limit) => judge(ratio <= limit, &format!("ratio at most {limit}")),
+            Target::TimeRatio(limit) => judge(ratio.median() <= limit, &format!("ratio at most {limit}")),
             Target::Megabytes(limit) => judge(upto.megabytes <= limit, &format!("at most {limit} MB")),
             Target::MemoryRatio(limit) => {
                 judge(upto.megabytes <= limit * c.megabytes, &format!("at most {limit} times the memory"));
             }
             Target::TwoJobRatio(limit) => {
-                let [jobs] = best_of(rounds, [&|| run_upto(workload, workload.bound, 2)])?;
-                let ratio = jobs.seconds / c.seconds;
-                show("upto, two jobs", jobs);
-                judge(ratio <= limit, &format!("ratio with two jobs at most {limit}: {ratio:.2}"));
+                let ratio = next()?.over(&c.seconds);
+                judge(ratio.median() <= limit, &format!("ratio with two jobs at most {limit}: {ratio}"));
             }
             Target::Growth { from, at_most } => {
-                let [smaller] = best_of(rounds, [&|| run_upto(workload, from, 1)])?;
-                let growth = upto.seconds / smaller.seconds;
-                show(&format!("upto, to {from}"), smaller);
-                judge(growth <= at_most, &format!("at most {at_most} times as long as to {from}: {growth:.1}"));
+                let growth = upto.seconds.over(next()?);
+                judge(
+                    growth.median() <= at_most,
+                    &format!("at most {at_most} times as long as to {from}: {growth:.1}"),
+                );
             }
             Target::ShareOfTwoCopies(least) => {
-                let [jobs, copies] =
-                    best_of(rounds, [&|| run_upto(workload, workload.bound, 2), &|| yardstick.run(2)])?;
                 // Two copies do twice the work, whereas two jobs share it.
-                let (gain, c_gain) = (upto.seconds / jobs.seconds, 2.0 * c.seconds / copies.seconds);
-                let (share, least) = (100.0 * gain / c_gain, 100.0 * least);
-                show("upto, two jobs", jobs);
-                show("two yardsticks at once", copies);
-                let figures = format!("{gain:.2} against {c_gain:.2}, or {share:.0}%");
-                judge(share >= least, &format!("two jobs gain at least {least:.0}% of what two copies do: {figures}"));
+                let share = upto.seconds.over(next()?).over(&c.seconds.over(next()?)).median() / 2.0;
+                judge(share >= least, &format!("two jobs gain at least {least} of what two copies do: {share:.2}"));
             }
         }
     }
     Ok(())
 }
 
-fn show(program: &str, cost: Cost) {
-    println!("  {program:<34}{:>8.2} s{:>8.0} MB", cost.seconds, cost.megabytes);
+/// How far `upto` and PARI/GP get in the same time.
+fn race(peer: &str, rounds: u32) -> Result<()> {
+    if !peers::has_gp() {
+        println!("  skipped: `gp` is not installed");
+        return Ok(());
+    }
+    let reaches = (0..rounds)
+        .map(|_| Ok((peers::reach_of_upto(peer)?, peers::reach_of_gp(peer)?)))
+        .collect::<Result<Vec<_>>>()?;
+    let (upto, gp): (Sample, Sample) =
+        (reaches.iter().map(|reach| reach.0).collect(), reaches.iter().map(|reach| reach.1).collect());
+    println!("  {:<28}{upto:.0}\n  {:<28}{gp:.0}", "upto reaches", "PARI/GP reaches");
+    judge(upto.over(&gp).median() >= 1.0, &format!("at least as far: {} times", upto.over(&gp)));
+    Ok(())
 }
 
 fn judge(is_met: bool, target: &str) {

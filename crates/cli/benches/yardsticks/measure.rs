@@ -1,5 +1,6 @@
 //! The time and peak memory of child processes.
 
+use std::fmt;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -32,14 +33,56 @@ pub fn measure(command: &mut Command, copies: usize) -> Result<Cost> {
     Ok(cost)
 }
 
-/// Runs the contenders in turn, and gives each its least time and its greatest memory.
-pub fn best_of<const N: usize>(rounds: u32, contenders: [&dyn Fn() -> Result<Cost>; N]) -> Result<[Cost; N]> {
-    let mut costs = [Cost { seconds: f64::INFINITY, megabytes: 0.0 }; N];
+/// One figure from each round.
+pub struct Sample(Vec<f64>);
+
+impl FromIterator<f64> for Sample {
+    fn from_iter<I: IntoIterator<Item = f64>>(figures: I) -> Self {
+        Self(figures.into_iter().collect())
+    }
+}
+
+impl Sample {
+    fn sorted(&self) -> Vec<f64> {
+        let mut figures = self.0.clone();
+        figures.sort_by(f64::total_cmp);
+        figures
+    }
+
+    pub fn median(&self) -> f64 {
+        let figures = self.sorted();
+        (figures[figures.len() / 2] + figures[(figures.len() - 1) / 2]) / 2.0
+    }
+
+    /// The ratio in each round, in which the two met the same noise.
+    pub fn over(&self, other: &Self) -> Self {
+        self.0.iter().zip(&other.0).map(|(own, other)| own / other).collect()
+    }
+}
+
+/// The median, and the range.
+impl fmt::Display for Sample {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (figures, digits) = (self.sorted(), out.precision().unwrap_or(2));
+        write!(out, "{:.digits$} ({:.digits$} to {:.digits$})", self.median(), figures[0], figures[figures.len() - 1])
+    }
+}
+
+/// The times of one program, and its greatest memory.
+pub struct Runs {
+    pub seconds: Sample,
+    pub megabytes: f64,
+}
+
+/// Runs the contenders in turn, round after round.
+pub fn interleave(rounds: u32, contenders: &[&dyn Fn() -> Result<Cost>]) -> Result<Vec<Runs>> {
+    let mut all: Vec<_> = contenders.iter().map(|_| Runs { seconds: Sample(Vec::new()), megabytes: 0.0 }).collect();
     for _ in 0..rounds {
-        for (best, contender) in costs.iter_mut().zip(contenders) {
+        for (runs, contender) in all.iter_mut().zip(contenders) {
             let cost = contender()?;
-            *best = Cost { seconds: best.seconds.min(cost.seconds), megabytes: best.megabytes.max(cost.megabytes) };
+            runs.seconds.0.push(cost.seconds);
+            runs.megabytes = runs.megabytes.max(cost.megabytes);
         }
     }
-    Ok(costs)
+    Ok(all)
 }

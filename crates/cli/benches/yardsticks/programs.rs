@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
-use upto_report::Report;
+use upto_report::{Report, Verdict};
 
 use super::measure::{Cost, measure};
 use super::workloads::Workload;
 use crate::Result;
 
-fn repository() -> PathBuf {
+pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
@@ -27,7 +27,7 @@ pub fn run_upto(workload: &Workload, bound: u64, jobs: usize) -> Result<Cost> {
     let report: Report = serde_json::from_slice(&fs::read(reports.path().join(name).with_extension("json"))?)?;
     let claim = report.claims.first().ok_or("the report has no claim")?;
     // Success means that a counterexample is the recorded one; without one, the whole bound must be reached.
-    let went_all_the_way = claim.counterexample.is_some() || claim.verified_up_to == Some(bound.to_string());
+    let went_all_the_way = claim.verdict != Verdict::Verified || claim.verified_up_to == Some(bound.to_string());
     if claim.verdict != workload.verdict || !went_all_the_way {
         return Err(format!("expected {}, but got {claim:?}", workload.verdict).into());
     }
