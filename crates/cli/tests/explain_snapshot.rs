@@ -18,6 +18,9 @@ fn the_conjectures_are_planned_as_recorded() {
     specs.sort();
     let explained: String =
         specs.iter().map(|spec| format!("# {spec}\n{}\n", scratch.upto(&["explain", spec]).exits(0).stdout)).collect();
+    // These lines come from a trial, which a clock ends.
+    let is_measured = |line: &&str| line.starts_with("  memory: ") || line.starts_with("  it leaves native code");
+    let explained: String = explained.split_inclusive('\n').filter(|line| !is_measured(line)).collect();
     let snapshot = package.join("tests/explain_snapshot.txt");
     if std::env::var_os("UPTO_WRITE_SNAPSHOT").is_some() {
         std::fs::write(&snapshot, &explained).unwrap();

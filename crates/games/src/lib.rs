@@ -10,5 +10,5 @@ mod backends;
 pub mod recognise;
 mod serve;
 
-pub use backends::{Offer, Run, cells_of_value};
+pub use backends::{Bits, Offer, Run, cells_of_value};
 pub use serve::{GameReader, Games, Route};

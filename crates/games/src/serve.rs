@@ -7,15 +7,18 @@ use upto_lang::Inapplicable;
 use upto_lang::{Ask, GameId, GameQuery, Program};
 use upto_limits::{Halt, Memory, Meter};
 
-use crate::backends::{Backend, Levels, Lines, Memo, Offer, OneHeap, PointReader, Run, WholeTable};
+use crate::backends::{
+    Backend, Bits, Boxes, Levels, Lines, Marking, Memo, Offer, OneHeap, PointReader, Run, WholeTable,
+};
 
 /// Every backend, the fastest first. State files hold their tables in this order.
-fn all_backends(program: &Arc<Program>, memory: &Memory) -> Vec<Arc<dyn Backend>> {
+fn all_backends(program: &Arc<Program>, memory: &Memory, expected_side: Option<usize>) -> Vec<Arc<dyn Backend>> {
     vec![
         Arc::new(OneHeap::new(program.clone(), memory.clone())),
         Arc::new(Levels::new(program.clone(), memory.clone())),
-        Arc::new(Lines::new(program.clone(), memory.clone())),
+        Arc::new(Boxes::<Lines>::new(program.clone(), memory.clone(), expected_side)),
         Arc::new(WholeTable::new(program.clone(), memory.clone())),
+        Arc::new(Boxes::<Marking>::new(program.clone(), memory.clone(), expected_side)),
     ]
 }
 
@@ -40,7 +43,12 @@ pub struct Games {
 impl Games {
     /// Nothing is recognised or solved until it is asked for. All tables are charged to `memory`.
     pub fn new(program: Arc<Program>, memory: Memory) -> Self {
-        Self { backends: all_backends(&program, &memory), offers: Memo::new() }
+        Self::up_to(program, memory, None)
+    }
+
+    /// The same, where heaps are likely to be asked about up to `last_size`. That decides only how tables grow.
+    pub fn up_to(program: Arc<Program>, memory: Memory, last_size: Option<u32>) -> Self {
+        Self { backends: all_backends(&program, &memory, last_size.map(|last| last as usize + 1)), offers: Memo::new() }
     }
 
     /// Each backend with what it could be asked: the query, or the Grundy value that settles it.
@@ -78,6 +86,7 @@ impl Games {
             if let (Ask::Has(value), Ask::Grundy) = (query.ask, asked.ask) { Some(value.into()) } else { None }
         };
         GameReader {
+            answered: 0,
             readers: serving.map(|(backend, asked, _)| (backend.clone().reader(asked), wanted(asked))).collect(),
         }
     }
@@ -92,6 +101,11 @@ impl Games {
         self.backends.iter().try_for_each(|backend| backend.restore(input, games))
     }
 
+    /// The same for a state file of format 1, which has only the tables of games of one heap.
+    pub fn restore_format_1(&self, input: &mut dyn Read, games: &[Option<GameId>]) -> io::Result<()> {
+        self.backends[0].restore(input, games)
+    }
+
     /// Some of the positions whose answers [`Games::save`] would write, with what is asked of each.
     pub fn sample_of_saved(&self) -> Vec<(GameQuery, Vec<i64>)> {
         self.backends.iter().flat_map(|backend| backend.sample_of_saved()).collect()
@@ -102,6 +116,8 @@ impl Games {
 pub struct GameReader {
     /// Each with the value to compare its answer with, if it gives Grundy values in place of truth.
     readers: Vec<(Box<dyn PointReader>, Option<i64>)>,
+    /// The place of the last to give an answer.
+    answered: usize,
 }
 
 impl GameReader {
@@ -109,8 +125,9 @@ impl GameReader {
     /// this point is not served, and says nothing about the game.
     #[inline]
     pub fn get(&mut self, args: &[i64], meter: &Meter) -> Result<Option<i64>, Halt> {
-        for (reader, wanted) in &mut self.readers {
+        for (place, (reader, wanted)) in self.readers.iter_mut().enumerate() {
             if let Some(answer) = reader.get(args, meter)? {
+                self.answered = place;
                 return Ok(Some(wanted.map_or(answer, |wanted| (answer == wanted).into())));
             }
         }
@@ -121,5 +138,10 @@ impl GameReader {
     #[inline]
     pub fn run(&self, args: &[i64]) -> Option<Run<'_>> {
         self.readers.first()?.0.run(args)
+    }
+
+    /// The answers in a whole box, for the parameters of the last `get`, which must have had an answer.
+    pub fn bits(&self) -> Option<Bits<'_>> {
+        self.readers.get(self.answered).filter(|(_, wanted)| wanted.is_none())?.0.bits()
     }
 }

@@ -31,6 +31,7 @@ mod state;
 pub use machine::Machine;
 pub use runner::{Runner, Swept};
 pub use runtime::shared::Precision;
+pub use runtime::store::cache_bytes;
 
 /// Why a claim has no native code. It is then evaluated exactly.
 #[derive(Clone, Debug, thiserror::Error)]

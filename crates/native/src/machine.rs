@@ -44,7 +44,7 @@ fn first_layout(spec: &StoreSpec, memory: &Memory) -> Result<Layout, Halt> {
         (5 | 6, 1) => 5,
         _ => return Ok(Layout::Hashed),
     };
-    Ok(Layout::Dense(Arc::new(Dense::new(&vec![extent; spec.key_words], 1, memory)?)))
+    Ok(Layout::Dense(Arc::new(Dense::new(&vec![extent; spec.key_words], 1, spec.table.chain.is_some(), memory)?)))
 }
 
 impl Machine {

@@ -213,14 +213,10 @@ impl Runner {
 
     /// Tests each row of `rows` from `first` on as a point, and gives the index of the first that fails or is
     /// undecided, with whether it fails. Panics unless the code is narrow and a point has `N` words.
-    pub fn test_rows<const N: usize>(
-        &mut self,
-        rows: &[[i64; N]],
-        first: usize,
-    ) -> Result<Option<(usize, bool)>, Halt> {
-        assert!(N == self.machine.point_words && !self.context.holds(i128::MAX), "the rows do not suit the code");
-        self.context.rows = rows.as_ptr().cast();
-        (self.context.cursor[0], self.context.last_size) = (first as i128, rows.len() as i128 - 1);
+    pub fn test_rows(&mut self, rows: &[i64], width: usize, first: usize) -> Result<Option<(usize, bool)>, Halt> {
+        assert!(width == self.machine.point_words && !self.context.holds(i128::MAX), "the rows do not suit the code");
+        self.context.rows = rows.as_ptr();
+        (self.context.cursor[0], self.context.last_size) = (first as i128, (rows.len() / width) as i128 - 1);
         let status = self.until_served(|code| code.rows, |_| {})?;
         Ok((status != Status::Done).then(|| (self.reached() as usize, status == Status::Fails)))
     }

@@ -91,7 +91,8 @@ impl Machine {
                     if !head[0].is_power_of_two() || head[0] > widest || head[2..].contains(&0) {
                         return Err(unsuitable());
                     }
-                    let dense = Dense::new(&head[2..], head[0] as usize, &self.memory).map_err(io::Error::other)?;
+                    let dense = Dense::new(&head[2..], head[0] as usize, spec.table.chain.is_some(), &self.memory)
+                        .map_err(io::Error::other)?;
                     for batch in dense.raw().chunks(BATCH) {
                         let words = batch.iter().zip(take(input, batch.len())?);
                         words.filter(|(_, word)| *word != 0).for_each(|(place, word)| place.store(word, Relaxed));

@@ -9,6 +9,7 @@ mod call_graph;
 mod constants;
 mod narrow;
 mod recursion;
+mod restarts;
 mod rewrite;
 mod storage;
 pub mod two_heaps;
@@ -16,7 +17,7 @@ pub mod two_heaps;
 use std::collections::BTreeMap;
 
 pub use narrow::narrow_queries;
-pub use recursion::{Tail, tail_form};
+pub use recursion::{Tail, offset_from, tail_form};
 pub use rewrite::Index;
 pub use storage::{Storage, TablePolicy};
 use upto_games::{Games, Route};
@@ -61,7 +62,15 @@ impl Plan {
             }
         }
         let indexes = rewrite::rewrite(&mut planned, &mut claim, &reached, &mut folder);
-        let storage = storage::choose(&planned, &claim, indexes);
+        let definition = |callee| if let Callee::Definition(id) = callee { Some(id) } else { None };
+        let restarts: Vec<_> = reached
+            .iter()
+            .copied()
+            .filter_map(definition)
+            .filter_map(|id| restarts::split(&mut planned, id))
+            .flatten()
+            .collect();
+        let storage = storage::choose(&planned, &claim, indexes, &restarts);
         let asked = call_graph::CallGraph::new(&planned, &claim).asked();
         let solved = asked.iter().copied().filter(|&query| served(query)).collect();
         Self { program: planned, claim, storage, asked, solved }

@@ -79,7 +79,7 @@ pub(crate) fn self_calls(definition: &Definition, id: DefId) -> Vec<&[Expr]> {
 }
 
 /// The `c` for which `expr` is the variable plus `c`.
-pub(crate) fn offset_from(expr: &Expr, slot: Slot) -> Option<i64> {
+pub fn offset_from(expr: &Expr, slot: Slot) -> Option<i64> {
     match &expr.kind {
         Kind::Local(local) => (*local == slot).then_some(0),
         Kind::Apply(Function::Subtract, args) => offset_from(&args[0], slot)?.checked_sub(args[1].as_small()?),

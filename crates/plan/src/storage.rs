@@ -66,7 +66,12 @@ impl fmt::Display for Storage {
     }
 }
 
-pub(crate) fn choose(program: &Program, claim: &Claim, indexes: BTreeMap<DefId, Index>) -> BTreeMap<Callee, Storage> {
+pub(crate) fn choose(
+    program: &Program,
+    claim: &Claim,
+    indexes: BTreeMap<DefId, Index>,
+    restarts: &[DefId],
+) -> BTreeMap<Callee, Storage> {
     let graph = CallGraph::new(program, claim);
     let all_sites = || graph.calls.values().flatten().chain(&graph.from_claim);
     let looped: Vec<_> = all_sites().filter(|site| site.in_loop).copied().collect();
@@ -75,6 +80,9 @@ pub(crate) fn choose(program: &Program, claim: &Claim, indexes: BTreeMap<DefId, 
     let mut definitions = Vec::new();
     for callee in graph.callees() {
         match callee {
+            Callee::Definition(id) if restarts.contains(&id) => {
+                chooser.storage.insert(callee, Storage::Table(TablePolicy { chain: None, cache: true }));
+            }
             Callee::Definition(id) => match indexes.get(&id) {
                 Some(&index) => drop(chooser.storage.insert(callee, Storage::Index(index))),
                 None => definitions.push(id),
@@ -97,7 +105,13 @@ pub(crate) fn choose(program: &Program, claim: &Claim, indexes: BTreeMap<DefId, 
         let callee = Callee::Definition(id);
         let kept = |other| matches!(chooser.storage.get(&other), Some(Storage::Table(_)));
         if core.contains(&callee) && graph.returns_to(callee, |other| !kept(other)) {
-            let others: Vec<_> = graph.calls[&callee].iter().filter(|site| site.callee != callee).copied().collect();
+            let is_own = |other| {
+                other == callee
+                    || restarts
+                        .iter()
+                        .any(|&restart| other == Callee::Definition(restart) && graph.calls[&other][0].callee == callee)
+            };
+            let others: Vec<_> = graph.calls[&callee].iter().filter(|site| !is_own(site.callee)).copied().collect();
             let alone = !graph.below(&others, |_| true).contains(&callee);
             chooser.storage.insert(callee, for_recursion(&program.definitions[id.0], id, alone));
         }

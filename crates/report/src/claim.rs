@@ -67,6 +67,9 @@ pub struct ClaimReport {
     /// Under a bare `--time`: the limit that keeps the claim from its next size.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wall: Option<Wall>,
+    /// If most points of the last run were left to exact arithmetic, which is far slower: where that began, and why.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub left_native_code: Option<String>,
     /// Why a proved claim holds at every point.
     pub proof: Option<Proof>,
     /// The method that gave the verdict.

@@ -28,8 +28,13 @@
 //! ```
 
 pub mod automata;
+#[doc(hidden)]
+pub mod bytes;
 pub mod heap;
 pub mod lines;
+#[doc(hidden)]
+pub mod marking;
+mod processor;
 pub mod sliding;
 pub mod table;
 

@@ -16,8 +16,11 @@
 //! # Ok::<(), upto_solver::Halt>(())
 //! ```
 
-use upto_limits::{Halt, Lease, Meter};
+use std::io::{self, Read, Write};
 
+use upto_limits::{Halt, Lease, Memory, Meter};
+
+use crate::bytes::{read_shorts, write_shorts};
 use crate::sliding::Convention;
 
 /// The heaps that a move takes from, a bit for each.
@@ -115,6 +118,14 @@ impl LinePlan {
         self.line_bytes().saturating_add(2 * self.cell_words() as u64)
     }
 
+    /// Reads what [`LineTable::save`] wrote of the same box.
+    #[doc(hidden)]
+    pub fn restore(self, input: &mut dyn Read, memory: &Memory) -> io::Result<LineTable> {
+        let _lease = memory.lease(2 * self.cell_words() as u64).map_err(io::Error::other)?;
+        let cells = read_shorts(input, |count| count == self.cell_words())?;
+        Ok(LineTable { sides: self.sides, keep: self.keep, cells, _lease })
+    }
+
     /// Solves every position of the box.
     pub fn solve(self, convention: Convention, meter: &Meter) -> Result<LineTable, Halt> {
         let lease = meter.memory().lease(2 * self.cell_words() as u64)?;
@@ -168,6 +179,11 @@ impl LinePlan {
 }
 
 impl LineTable {
+    #[doc(hidden)]
+    pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
+        write_shorts(out, &self.cells)
+    }
+
     /// The sides of the box: each heap of a solved position is less than its side.
     pub fn sides(&self) -> &[usize] {
         &self.sides

@@ -60,13 +60,62 @@ fn random_games_agree_with_the_mex_across_halts_and_saves() {
 }
 
 #[test]
-fn memory_is_asked_for_and_stays_small() {
-    let memory = Memory::new(100_000);
+fn memory_is_asked_for() {
+    let (memory, meter) = (Memory::new(20_000), Meter::unlimited());
     let mut solver = SlidingSolver::new(&SlidingGame::new(true, []), Convention::Normal, 0, &memory);
-    let meter = Meter::unlimited();
-    let halt = std::iter::repeat_with(|| solver.advance(u64::MAX, &meter).err()).flatten().next();
-    assert!(matches!(halt, Some(Halt::OutOfMemory { .. })));
-    assert!(solver.next_size() > 900_000);
+    assert!(matches!(solver.advance(u64::MAX, &meter), Err(Halt::OutOfMemory { .. })));
+}
+
+/// The lower Wythoff numbers are `floor(n*phi)`, which is `(n + isqrt(5*n^2))/2`.
+#[test]
+fn wythoff_goes_on_in_memory_that_its_lines_would_fill_many_times() {
+    let (memory, meter) = (Memory::new(1 << 20), Meter::unlimited());
+    let (mut solver, mut n) = (SlidingSolver::new(&SlidingGame::new(true, []), Convention::Normal, 0, &memory), 0u64);
+    while solver.next_size() < 60_000_000 {
+        for cell in solver.advance(u64::MAX, &meter).unwrap().cells(0).filter(|cell| cell.x < cell.y) {
+            n += 1;
+            assert_eq!((cell.x, cell.y - cell.x), ((n + (5 * n * n).isqrt()) / 2, n));
+        }
+    }
+    assert!(n > 22_000_000);
+}
+
+#[test]
+fn trailing_copies_give_the_cells_that_stored_lines_do_across_halts_and_saves() {
+    let (mut random, meter) = (fastrand::Rng::with_seed(5), Meter::unlimited());
+    let saved = |solver: &SlidingSolver| {
+        let mut bytes = Vec::new();
+        solver.save(&mut bytes).unwrap();
+        bytes
+    };
+    for round in 0..4 {
+        let mut terminals: Vec<_> =
+            (0..random.usize(0..9)).map(|_| Cell { x: random.u64(0..40), y: random.u64(0..40) }).collect();
+        terminals.extend(terminals.clone().into_iter().map(Cell::mirrored).filter(|_| round % 2 == 0));
+        let (game, highest) = (SlidingGame::new(true, terminals), random.u32(0..3));
+        let convention = [Convention::Normal, Convention::Misere][round / 2 % 2];
+        let tight = Memory::new(1_000_000 * u64::from(highest + 1));
+        let new = |memory| SlidingSolver::new(&game, convention, highest, memory);
+        let (mut stored, mut trailed) = (new(meter.memory()), new(&tight));
+        while stored.next_size() < 8_000_000 {
+            let through = stored.next_size() + random.u64(0..4000);
+            let found = trailed.advance(through, &meter.with_steps(random.u64(0..20_000)));
+            if found.as_ref().err() != Some(&Halt::OutOfSteps) {
+                let found = found.unwrap();
+                let expected = stored.advance(through, &meter).unwrap();
+                assert!(
+                    (0..=highest).all(|value| found.cells(value).eq(expected.cells(value))),
+                    "{game:?} at {through}"
+                );
+            }
+            if random.u16(..300) == 0 {
+                let bytes = saved(&trailed);
+                drop(trailed);
+                trailed = new(&tight).restore(&mut &bytes[..]).unwrap();
+            }
+        }
+        assert!(saved(&trailed).len() < saved(&stored).len() / 2, "{game:?}");
+    }
 }
 
 #[test]

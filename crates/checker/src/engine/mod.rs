@@ -1,6 +1,7 @@
 //! The three ways to evaluate a planned claim: 64-bit code, 128-bit code, and exact evaluation that
 //! still puts single calls to the other two.
 
+mod fallback;
 mod saved;
 
 use std::cell::RefCell;
@@ -11,13 +12,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 use upto_games::Games;
 use upto_lang::reference::{Aid, Fault, Interpreter, Outcome, Reference, Shortcuts};
 use upto_lang::speedups::{Exact, Speedups};
-use upto_lang::{Callee, Claim, Program, Value};
+use upto_lang::{Callee, Claim, Program, Relation, Value};
 use upto_limits::lock;
 use upto_limits::{Halt, Memory, Meter};
 use upto_native::{Machine, NotCompiled, Precision, Runner};
 use upto_number::Assumptions;
-use upto_plan::{Plan, Storage};
+use upto_plan::{Index, Plan, Storage, TablePolicy};
 
+use self::fallback::Fallbacks;
 use crate::error::Disagreement;
 use crate::points::Place;
 use crate::points::shown;
@@ -60,14 +62,15 @@ pub(crate) struct Engine {
     sizes: (i128, i128),
     /// Each is compiled when it is first needed.
     machines: [OnceLock<Result<Arc<Machine>, NotCompiled>>; 2],
+    fallbacks: Mutex<Fallbacks>,
 }
 
 impl Engine {
     /// For a claim whose sizes lie within `sizes`.
     pub fn new(program: &Arc<Program>, claim: &Claim, memory: &Memory, sizes: (i128, i128)) -> Self {
-        let games = Arc::new(Games::new(program.clone(), memory.clone()));
+        let games = Arc::new(Games::up_to(program.clone(), memory.clone(), sizes.1.try_into().ok()));
         let plan = Arc::new(Plan::new(program, claim, &games));
-        Self { plan, games, memory: memory.clone(), sizes, machines: Default::default() }
+        Self { plan, games, memory: memory.clone(), sizes, machines: Default::default(), fallbacks: Mutex::default() }
     }
 
     /// For evaluating at single points only.
@@ -84,6 +87,7 @@ impl Engine {
             memory: memory.clone(),
             sizes: *sizes,
             machines: Default::default(),
+            fallbacks: Mutex::default(),
         }
     }
 
@@ -114,9 +118,23 @@ impl Engine {
             Storage::Table(table) => table.chain.map(|chain| (*callee, chain)),
             _ => None,
         });
-        let speedups = Speedups::new(shortcuts, chains, &meter);
+        let mut speedups = Speedups::new(shortcuts, chains, &meter);
+        for (&callee, storage) in &self.plan.storage {
+            match (callee, *storage) {
+                (_, Storage::Index(Index { start, key, relation: Relation::Equal })) => {
+                    speedups.index(callee, key, start, &meter)
+                }
+                (Callee::Definition(id), Storage::Loop { accumulates: false }) => {
+                    speedups.run_as_a_loop(&self.plan.program, id)
+                }
+                (Callee::Definition(id), Storage::Table(TablePolicy { chain: None, .. })) => {
+                    speedups.consider_unrolling(&self.plan.program, id)
+                }
+                _ => {}
+            }
+        }
         let exact = Exact::with_aid(&self.plan.program, meter, speedups);
-        Evaluator { native, exact, claim: &self.plan.claim, tries: Default::default() }
+        Evaluator { native, exact, claim: &self.plan.claim, tries: Default::default(), fallbacks: Fallbacks::default() }
     }
 
     /// Compares compiled code with the calls that the reference remembers, and with its outcomes.
@@ -262,6 +280,8 @@ pub(crate) struct Evaluator<'e> {
     pub exact: Exact<'e>,
     pub claim: &'e Claim,
     tries: [Tries; 2],
+    /// Those of the span in hand.
+    fallbacks: Fallbacks,
 }
 
 impl<'e> Evaluator<'e> {
@@ -271,7 +291,7 @@ impl<'e> Evaluator<'e> {
         precisions: &'s [Precision],
         worker: &'s Worker,
     ) -> (&'s mut Exact<'e>, impl FnMut(&mut Exact<'e>, &Place) -> Tested + 's) {
-        let Self { native, exact, claim, tries } = self;
+        let Self { native, exact, claim, tries, fallbacks } = self;
         let test = move |exact: &mut Exact<'e>, place: &Place| {
             for &precision in precisions {
                 let tries = &mut tries[precision as usize];
@@ -285,7 +305,11 @@ impl<'e> Evaluator<'e> {
                     return (outcome.map_err(Fault::from), true);
                 }
             }
-            (worker.test_exactly(exact, claim, place), false)
+            let result = worker.test_exactly(exact, claim, place);
+            if result.is_ok() {
+                fallbacks.note(place);
+            }
+            (result, false)
         };
         (exact, test)
     }
@@ -298,6 +322,7 @@ impl<'e> Evaluator<'e> {
     /// To be called after each span. Gives whether `where` admitted a point in compiled code, and what the
     /// results so far rest on.
     pub fn end_span(&mut self) -> (bool, Assumptions) {
+        lock(&self.native.borrow().engine.fallbacks).add(std::mem::take(&mut self.fallbacks));
         let mut admitted = false;
         let mut assumptions = self.exact.assumptions();
         for runner in self.native.borrow_mut().in_use() {

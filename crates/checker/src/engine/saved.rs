@@ -61,7 +61,8 @@ impl Engine {
     pub fn restore(&self, input: &mut dyn io::BufRead) -> io::Result<()> {
         let mut line = String::new();
         input.read_line(&mut line)?;
-        self.restore_tables(input, &serde_json::from_str(&line)?)?;
+        let games = self.restore_machines(input, &serde_json::from_str(&line)?)?;
+        self.games.restore(input, &games)?;
         let assumptions = Assumptions::from_bits(read_byte(input)?);
         self.machines_in_use().for_each(|machine| machine.assume(assumptions));
         Ok(())
@@ -69,6 +70,12 @@ impl Engine {
 
     /// Takes over bare tables, which are all that a file of format 1 has.
     pub fn restore_tables(&self, input: &mut dyn Read, saved: &Owners) -> io::Result<()> {
+        let games = self.restore_machines(input, saved)?;
+        self.games.restore_format_1(input, &games)
+    }
+
+    /// Gives this program's game for each of the writer's.
+    fn restore_machines(&self, input: &mut dyn Read, saved: &Owners) -> io::Result<Vec<Option<GameId>>> {
         let own = self.owners();
         let mut tables: Vec<_> = own.tables.into_iter().zip(self.table_owners()).collect();
         let tables = saved.tables.iter().map(|owner| take(&mut tables, owner)).collect::<io::Result<Vec<_>>>()?;
@@ -79,7 +86,7 @@ impl Engine {
                 self.machine(precision).map_err(|why| io::Error::other(why.to_string()))?.restore(input, &tables)?;
             }
         }
-        self.games.restore(input, &games)
+        Ok(games)
     }
 }
 

@@ -28,6 +28,8 @@ pub(crate) struct Standing {
     pub evidence: Evidence,
     pub ending: Ending,
     pub stopped_at: Option<StoppedAt>,
+    /// Where and why, if most points of this run did.
+    pub left_native_code: Option<String>,
     pub wall: Option<Wall>,
     /// What each prover lacked, if a proof was sought in vain.
     pub why_no_proof: Vec<String>,
@@ -138,7 +140,16 @@ impl Standing {
     /// Of a claim that has not had its turn, and knows what earlier runs have found.
     pub fn new(goal: Goal, evidence: Evidence) -> Self {
         let ending = Ending::NotStarted;
-        Self { goal, evidence, ending, stopped_at: None, wall: None, why_no_proof: Vec::new(), warnings: Vec::new() }
+        Self {
+            goal,
+            evidence,
+            ending,
+            stopped_at: None,
+            left_native_code: None,
+            wall: None,
+            why_no_proof: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 }
 

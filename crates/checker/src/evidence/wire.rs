@@ -134,6 +134,7 @@ impl Standing {
             error: (evidence.error.clone().filter(|_| verdict == Verdict::Error))
                 .map(|NoAnswer { message, point, size }| ClaimError { message, point, size: written(&size) }),
             reason: self.reason(&judgement),
+            left_native_code: self.left_native_code.clone(),
             stopped_at: stopped_at.map(|stop| stop.point.clone()),
             stuck_seconds: stopped_at.and_then(|stop| Some(stop.stuck_for?.as_millis() as f64 / 1e3)),
             wall: self.wall.filter(|_| matches!(verdict, Verdict::Incomplete | Verdict::Verified)),

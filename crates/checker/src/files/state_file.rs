@@ -25,6 +25,8 @@ const FORMAT_LINE: &str = "upto state 2\n";
 const FORMAT_1_LINE: &str = "upto state 1\n";
 /// Saving may take at most one part in this many of a claim's time.
 const TIME_SHARE: u32 = 25;
+/// The last save of a claim that time or a signal has stopped may take more, since it is likely to be resumed.
+const TIME_SHARE_IF_STOPPED: u32 = 5;
 /// Less work than this is quicker to redo than to keep track of.
 const LEAST_WORK: Duration = Duration::from_millis(250);
 /// A run that has been told to stop spends no longer than this on saving.
@@ -201,25 +203,26 @@ impl StateFile {
     }
 
     /// The time that saving may take now.
-    fn allowance(&self) -> Duration {
+    fn allowance(&self, share: u32) -> Duration {
         let work = self.started.elapsed();
         if self.always_saves {
             Duration::MAX
         } else if work < LEAST_WORK {
             Duration::ZERO
         } else {
-            (work / TIME_SHARE).saturating_sub(self.spent)
+            (work / share).saturating_sub(self.spent)
         }
     }
 
     /// Saves in mid-run, if that leaves time in hand for saving at the end.
     pub fn draft_checkpoint(&mut self, strategy: &dyn Strategy, bytes: u64) -> Result<(), StateTrouble> {
-        self.save_within(self.allowance() / 3, strategy, bytes)
+        self.save_within(self.allowance(TIME_SHARE) / 3, strategy, bytes)
     }
 
     pub fn finish(&mut self, strategy: &dyn Strategy, bytes: u64, in_a_hurry: bool) -> Result<(), StateTrouble> {
-        let saved =
-            self.save_within(if in_a_hurry { self.allowance().min(HURRY) } else { self.allowance() }, strategy, bytes);
+        let time =
+            if in_a_hurry { self.allowance(TIME_SHARE_IF_STOPPED).min(HURRY) } else { self.allowance(TIME_SHARE) };
+        let saved = self.save_within(time, strategy, bytes);
         self.publish();
         saved
     }

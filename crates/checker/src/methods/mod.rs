@@ -2,7 +2,9 @@
 
 mod exact;
 
+mod premise;
 mod ranges;
+mod rows;
 mod sparse;
 mod sweep;
 mod table;
@@ -61,7 +63,6 @@ pub(crate) struct Choice {
     pub stages: Vec<Stage>,
     /// What is known of each stage, and why no faster method applies, for `explain`.
     pub notes: Vec<String>,
-    pub bytes_per_size: f64,
 }
 
 impl Choice {
@@ -89,7 +90,6 @@ pub(crate) fn choose(problem: &Problem, named: Option<Method>, outset: &Outset) 
         None | Some(Method::Sparse) => match upto_plan::two_heaps::plan_sparse(program, claim) {
             Ok(plan) => {
                 choice.notes.push(plan.description.clone());
-                choice.bytes_per_size = plan.bytes_per_size;
                 return Ok(choice.then(Arc::new(sparse::Sparse::new(problem, plan)), None));
             }
             Err(why) if named.is_some() => return Err(why),

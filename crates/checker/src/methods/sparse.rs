@@ -8,15 +8,14 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use upto_lang::Value;
 use upto_lang::reference::{Outcome, Reference, frame_with};
 use upto_limits::lock;
 use upto_limits::{Halt, Meter};
-use upto_native::Precision;
 use upto_number::IBig;
 use upto_plan::two_heaps::{SparsePlan, Support};
 use upto_report::Method;
 
+use super::rows::{Rows, test_rows};
 use crate::engine::Engine;
 use crate::engine::Evaluator;
 use crate::engine::Worker;
@@ -169,6 +168,10 @@ impl Strategy for Sparse {
         Some(self.at_points())
     }
 
+    fn bytes_at(&self, size: f64) -> Option<f64> {
+        Some(self.plan.bytes_at(size, &self.problem.memory))
+    }
+
     fn has_state(&self) -> bool {
         true
     }
@@ -222,29 +225,12 @@ struct CellTester<'s> {
 impl CellTester<'_> {
     /// Tests the batch in hand, and says whether the search is over.
     fn test_cells(&mut self, found: &mut Searched) -> bool {
-        let mut next = 0;
-        while next < self.cells.len() {
-            let native = self.evaluator.native.clone();
-            let run = native
-                .borrow_mut()
-                .runner(Precision::Narrow)
-                .map(|runner| (runner.test_rows(&self.cells, next), runner.reached()));
-            let (index, known) = match run {
-                Some((Ok(None), _)) => return false,
-                Some((Ok(Some((index, fails))), _)) => (index, fails.then_some(Ok(Outcome::Fails))),
-                Some((Err(halt), index)) => (index as usize, Some(Err(halt.into()))),
-                None => (next, None),
-            };
-            let cell = self.cells[index];
-            let mut place = Place { size: size(&cell).into(), point: cell.map(Value::from).to_vec() };
-            let result = known.unwrap_or_else(|| self.evaluator.test(&[Precision::Wide], &place, &self.worker).0);
-            place.point.truncate(2);
-            if found.note(|| place, result, self.worker.wanted) {
-                return true;
-            }
-            next = index + 1;
-        }
-        false
+        test_rows(
+            &mut self.evaluator,
+            &self.worker,
+            Rows { words: self.cells.as_flattened(), width: 3, variables: 2 },
+            found,
+        )
     }
 }
 

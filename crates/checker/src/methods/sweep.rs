@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use upto_games::GameReader;
 use upto_lang::reference::{Outcome, Reference};
 use upto_limits::Meter;
 use upto_native::{Precision, Swept};
@@ -12,6 +13,8 @@ use upto_plan::Storage;
 use upto_report::Method;
 
 use super::exact::search_size;
+use super::premise::Premise;
+use super::rows::{Rows, test_rows};
 use crate::audit::rules;
 use crate::engine::Engine;
 use crate::engine::Worker;
@@ -52,7 +55,17 @@ impl Strategy for Sweep {
     }
 
     fn searcher(&self, worker: Worker) -> Box<dyn Searcher + '_> {
-        Box::new(Sweeper { evaluator: self.engine.evaluator(worker.meter.clone()), worker, tries: Default::default() })
+        let premise = Premise::of(&self.engine.plan).map(|premise| {
+            let reader = self.engine.games.reader(premise.query);
+            (premise, reader)
+        });
+        Box::new(Sweeper {
+            premise,
+            premise_tries: Tries::default(),
+            evaluator: self.engine.evaluator(worker.meter.clone()),
+            worker,
+            tries: Default::default(),
+        })
     }
 
     fn builds_on_earlier_sizes(&self) -> bool {
@@ -95,6 +108,9 @@ impl Strategy for Sweep {
     }
 
     fn restored(&self, problem: &Problem, saved: Saved, meter: &Rc<Meter>) -> io::Result<Arc<dyn Strategy>> {
+        if saved.input.fill_buf()?.starts_with(super::table::STATE_TAG) {
+            return Err(io::ErrorKind::NotFound.into());
+        }
         let Self { engine } = Self::new(problem);
         match saved.format {
             StateFormat::Two => engine.restore(saved.input)?,
@@ -120,6 +136,8 @@ struct Sweeper<'e> {
     worker: Worker,
     /// Whether the loops of each precision are worth trying on the next span.
     tries: [Tries; 2],
+    premise: Option<(Premise, GameReader)>,
+    premise_tries: Tries,
 }
 
 impl Sweeper<'_> {
@@ -171,6 +189,22 @@ impl Sweeper<'_> {
             swept = native.borrow_mut().runner(precision)?.sweep_on();
         }
     }
+
+    /// Tests just the points at which the claim's premise holds, if a solver lists them. Moves `next` past them.
+    fn at_the_premise(&mut self, next: &mut IBig, last: &IBig, found: &mut Searched) -> Option<()> {
+        let (premise, reader) = self.premise.as_mut().filter(|_| self.premise_tries.is_due())?;
+        let (first, last): (i64, i64) = ((&*next).try_into().ok()?, last.try_into().ok()?);
+        // Past the first size, there is a point before any that can fail.
+        let words = Some(first)
+            .filter(|&first| first > premise.first_size())
+            .and_then(|first| premise.points(reader, first, last, &self.worker.meter));
+        self.premise_tries.note(words.is_some());
+        let rows = Rows { words: &words?, width: premise.variables(), variables: premise.variables() };
+        found.admitted |= self.evaluator.claim.filter.is_none();
+        test_rows(&mut self.evaluator, &self.worker, rows, found);
+        *next = IBig::from(last) + 1;
+        Some(())
+    }
 }
 
 /// Leaves this size, from its start, to the next way of evaluating.
@@ -182,6 +216,7 @@ fn give_up(size: i128, next: &mut IBig) -> Option<()> {
 impl Searcher for Sweeper<'_> {
     fn search(&mut self, sizes: &Sizes) -> Searched {
         let (mut found, mut next) = (Searched::default(), sizes.first.clone());
+        self.at_the_premise(&mut next, &sizes.last, &mut found);
         let is_over = |found: &Searched, next: &IBig| found.end.is_some() || *next > sizes.last;
         for precision in PRECISIONS {
             if !is_over(&found, &next) && self.tries[precision as usize].is_due() {

@@ -114,6 +114,11 @@ pub(crate) trait Strategy: Send + Sync {
         None
     }
 
+    /// The memory that it takes at this size, if a formula gives that better than a trial would.
+    fn bytes_at(&self, _size: f64) -> Option<f64> {
+        None
+    }
+
     /// Whether [`Strategy::save`] has anything to write.
     fn has_state(&self) -> bool {
         false

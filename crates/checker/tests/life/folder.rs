@@ -109,11 +109,17 @@ impl Folder {
         killer.checkpoint.into_iter().for_each(|bytes| std::fs::write(self.path(), bytes).unwrap());
     }
 
-    pub fn damage_state(&self) {
+    fn state_files(&self) -> impl Iterator<Item = PathBuf> {
         let paths = std::fs::read_dir(self.root.path()).unwrap().map(|entry| entry.unwrap().path());
-        paths
-            .filter(|path| path.extension() == Some("state".as_ref()))
-            .for_each(|path| std::fs::write(path, "?").unwrap());
+        paths.filter(|path| path.extension() == Some("state".as_ref()))
+    }
+
+    pub fn state_bytes(&self) -> u64 {
+        self.state_files().map(|path| path.metadata().unwrap().len()).sum()
+    }
+
+    pub fn damage_state(&self) {
+        self.state_files().for_each(|path| std::fs::write(path, "?").unwrap());
     }
 
     pub fn damage(&self) {

@@ -3,6 +3,7 @@
 
 mod draft;
 mod folder;
+mod tables;
 
 use draft::{Draft, Edit};
 use folder::Folder;

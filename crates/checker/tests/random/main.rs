@@ -7,6 +7,7 @@ mod guards;
 mod proofs;
 mod ranges;
 mod regressions;
+mod shortcuts;
 
 use upto_checker::{Method, Options, Spec, Verdict};
 use upto_report::ClaimReport;

@@ -4,14 +4,17 @@
 //! | --- | --- | --- |
 //! | `one_heap/` | Subtraction and octal games | Grundy values, or outcomes |
 //! | `levels/` | Two heaps that slide | Whether a position has a given small value |
-//! | `lines.rs` | Three to six heaps that slide | Anything |
+//! | `boxes/lines.rs` | Three to six heaps that slide | Anything |
 //! | `whole_table/` | Two heaps that slide | Every Grundy value |
+//! | `boxes/marking.rs` | Any linear moves or translations | Whether a position has a given small value |
 
+mod bits;
+mod boxes;
 mod cells;
 mod choices;
 mod levels;
-mod lines;
 mod one_heap;
+mod saved;
 mod whole_table;
 
 use std::io::{self, Read, Write};
@@ -23,9 +26,10 @@ use upto_lang::{GameId, GameQuery};
 use upto_limits::lock;
 use upto_limits::{Halt, Meter};
 
+pub use self::bits::Bits;
+pub use self::boxes::{Boxes, Lines, Marking};
 pub use self::cells::cells_of_value;
 pub use self::levels::Levels;
-pub use self::lines::Lines;
 pub use self::one_heap::OneHeap;
 pub use self::whole_table::WholeTable;
 
@@ -34,9 +38,7 @@ pub use self::whole_table::WholeTable;
 pub struct Offer {
     /// The method, in words for the user.
     pub name: String,
-    /// Its memory at size `n` is about `bytes * n^power`.
-    pub bytes: f64,
-    /// The exponent of `n` in that estimate.
+    /// Its memory grows by this power of the size, at most.
     pub power: u32,
 }
 
@@ -75,6 +77,11 @@ pub trait PointReader: Send {
     fn run(&self, _args: &[i64]) -> Option<Run<'_>> {
         None
     }
+
+    /// The answers in a whole box, for the parameters of the last `get`, which must have had an answer.
+    fn bits(&self) -> Option<Bits<'_>> {
+        None
+    }
 }
 
 /// The Grundy values of positions that differ only in their last argument, which counts up from `first`.
@@ -91,6 +98,17 @@ pub struct Memo<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<V>>>>);
 impl<K: Eq + std::hash::Hash, V: Clone> Memo<K, V> {
     pub fn new() -> Self {
         Self(Mutex::default())
+    }
+
+    /// Those that have been computed, in order.
+    pub fn entries(&self) -> Vec<(K, V)>
+    where
+        K: Clone + Ord,
+    {
+        let mut entries: Vec<_> =
+            lock(&self.0).iter().filter_map(|(key, cell)| Some((key.clone(), cell.get()?.clone()))).collect();
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries
     }
 
     pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {

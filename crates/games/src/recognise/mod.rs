@@ -7,11 +7,13 @@
 //! are fixed first. Then the moves are shown to give exactly the options of whole slides and steps, and the
 //! terminal condition to hold at exactly a list of cells, neither ever failing.
 
+pub(crate) mod linear;
 pub(crate) mod many_heaps;
 pub(crate) mod one_heap;
 mod slides;
 mod table;
 mod terminals;
+pub(crate) mod translations;
 mod two_heaps;
 
 use upto_lang::Inapplicable;

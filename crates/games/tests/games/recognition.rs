@@ -37,10 +37,11 @@ fn assert_served(text: &str, query: GameQuery, arguments: impl Fn(i64, i64) -> V
     }
 }
 
-/// By the solver of single values. The whole table takes more games, and must then be right.
+/// By the solver of single values. The whole table and marking take more games, and must then be right.
 fn assert_refused(text: &str) {
     let (games, query) = (games(text), has(0, Play::Normal));
-    if matches!(games.route(query), Route::Solver(offer) if offer.name.starts_with("the whole table")) {
+    if matches!(games.route(query), Route::Solver(offer) if ["the whole table", "marking"].iter().any(|name| offer.name.starts_with(name)))
+    {
         return assert_served(text, query, |x, y| vec![x, y]);
     }
     assert!(matches!(games.route(query), Route::General { .. }), "{text}");

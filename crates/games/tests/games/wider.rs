@@ -9,11 +9,11 @@ use upto_testing::{load, reference};
 const LEVELS: &str = "one value at a time";
 const LINES: &str = "a set of values for each line";
 
-fn query(ask: Ask, misere: bool) -> GameQuery {
+pub fn query(ask: Ask, misere: bool) -> GameQuery {
     GameQuery { game: GameId(0), play: if misere { Play::Misere } else { Play::Normal }, ask }
 }
 
-fn solver(text: &str, query: GameQuery) -> String {
+pub fn solver(text: &str, query: GameQuery) -> String {
     match Games::new(load(text), Memory::new(u64::MAX)).route(query) {
         Route::Solver(offer) => offer.name,
         Route::General { why } => format!("general: {why}"),
@@ -21,7 +21,7 @@ fn solver(text: &str, query: GameQuery) -> String {
 }
 
 /// Checks the solver's name, and its answers for all arguments in the ranges.
-fn assert_agrees(text: &str, name: &str, query: GameQuery, ranges: &[std::ops::Range<i64>]) {
+pub fn assert_agrees(text: &str, name: &str, query: GameQuery, ranges: &[std::ops::Range<i64>]) {
     assert!(solver(text, query).starts_with(name), "{text}{}", solver(text, query));
     let program = load(text);
     let mut reader = Games::new(program.clone(), Memory::new(u64::MAX)).reader(query);

@@ -4,6 +4,7 @@
 //! its true value always satisfies. Adding such facts to a question therefore loses no genuine solution, and
 //! a refutation shows that there is none.
 
+mod cases;
 mod refute;
 
 use std::cell::RefCell;

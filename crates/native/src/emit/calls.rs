@@ -18,6 +18,22 @@ use crate::runtime::helpers;
 /// A loop checks the stop flag, and checks for a cycle, once in this many turns.
 const TURNS_BETWEEN_CHECKS: i64 = 1 << 12;
 
+/// A short body is written so many times over, which spares most of the counting and of the jumps back.
+const COPIES: i64 = 4;
+const MOST_NODES_COPIED: usize = 40;
+
+fn is_short(body: &Expr, id: DefId) -> bool {
+    let mut nodes = 0;
+    body.walk(&mut |expr| {
+        nodes += match expr.kind {
+            Kind::Call(callee, _) if callee != Callee::Definition(id) => MOST_NODES_COPIED,
+            Kind::Fold(_) | Kind::In(..) => MOST_NODES_COPIED,
+            _ => 1,
+        }
+    });
+    nodes <= MOST_NODES_COPIED
+}
+
 /// A recursion that is being written as a loop: each recursive call sets the parameters and jumps to `again`.
 struct Loop {
     id: DefId,
@@ -93,27 +109,35 @@ impl Emitter<'_, '_> {
         let sign = alternates.then(|| self.variable(Int::constant(1)));
         let (turns, zero) = (self.b.declare_var(I64), self.long(0));
         self.b.def_var(turns, zero);
-        self.poll_stop();
-        let header = self.next_block();
-        for (slot, variables) in parameters.iter().enumerate() {
-            let Some(variables) = variables else { continue };
-            let words: Vec<Int> = variables.iter().map(|&variable| self.get(variable)).collect();
-            self.frame[slot] = Some(self.assemble(&definition.frame[slot], &mut words.into_iter()));
+        // A short loop never polls, so a nest of them could go on for long.
+        if self.enclosing_loops > 0 {
+            self.poll_stop();
         }
-        let mut state = Loop { id, again: self.block(), parameters, total, sign, exits: Join::default() };
-        self.tail(&definition.body, &mut state, want);
-        self.enter(state.again);
+        self.enclosing_loops += 1;
+        let (header, copies) = (self.next_block(), if is_short(&definition.body, id) { COPIES } else { 1 });
+        let mut state = Loop { id, again: header, parameters, total, sign, exits: Join::default() };
+        for _ in 0..copies {
+            for (slot, variables) in state.parameters.iter().enumerate() {
+                let Some(variables) = variables else { continue };
+                let words: Vec<Int> = variables.iter().map(|&variable| self.get(variable)).collect();
+                self.frame[slot] = Some(self.assemble(&definition.frame[slot], &mut words.into_iter()));
+            }
+            state.again = self.block();
+            self.tail(&definition.body, &mut state, want);
+            self.enter(state.again);
+        }
         let watched: Vec<Variable> = state.parameters.iter().flatten().flatten().copied().collect();
-        self.watch_loop(turns, &watched);
+        self.watch_loop(turns, copies, &watched);
         self.jump(header);
+        self.enclosing_loops -= 1;
         self.merge(state.exits)
     }
 
-    /// Counts a turn. Now and then it checks the stop flag, and compares the arguments with those saved when the count
+    /// Counts some turns, a power of two. Now and then it checks the stop flag, and compares the arguments with those saved when the count
     /// was last a power of two (Brent's cycle detection). A value that needs itself is left to exact evaluation.
-    fn watch_loop(&mut self, turns: Variable, watched: &[Variable]) {
-        let (old, one, mask) = (self.b.use_var(turns), self.long(1), self.long(TURNS_BETWEEN_CHECKS - 1));
-        let count = self.b.ins().iadd(old, one);
+    fn watch_loop(&mut self, turns: Variable, more: i64, watched: &[Variable]) {
+        let (old, more, mask) = (self.b.use_var(turns), self.long(more), self.long(TURNS_BETWEEN_CHECKS - 1));
+        let count = self.b.ins().iadd(old, more);
         self.b.def_var(turns, count);
         let low_bits = self.b.ins().band(count, mask);
         let due = self.is_zero(low_bits);

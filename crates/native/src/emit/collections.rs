@@ -1,5 +1,6 @@
 //! Loops over collections, and membership.
 
+use super::stride::Stride;
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::types::I64;
@@ -36,18 +37,30 @@ fn flatten(value: &upto_lang::Value, words: &mut Vec<i64>) -> Option<()> {
 impl<'a, 'b> Emitter<'a, 'b> {
     /// Runs `body` for `low`, `low + 1`, ... up to `high`. With no `high`, it bails before the counter overflows.
     pub(super) fn count_up(&mut self, low: Int, high: Option<Int>, body: Body<'_, 'a, 'b, Int>) -> Option<()> {
-        self.count_up_polling(low, high, Self::poll_stop, body)
+        self.count_up_polling(low, high, Stride::Every, Self::poll_stop, body)
+    }
+
+    /// The same for a few turns that cannot take long.
+    pub(super) fn count_briefly(&mut self, low: Int, high: Int, body: Body<'_, 'a, 'b, Int>) -> Option<()> {
+        self.count_up_polling(low, Some(high), Stride::Every, |_| {}, body)
     }
 
     /// The same for a loop over a claim's points.
-    pub(super) fn count_points(&mut self, low: Int, high: Int, body: Body<'_, 'a, 'b, Int>) -> Option<()> {
-        self.count_up_polling(low, Some(high), Self::poll_between_points, body)
+    pub(super) fn count_points(
+        &mut self,
+        low: Int,
+        high: Int,
+        stride: Stride,
+        body: Body<'_, 'a, 'b, Int>,
+    ) -> Option<()> {
+        self.count_up_polling(low, Some(high), stride, Self::poll_between_points, body)
     }
 
     fn count_up_polling(
         &mut self,
         low: Int,
         high: Option<Int>,
+        stride: Stride,
         poll: fn(&mut Self),
         body: Body<'_, 'a, 'b, Int>,
     ) -> Option<()> {
@@ -55,17 +68,21 @@ impl<'a, 'b> Emitter<'a, 'b> {
         let last = high.map_or(Int::constant(top), |high| self.require(high, i128::MIN, top));
         let (counter, first) = (self.b.declare_var(self.word), self.value(low));
         self.b.def_var(counter, first);
-        let (header, done) = (self.next_block(), self.block());
+        let walk = if stride == Stride::Primes { self.prime_walk() } else { None };
+        // The end is tested before the first turn and after each, so that a turn takes one jump.
+        let (done, is_empty) = (self.block(), self.compare_ints(Relation::Greater, low, last));
+        self.branch_off(is_empty, done);
+        let header = self.next_block();
         let value = self.b.use_var(counter);
-        let item = self.unknown(value).within(low.low, i128::MAX);
-        let finished = self.compare_ints(Relation::Greater, item, last);
-        self.branch_off(finished, done);
+        let item = self.unknown(value).within(low.low, last.high);
         poll(self);
-        if body(self, item.within(i128::MIN, last.high)).is_some() {
+        if body(self, item).is_some() {
             let one = self.value(Int::constant(1));
             let next = self.b.ins().iadd(value, one);
+            let next = walk.map_or(next, |walk| self.skip_composites(walk, next));
             self.b.def_var(counter, next);
-            self.jump(header);
+            let goes_on = self.compare_ints(Relation::AtMost, self.unknown(next), last);
+            self.fork(goes_on, header, done);
         }
         self.enter(done);
         if high.is_none() { self.bail() } else { Some(()) }
@@ -133,6 +150,10 @@ impl<'a, 'b> Emitter<'a, 'b> {
     }
 
     pub(super) fn each_item(&mut self, collection: &Collection, body: Body<'_, 'a, 'b, Val>) -> Option<()> {
+        self.each_item_by(collection, Stride::Every, body)
+    }
+
+    fn each_item_by(&mut self, collection: &Collection, stride: Stride, body: Body<'_, 'a, 'b, Val>) -> Option<()> {
         if self.speculating {
             return self.bail();
         }
@@ -149,7 +170,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
             Collection::Range(low, high) => {
                 let low = self.eval_int(low)?;
                 let high = if let Some(high) = high { Some(self.eval_int(high)?) } else { None };
-                self.count_up(low, high, &mut |this, item| body(this, item.into()))
+                self.count_up_polling(low, high, stride, Self::poll_stop, &mut |this, item| body(this, item.into()))
             }
             Collection::Set(items) => {
                 let vals = self.eval_all(items, Want::Whole)?;
@@ -221,10 +242,12 @@ impl<'a, 'b> Emitter<'a, 'b> {
                 self.enter(after);
                 Some(())
             }
-            [Clause::For(pattern, collection), rest @ ..] => self.each_item(collection, &mut |this, item| {
-                this.assign(pattern, item);
-                this.each_way(rest, body)
-            }),
+            [Clause::For(pattern, collection), rest @ ..] => {
+                self.each_item_by(collection, Stride::before(pattern, rest), &mut |this, item| {
+                    this.assign(pattern, item);
+                    this.each_way(rest, body)
+                })
+            }
         }
     }
 

@@ -2,13 +2,14 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::InstBuilder;
+use cranelift_codegen::ir::{Block, InstBuilder};
 use cranelift_frontend::Variable;
 use upto_lang::TupleShaped;
 use upto_lang::{Binding, Callee, Collection, Pattern, Relation, Type};
 
 use super::collections::{Body, Rows};
 use super::expr::Want;
+use super::stride::{Stride, off_the_primes};
 use super::{Emitter, Int, Val};
 use crate::runtime::context::{Context, IN_DOMAIN, MAX_WORDS, Status, WORD_BYTES};
 use crate::runtime::shared::parameter_types;
@@ -33,7 +34,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         let resuming = self.load_words(offset_of!(Context, resuming), 1)[0];
         let resuming = self.variable(resuming);
         self.exit_flag = IN_DOMAIN;
-        self.count_points(first, last, &mut |this, size| {
+        let visit: Body<'_, 'a, 'b, Int> = &mut |this, size| {
             this.store_words(offset_of!(Context, cursor), &[size]);
             if let [Binding::Swept { slot, least }] = &claim.domain[..] {
                 let least = this.eval_int(least)?;
@@ -45,9 +46,26 @@ impl<'a, 'b> Emitter<'a, 'b> {
                 return Some(());
             }
             this.bind_from(0, Nest { size, resuming })
-        })?;
+        };
+        match (self.stride_of_points(), self.chains_in_step()) {
+            (Stride::Every, Some((slot, chains))) => self.sweep_in_step((slot, &chains), first, last, visit)?,
+            (stride, _) => self.count_points(first, last, stride, visit)?,
+        }
         self.exit_flag = 0;
         self.leave(Status::Done)
+    }
+
+    /// The first size is always visited. So a claim with no `where` is seen to admit a point, unless it starts later.
+    fn stride_of_points(&self) -> Stride {
+        let claim = &self.plan.claim;
+        let [Binding::Swept { slot, least }] = &claim.domain[..] else { return Stride::Every };
+        Stride::of(match &claim.filter {
+            Some(filter) => off_the_primes(filter, *slot) == Some(false.into()),
+            None => {
+                let starts_in_time = least.as_small().is_some_and(|least| i128::from(least) <= self.blueprint.sizes.0);
+                starts_in_time && off_the_primes(&claim.holds, *slot) == Some(true.into())
+            }
+        })
     }
 
     /// Writes the loops over the claim's variables from `level` inwards, for the points of one size.
@@ -102,7 +120,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         if level + 1 == self.plan.claim.domain.len() {
             self.set(nest.resuming, Int::constant(0));
         }
-        self.count_points(start, high, &mut |this, counter| {
+        self.count_points(start, high, Stride::Every, &mut |this, counter| {
             this.store_words(cursor, &[counter]);
             body(this, counter)
         })
@@ -119,23 +137,33 @@ impl<'a, 'b> Emitter<'a, 'b> {
 
     fn visit_point(&mut self) -> Option<()> {
         let flag = std::mem::take(&mut self.exit_flag);
-        let (claim, next) = (&self.plan.claim, self.block());
-        let (fails, everywhere) = (self.block(), upto_lang::Expr::constant(true));
-        self.either(claim.filter.as_ref().unwrap_or(&everywhere), |this, admitted| {
-            if admitted {
-                let one = this.long(1);
-                this.store_field(offset_of!(Context, admitted), one);
-                this.branch(&claim.holds, next, fails);
-            } else {
-                this.jump(next);
-            }
-        });
+        let (next, fails) = (self.block(), self.block());
+        self.test_point(true, next, fails);
         self.b.set_cold_block(fails);
         self.enter(fails);
         self.leave::<()>(Status::Fails);
         self.enter(next);
         self.exit_flag = flag;
         Some(())
+    }
+
+    /// Jumps to `passed` if the claim holds or `where` skips the point, and else to `fails`.
+    pub(super) fn test_point(&mut self, notes_admission: bool, passed: Block, fails: Block) {
+        let (claim, everywhere) = (&self.plan.claim, upto_lang::Expr::constant(true));
+        self.either(claim.filter.as_ref().unwrap_or(&everywhere), |this, admitted| {
+            if !admitted {
+                return this.jump(passed);
+            }
+            if notes_admission {
+                this.note_admitted();
+            }
+            this.branch(&claim.holds, passed, fails);
+        });
+    }
+
+    pub(super) fn note_admitted(&mut self) {
+        let one = self.long(1);
+        self.store_field(offset_of!(Context, admitted), one);
     }
 
     /// Tests the rows `cursor[0]..=last_size` of the context's array of points. Rows hold 64-bit integers, so wide
@@ -146,7 +174,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         let first = self.load_words(offset_of!(Context, cursor), 1)[0].within(0, 1 << 48);
         let last = self.load_words(offset_of!(Context, last_size), 1)[0].within(-1, 1 << 48);
         let rows = Rows { address: self.load_field(offset_of!(Context, rows)), count: last };
-        self.count_points(first, last, &mut |this, index| {
+        let visit: Body<'_, 'a, 'b, Int> = &mut |this, index| {
             this.store_words(offset_of!(Context, cursor), &[index]);
             let point = if this.wide {
                 let words = this.load_words(offset_of!(Context, point), ty.width());
@@ -155,7 +183,12 @@ impl<'a, 'b> Emitter<'a, 'b> {
                 this.row(&rows, index, &ty)
             };
             this.in_frame(point.parts().to_vec(), claim.frame.len(), Self::visit_point)
-        })?;
+        };
+        if self.has_a_cheap_claim() {
+            self.count_briefly(first, last, visit)?
+        } else {
+            self.count_points(first, last, Stride::Every, visit)?
+        }
         self.leave(Status::Done)
     }
 

@@ -1,5 +1,6 @@
 //! Comprehensions: `any`, `all`, counts, sums and the like, the mex, and the nth item.
 
+use super::stride::with_prime_filter;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{Block, InstBuilder};
@@ -40,7 +41,9 @@ impl<'a, 'b> Emitter<'a, 'b> {
         }
     }
 
-    fn reduce(&mut self, Fold { reducer, clauses, body }: &Fold) -> Option<Val> {
+    fn reduce(&mut self, fold: &Fold) -> Option<Val> {
+        let (Fold { reducer, body, .. }, filtered) = (fold, with_prime_filter(fold));
+        let clauses = filtered.as_ref().unwrap_or(&fold.clauses);
         match reducer {
             Reducer::Any | Reducer::All => self.search(*reducer == Reducer::Any, |this, found| {
                 this.each_way(clauses, &mut |this, ()| {

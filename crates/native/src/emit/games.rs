@@ -8,7 +8,7 @@ use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Block, InstBuilder};
+use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use upto_lang::TupleShaped;
 use upto_lang::{Ask, Callee, GameId, GameQuery, Play, Relation};
 use upto_plan::Storage;
@@ -72,16 +72,47 @@ impl<'a, 'b> Emitter<'a, 'b> {
         Some(())
     }
 
+    fn solver_field(&mut self, solver: usize, offset: usize) -> Value {
+        let solvers = self.b.ins().load(I64, FIXED, self.context, offset_of!(Context, solvers) as i32);
+        self.b.ins().load(I64, TRUSTED, solvers, (solver * size_of::<SolverAccess>() + offset) as i32)
+    }
+
+    /// The answer, if it is in the box that the solver last gave; else a jump to `elsewhere`.
+    fn read_bit(&mut self, query: GameQuery, solver: usize, words: &[Int], elsewhere: Block) -> Option<Val> {
+        let game = &self.plan.program.games[query.game.0];
+        if self.wide || words.len() > MOST_ARGUMENTS || query.ask == Ask::Grundy || game.coordinates < 2 {
+            self.jump(elsewhere);
+            return None;
+        }
+        let (parameters, heaps) = words.split_at(game.parameters);
+        let mut place = self.long(0);
+        for (at, &heap) in heaps.iter().enumerate() {
+            let (heap, side) = (self.value(heap), self.solver_field(solver, offset_of!(SolverAccess, sides) + 8 * at));
+            let beyond = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, heap, side);
+            self.branch_off(beyond, elsewhere);
+            let stride = self.solver_field(solver, offset_of!(SolverAccess, strides) + 8 * at);
+            let offset = self.b.ins().imul(heap, stride);
+            place = self.b.ins().iadd(place, offset);
+        }
+        for (at, &parameter) in parameters.iter().enumerate() {
+            let (own, theirs) =
+                (self.value(parameter), self.solver_field(solver, offset_of!(SolverAccess, start) + 8 * at));
+            let differs = self.b.ins().icmp(IntCC::NotEqual, own, theirs);
+            self.branch_off(differs, elsewhere);
+        }
+        let bits = self.solver_field(solver, offset_of!(SolverAccess, bits));
+        let (rest, one) = (self.bits_from(bits, place), self.long(1));
+        let bit = self.b.ins().band(rest, one);
+        Some(Val::Truth(self.b.ins().icmp_imm_s(IntCC::NotEqual, bit, 0)))
+    }
+
     /// The answer, if it is in the run of values that the solver last gave; else a jump to `elsewhere`.
     fn read_run(&mut self, query: GameQuery, solver: usize, words: &[Int], elsewhere: Block) -> Option<Val> {
         if self.wide || words.len() > MOST_ARGUMENTS {
             self.jump(elsewhere);
             return None;
         }
-        let solvers = self.b.ins().load(I64, FIXED, self.context, offset_of!(Context, solvers) as i32);
-        let field = |this: &mut Self, offset: usize| {
-            this.b.ins().load(I64, TRUSTED, solvers, (solver * size_of::<SolverAccess>() + offset) as i32)
-        };
+        let field = |this: &mut Self, offset: usize| this.solver_field(solver, offset);
         let mut distances = Vec::new();
         for (at, &word) in words.iter().enumerate() {
             let (long, start) = (self.value(word), field(self, offset_of!(SolverAccess, start) + 8 * at));
@@ -106,11 +137,13 @@ impl<'a, 'b> Emitter<'a, 'b> {
         let words = self.words(&args)?;
         let mut join = Join::default();
         if let Some(reader) = self.plan.solved.iter().position(|&solved| solved == query) {
-            let elsewhere = self.block();
-            if let Some(val) = self.read_run(query, reader, &words, elsewhere) {
-                self.arrive(&mut join, val);
+            for read in [Self::read_bit, Self::read_run] {
+                let elsewhere = self.block();
+                if let Some(val) = read(self, query, reader, &words, elsewhere) {
+                    self.arrive(&mut join, val);
+                }
+                self.enter(elsewhere);
             }
-            self.enter(elsewhere);
             let status = self.call_helper(helpers::ask_solver, reader, &words);
             let answered = self.is_status(status, Status::Found);
             self.when(answered, false, |this| {

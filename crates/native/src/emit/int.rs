@@ -161,7 +161,7 @@ impl Emitter<'_, '_> {
             match function {
                 Function::Add => self.b.ins().iadd(x, y),
                 Function::Subtract => self.b.ins().isub(x, y),
-                _ => self.b.ins().imul(x, y),
+                _ => self.multiply_unchecked((a, x), (b, y)),
             }
         } else {
             let (value, overflow) = match function {
@@ -173,6 +173,18 @@ impl Emitter<'_, '_> {
             value
         };
         self.unknown(value).within(low, high)
+    }
+
+    /// Times 3, 5 or 9 is a shift and a sum, which processors do in one step.
+    fn multiply_unchecked(&mut self, (a, x): (Int, Value), (b, y): (Int, Value)) -> Value {
+        match (a.known().map(|factor| (factor, y))).or(b.known().map(|factor| (factor, x))) {
+            Some((factor @ (3 | 5 | 9), other)) if !self.wide => {
+                let places = self.long((factor - 1).ilog2().into());
+                let shifted = self.b.ins().ishl(other, places);
+                self.b.ins().iadd(other, shifted)
+            }
+            _ => self.b.ins().imul(x, y),
+        }
     }
 
     /// Factors that fit in 64 bits cannot overflow, and multiply inline; the rest go to Rust.
@@ -198,6 +210,7 @@ impl Emitter<'_, '_> {
         match (a.known(), b.known()) {
             (Some(0), _) => b,
             (_, Some(0)) => a,
+            (_, Some(constant)) if let Some(known) = self.facts.result(Function::Add, a, constant) => known,
             _ => self.arithmetic(Function::Add, a, b, (a.low.saturating_add(b.low), a.high.saturating_add(b.high))),
         }
     }

@@ -16,12 +16,14 @@ mod expr;
 mod facts;
 mod folds;
 mod games;
+mod in_step;
 mod int;
 mod num;
 mod primes;
 mod residues;
 mod searches;
 mod stored;
+mod stride;
 mod val;
 
 use std::mem::offset_of;
@@ -58,8 +60,12 @@ pub(crate) struct Emitter<'a, 'b> {
     exit_flag: i64,
     /// Set in code that computes terms before they are asked for, and so gives up at any loop, game or missing value.
     speculating: bool,
-    /// In such code: the store being filled, the index before the term in hand, and the value there.
-    previous_term: Option<(usize, Int, Int)>,
+    /// In such code: terms of chains that need no look-up, each with its store and its index.
+    terms_at_hand: Vec<(usize, Int, Int)>,
+    /// In such code: how many rows some dense tables had when its loop began. They never have fewer.
+    rows_at_hand: Vec<(usize, Value)>,
+    /// How many recursions that run as loops the code in hand lies in.
+    enclosing_loops: usize,
     frame: Vec<Option<Val>>,
     facts: facts::Facts,
     wide: bool,
@@ -94,7 +100,9 @@ impl<'a, 'b> Emitter<'a, 'b> {
                 exit,
                 exit_flag: 0,
                 speculating: false,
-                previous_term: None,
+                terms_at_hand: Vec::new(),
+                rows_at_hand: Vec::new(),
+                enclosing_loops: 0,
                 frame: Vec::new(),
                 facts: facts::Facts::default(),
                 wide,
@@ -260,6 +268,17 @@ impl<'a, 'b> Emitter<'a, 'b> {
 
     fn is_status(&mut self, status: Value, wanted: Status) -> Value {
         self.b.ins().icmp_imm_s(IntCC::Equal, status, wanted as i64)
+    }
+
+    /// The word of an array of bits that holds this place, shifted so that the bit at the place is the lowest.
+    fn bits_from(&mut self, address: Value, place: Value) -> Value {
+        let [six, three] = [6, 3].map(|shift| self.long(shift));
+        let word = self.b.ins().ushr(place, six);
+        let offset = self.b.ins().ishl(word, three);
+        let address = self.b.ins().iadd(address, offset);
+        let word = self.b.ins().load(I64, MemFlagsData::new().with_notrap(), address, 0);
+        // The shift is modulo 64.
+        self.b.ins().ushr(word, place)
     }
 
     /// The address of an array that lives as long as the code.

@@ -39,6 +39,20 @@ impl Emitter<'_, '_> {
         (headers, (store * size_of::<StoreHeader>() + field) as i32)
     }
 
+    fn rows(&mut self, store: usize, dense: &Dense) -> Value {
+        self.rows_at_hand.iter().find(|(own, _)| *own == store).map(|&(_, rows)| rows).unwrap_or_else(|| {
+            let address = self.long(dense.rows_address());
+            self.b.ins().load(I64, TRUSTED, address, 0)
+        })
+    }
+
+    pub(super) fn keep_rows_at_hand(&mut self, store: usize) {
+        if let Layout::Dense(dense) = &self.blueprint.layouts[store] {
+            let rows = self.rows(store, dense);
+            self.rows_at_hand.push((store, rows));
+        }
+    }
+
     /// The place for these arguments, if they have one; else a jump to `absent`.
     fn locate(&mut self, store: usize, words: &[Int], absent: Block) -> Option<Value> {
         let layout = &self.blueprint.layouts[store];
@@ -55,8 +69,7 @@ impl Emitter<'_, '_> {
             longs.push(self.truncate(word));
         }
         let (base, index, stride) = if let Layout::Dense(dense) = layout {
-            let rows = self.long(dense.rows_address());
-            let rows = self.b.ins().load(I64, TRUSTED, rows, 0);
+            let rows = self.rows(store, dense);
             let mut index = self.long(0);
             for (at, &long) in longs.iter().enumerate() {
                 let extent = if at == 0 { rows } else { self.long(dense.inner()[at - 1] as i64) };
@@ -77,7 +90,7 @@ impl Emitter<'_, '_> {
     }
 
     /// The kept value, if the table or window holds it; else a jump to `absent`.
-    fn recall(&mut self, store: usize, words: &[Int], absent: Block) -> Option<Int> {
+    pub(super) fn recall(&mut self, store: usize, words: &[Int], absent: Block) -> Option<Int> {
         let address = self.locate(store, words, absent)?;
         let Layout::Dense(dense) = &self.blueprint.layouts[store] else {
             let (tag, index) = (self.b.ins().load(I64, TRUSTED, address, 0), self.truncate(words[0]));
@@ -87,8 +100,12 @@ impl Emitter<'_, '_> {
             return Some(self.unknown(value));
         };
         let mut half = |offset: i32, ty: Type| {
-            let stored = self.b.ins().load(ty, TRUSTED, address, offset);
-            let stored = if ty == I64 { stored } else { self.b.ins().uextend(I64, stored) };
+            let stored = match ty.bytes() {
+                1 => self.b.ins().uload8(I64, TRUSTED, address, offset),
+                2 => self.b.ins().uload16(I64, TRUSTED, address, offset),
+                4 => self.b.ins().uload32(TRUSTED, address, offset),
+                _ => self.b.ins().load(I64, TRUSTED, address, offset),
+            };
             let empty = self.is_zero(stored);
             self.branch_off(empty, absent);
             stored
@@ -105,15 +122,15 @@ impl Emitter<'_, '_> {
         let stored = half(0, entry_type(dense));
         let bias = self.long(dense.bias());
         let value = self.b.ins().isub(stored, bias);
-        Some(self.widen(value))
+        let largest = Dense::largest(dense.width());
+        Some(self.widen(value).within(-largest, largest))
     }
 
     pub(super) fn call_stored(&mut self, callee: Callee, words: &[Int]) -> Option<Val> {
         let (store, result) = (self.store_of(callee), self.plan.program.result_of(callee));
-        if let Some((filled, index, value)) = self.previous_term
-            && (filled, result.width()) == (store, 1)
-            && words[0].value == index.value
-        {
+        let is_asked =
+            |term: &&(usize, Int, Int)| term.0 == store && term.1.value.is_some() && term.1.value == words[0].value;
+        if let Some(&(_, _, value)) = self.terms_at_hand.iter().find(is_asked).filter(|_| result.width() == 1) {
             return Some(self.assemble(&result, &mut [value].into_iter()));
         }
         let (mut join, absent) = (Join::default(), self.block());
@@ -180,6 +197,9 @@ impl Emitter<'_, '_> {
         let result = self.compute(store, &words)?;
         let elsewhere = self.block();
         if self.keep(store, &words, result[0], elsewhere).is_some() {
+            let one = self.long(1);
+            let index = words.first().map_or(one, |&word| self.truncate(word));
+            self.note_kept(store, index, one);
             if spec.chain_from().is_some() {
                 self.fill_ahead(store, words[0], result[0]);
             }
@@ -192,7 +212,7 @@ impl Emitter<'_, '_> {
         self.return_word(result[0])
     }
 
-    fn compute(&mut self, store: usize, words: &[Int]) -> Option<Vec<Int>> {
+    pub(super) fn compute(&mut self, store: usize, words: &[Int]) -> Option<Vec<Int>> {
         let spec = &self.blueprint.stores[store];
         let args = self.assemble_all(&spec.parameters, &mut words.iter().copied());
         let val = match spec.callee {
@@ -213,25 +233,44 @@ impl Emitter<'_, '_> {
         self.b.append_block_param(given_up, I64);
         let exit = std::mem::replace(&mut self.exit, given_up);
         self.speculating = true;
-        let index = self.require(index, 0, 1 << 62);
-        let (first, last) = (self.add(index, Int::constant(1)), self.add(index, Int::constant(FILL_AHEAD)));
         // The last value stays in a register, since each term would otherwise wait for it to pass through memory.
-        let latest = self.variable(value);
-        let filled = self.count_up(first, Some(last), &mut |this, term| {
+        let (latest, reached) = (self.variable(value), self.variable(index));
+        let start = self.require(index, 0, 1 << 62);
+        let (first, last) = (self.add(start, Int::constant(1)), self.add(start, Int::constant(FILL_AHEAD)));
+        self.keep_rows_at_hand(store);
+        let filled = self.count_briefly(first, last, &mut |this, term| {
             let before = this.subtract(term, Int::constant(1));
             this.facts.note_result(Function::Subtract, term, 1, before);
-            this.previous_term = before.value.is_some().then(|| (store, before, this.get(latest)));
+            this.terms_at_hand = vec![(store, before, this.get(latest))];
             let value = this.compute(store, &[term])?[0];
             this.set(latest, value);
-            this.keep(store, &[term], value, done)
+            this.keep(store, &[term], value, done)?;
+            this.set(reached, term);
+            Some(())
         });
         if filled.is_some() {
             self.jump(done);
         }
-        (self.exit, self.speculating, self.previous_term) = (exit, false, None);
+        (self.exit, self.speculating) = (exit, false);
+        self.terms_at_hand.clear();
+        self.rows_at_hand.clear();
         self.enter(given_up);
         self.jump(done);
         self.enter(done);
+        let reached = self.get(reached);
+        let (reached, index) = (self.truncate(reached), self.truncate(index));
+        let count = self.b.ins().isub(reached, index);
+        self.note_kept(store, reached, count);
+    }
+
+    /// Tells the store's header of `count` new values, the last of them at `index`.
+    pub(super) fn note_kept(&mut self, store: usize, index: Value, count: Value) {
+        let is_dense = matches!(self.blueprint.layouts[store], Layout::Dense(_));
+        let field = if is_dense { offset_of!(StoreHeader, computed) } else { offset_of!(StoreHeader, top) };
+        let (headers, field) = self.header(store, field);
+        let old = self.b.ins().load(I64, TRUSTED, headers, field);
+        let new = if is_dense { self.b.ins().iadd(old, count) } else { self.b.ins().smax(old, index) };
+        self.b.ins().store(TRUSTED, new, headers, field);
     }
 
     /// Fills a chain upwards to `index - 1`, in place of recursing down to what is known.
@@ -254,20 +293,12 @@ impl Emitter<'_, '_> {
     }
 
     /// Keeps a value inline if it has a place and fits it; else jumps to `elsewhere`.
-    fn keep(&mut self, store: usize, words: &[Int], value: Int, elsewhere: Block) -> Option<()> {
+    pub(super) fn keep(&mut self, store: usize, words: &[Int], value: Int, elsewhere: Block) -> Option<()> {
         let address = self.locate(store, words, elsewhere)?;
         let Layout::Dense(dense) = &self.blueprint.layouts[store] else {
             let (tag, value) = (self.truncate(words[0]), self.value(value));
             self.b.ins().store(TRUSTED, tag, address, 0);
             self.b.ins().store(TRUSTED, value, address, WORD_BYTES as i32);
-            let (headers, field) = self.header(store, offset_of!(StoreHeader, top));
-            let top = self.b.ins().load(I64, TRUSTED, headers, field);
-            // A branch, so that the store need not wait for the load.
-            let higher = self.b.ins().icmp(IntCC::SignedGreaterThan, tag, top);
-            self.when(higher, false, |this| {
-                this.b.ins().store(TRUSTED, tag, headers, field);
-                Some(())
-            });
             return Some(());
         };
         if dense.width() == 16 {
@@ -278,14 +309,10 @@ impl Emitter<'_, '_> {
         if let Some(too_long) = self.outside(value, -largest, largest) {
             self.branch_off(too_long, elsewhere);
         }
-        let (long, bias, one) = (self.truncate(value), self.long(dense.bias()), self.long(1));
+        let (long, bias) = (self.truncate(value), self.long(dense.bias()));
         let stored = self.b.ins().iadd(long, bias);
         let stored = if dense.width() == 8 { stored } else { self.b.ins().ireduce(entry_type(dense), stored) };
         self.b.ins().store(TRUSTED, stored, address, 0);
-        let (headers, field) = self.header(store, offset_of!(StoreHeader, computed));
-        let computed = self.b.ins().load(I64, TRUSTED, headers, field);
-        let computed = self.b.ins().iadd(computed, one);
-        self.b.ins().store(TRUSTED, computed, headers, field);
         Some(())
     }
 }

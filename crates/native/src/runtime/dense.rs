@@ -22,6 +22,8 @@ pub(crate) struct Dense {
     inner: Vec<u64>,
     /// Bytes for each entry: 1, 2, 4, 8 or 16.
     width: usize,
+    /// Whether it is filled from the start, with no gaps.
+    is_chain: bool,
     lease: Mutex<Lease>,
 }
 
@@ -31,19 +33,20 @@ pub(crate) fn box_bytes(extents: &[u64], width: usize) -> u64 {
 }
 
 impl Dense {
-    pub fn new(extents: &[u64], width: usize, memory: &Memory) -> Result<Self, Halt> {
+    pub fn new(extents: &[u64], width: usize, is_chain: bool, memory: &Memory) -> Result<Self, Halt> {
         let bytes = box_bytes(extents, width);
         let lease = memory.lease(bytes)?;
         let roomy = bytes.saturating_mul(64).max((memory.limit() / 16).min(1 << 30)).min(memory.limit()).max(bytes);
         let reserve = |length: u64| MmapOptions::new().len(length as usize + 16).no_reserve_swap().map_anon().ok();
         let map = reserve(roomy).or_else(|| reserve(bytes)).ok_or(Halt::OutOfMemory { needed: bytes })?;
         #[cfg(target_os = "linux")]
-        if let Some(rest) = map.len().checked_sub(SMALL_TABLE) {
-            // Only a hint: large pages make filling and scattered reads faster.
+        if let Some(rest) = map.len().checked_sub(SMALL_TABLE).filter(|_| !is_chain) {
+            // Only a hint: large pages make scattered reads faster. A chain is used nearly in order, and a virtual machine can
+            // take several times as long to supply large pages as small ones.
             let _ = map.advise_range(memmap2::Advice::HugePage, SMALL_TABLE, rest);
         }
         let (rows, inner) = (AtomicU64::new(extents[0]), extents[1..].to_vec());
-        Ok(Self { map: map.into(), rows, inner, width, lease: Mutex::new(lease) })
+        Ok(Self { map: map.into(), rows, inner, width, is_chain, lease: Mutex::new(lease) })
     }
 
     pub fn address(&self) -> i64 {
@@ -84,7 +87,14 @@ impl Dense {
         }
         let mut lease = lock(&self.lease);
         if bytes > lease.bytes() {
+            #[cfg(target_os = "linux")]
+            let more = bytes - lease.bytes();
             lease.resize(bytes)?;
+            #[cfg(target_os = "linux")]
+            if self.is_chain && more <= SMALL_TABLE as u64 {
+                // Also a hint: pages are cheaper to get together than one by one.
+                let _ = self.map.advise_range(memmap2::Advice::PopulateWrite, (bytes - more) as usize, more as usize);
+            }
             self.rows.store(rows, Relaxed);
         }
         Ok(true)
@@ -145,7 +155,7 @@ impl Dense {
     pub fn enlarged(&self, extents: &[u64], width: usize, memory: &Memory) -> Result<Self, Halt> {
         let old = self.extents();
         let extents: Vec<u64> = extents.iter().zip(&old).map(|(new, old)| *new.max(old)).collect();
-        let copy = Self::new(&extents, width.max(self.width), memory)?;
+        let copy = Self::new(&extents, width.max(self.width), self.is_chain, memory)?;
         let (&length, outer) = old.split_last().expect("a table has a coordinate");
         for line in 0..outer.iter().product::<u64>() {
             let (mut rest, mut start, mut stride) = (line, 0, extents[outer.len()]);

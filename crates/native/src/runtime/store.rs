@@ -18,6 +18,11 @@ const CACHE_BYTES: u64 = 128 << 20;
 /// A table of one coordinate grows by this many entries at a time.
 const GROWTH: u64 = 1 << 16;
 
+/// The most that a table takes which is only a cache.
+pub fn cache_bytes(memory: &Memory) -> u64 {
+    CACHE_BYTES.min(memory.limit() / 8)
+}
+
 pub(crate) struct StoreSpec {
     pub callee: Callee,
     pub table: TablePolicy,
@@ -173,7 +178,7 @@ fn make_room(
     let (bytes, in_place) = (box_bytes(&extents, dense.width()), extents[1..] == *dense.inner());
     if !must {
         let earned = if key.len() == 1 { (1 << 20) + 16 * computed } else { (16 << 20) + 256 * computed };
-        let most = if spec.table.cache { CACHE_BYTES.min(memory.limit() / 8) } else { u64::MAX };
+        let most = if spec.table.cache { cache_bytes(memory) } else { u64::MAX };
         let spare = memory.available().saturating_sub(memory.limit() / 8);
         if bytes > earned.min(most) || bytes - old_bytes > spare {
             return Ok(None);

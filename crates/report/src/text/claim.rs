@@ -189,6 +189,9 @@ pub(crate) fn remarks(claim: &ClaimReport) -> Vec<Remark> {
     lines.extend(claim.assumptions.iter().map(|assumption| format!("assumes: {}", one_line(assumption))));
     lines.extend(claim.warnings.iter().map(|warning| format!("warning: {}", one_line(warning))));
     remarks.extend(lines.into_iter().map(Remark::Line));
+    let slowly =
+        |why: &String| Remark::Prose(format!("most points left native code for exact arithmetic: {}", one_line(why)));
+    remarks.extend(claim.left_native_code.iter().map(slowly));
     remarks
 }
 

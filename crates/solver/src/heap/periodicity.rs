@@ -55,7 +55,7 @@ enum Values {
         values: Vec<u16>,
         lease: Lease,
     },
-    Splitting(OctalSolver),
+    Splitting(Box<OctalSolver>),
 }
 
 /// Proves a game's values periodic: by a repeated window if no move splits, and else by Guy and Smith's theorem.
@@ -84,7 +84,7 @@ impl PeriodProver {
         if convention == Convention::Misere || digits.iter().any(|digit| splits(digit) == OctalCode::UNEQUAL_HEAPS) {
             return Ok(None);
         }
-        let values = Values::Splitting(OctalSolver::new(code.clone(), memory)?);
+        let values = Values::Splitting(Box::new(OctalSolver::new(code.clone(), memory)?));
         Ok(Some(Self { theorem: Theorem::GuySmith(digits.len() - 1), values }))
     }
 

@@ -1,8 +1,10 @@
-//! Searches the splits of a heap for wanted values, with AVX2 where the processor has it.
+//! Searches the splits of a heap for wanted values, in vector instructions where the processor has them.
 //!
 //! Split `i` has the value `left[i] ^ right[right.len() - 1 - i]`. The two slices are equally long.
 
 #![allow(unsafe_code)]
+
+use crate::processor::in_best_instructions;
 
 /// A set of bytes, laid out for byte shuffles: the top bit and the low four choose a row, the rest a bit.
 #[derive(Default)]
@@ -42,12 +44,10 @@ fn find_any_portably(left: &[u8], right: &[u8], wanted: &ByteSet) -> Option<usiz
 /// Roughly how many splits come before the first of value `wanted`, or `None` if there is none. The count serves only
 /// to measure the work done.
 pub fn find(left: &[u16], right: &[u16], wanted: u16) -> Option<usize> {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        // SAFETY: the processor has AVX2.
-        return unsafe { avx2::find(left, right, wanted) };
-    }
-    find_portably(left, right, wanted)
+    in_best_instructions(
+        #[inline(always)]
+        || find_portably(left, right, wanted),
+    )
 }
 
 /// Has no branch within a chunk, so that the compiler vectorises it.
@@ -55,11 +55,20 @@ pub fn find(left: &[u16], right: &[u16], wanted: u16) -> Option<usize> {
 fn find_portably(left: &[u16], right: &[u16], wanted: u16) -> Option<usize> {
     const CHUNK: usize = 128;
     let ((lefts, left_over), (right_over, rights)) = (left.as_chunks::<CHUNK>(), right.as_rchunks::<CHUNK>());
-    let has = |left: &[u16], right: &[u16]| {
-        left.iter().zip(right.iter().rev()).fold(u16::MAX, |least, (a, b)| least.min(a ^ b ^ wanted)) == 0
-    };
-    let chunk = lefts.iter().zip(rights.iter().rev()).position(|(left, right)| has(left, right));
-    chunk.map(|chunk| chunk * CHUNK).or_else(|| has(left_over, right_over).then_some(left.len()))
+    for (chunk, (left, right)) in lefts.iter().zip(rights.iter().rev()).enumerate() {
+        let mut is_found = false;
+        for index in 0..CHUNK {
+            is_found |= left[index] ^ right[CHUNK - 1 - index] == wanted;
+        }
+        if is_found {
+            return Some(chunk * CHUNK);
+        }
+    }
+    let mut least = u16::MAX;
+    for (a, b) in left_over.iter().zip(right_over.iter().rev()) {
+        least = least.min(a ^ b ^ wanted);
+    }
+    (least == 0).then_some(left.len())
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -72,11 +81,6 @@ mod avx2 {
     fn load(bytes: &[u8; 32]) -> __m256i {
         // SAFETY: the 32 bytes are there, and the load needs no alignment.
         unsafe { _mm256_loadu_si256(bytes.as_ptr().cast()) }
-    }
-
-    #[target_feature(enable = "avx2")]
-    pub fn find(left: &[u16], right: &[u16], wanted: u16) -> Option<usize> {
-        super::find_portably(left, right, wanted)
     }
 
     #[target_feature(enable = "avx2")]

@@ -7,7 +7,9 @@ use std::io::{self, Read, Write};
 
 use upto_limits::{Halt, Lease, Memory};
 
-use super::bytes::{damaged, read_word, write_words};
+use crate::bytes::{damaged, read_word, write_words};
+
+const SPARE_WORDS: u64 = 256;
 
 #[derive(Debug)]
 pub(super) struct FreeSet {
@@ -100,19 +102,24 @@ impl FreeSet {
         self.taken.get((self.current - self.origin) as usize..).unwrap_or_default()
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.lease.bytes()
+    }
+
     /// Makes room to take numbers up to `greatest`, and forgets the full words.
     pub fn reserve(&mut self, greatest: u64) -> Result<(), Halt> {
         let end = greatest / 64 + 1;
         if end <= self.current.max(self.origin + self.taken.len() as u64) {
             return Ok(());
         }
-        let length = (end - self.current) * 9 / 8 + 64;
+        let length = (end - self.current) * 9 / 8 + SPARE_WORDS;
         self.lease.resize(8 * length.max(self.taken.capacity() as u64))?;
         self.taken.drain(..self.taken.len() - self.live_words().len());
         self.taken.reserve_exact(length as usize - self.taken.len());
         self.taken.resize(length as usize, 0);
+        self.taken.shrink_to_fit();
         self.origin = self.current;
-        Ok(())
+        self.lease.resize(8 * self.taken.capacity() as u64)
     }
 
     pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -128,7 +135,7 @@ impl FreeSet {
         }
         self.lease.resize(8 * length).map_err(|halt| io::Error::new(io::ErrorKind::OutOfMemory, halt))?;
         (self.current, self.origin, self.free) = (current, current, free);
-        self.taken = super::bytes::read_words(input, length as usize)?;
+        self.taken = crate::bytes::read_words(input, length as usize)?;
         Ok(())
     }
 }

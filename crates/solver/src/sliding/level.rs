@@ -12,9 +12,9 @@ use std::ops::Range;
 
 use upto_limits::{Halt, Memory};
 
-use super::bytes::{read_word, write_words};
 use super::free_set::FreeSet;
 use super::{BATCH, Cell, Edge, NO_PLACE, Places, SlidingGame};
+use crate::bytes::{read_word, write_words};
 
 /// The lines that cross one edge and are *free*: no cell on them has the value yet.
 #[derive(Debug)]
@@ -137,6 +137,8 @@ pub(super) struct Level {
     has_diagonal: bool,
     /// Whether no option along the main diagonal has the value.
     corner_is_open: bool,
+    /// For each edge, the sizes of the latest batch at which it has a cell, apart from irregular shells.
+    filled: [SizeSet; 2],
 }
 
 /// The index of a size within its batch.
@@ -148,16 +150,39 @@ impl Level {
     pub fn new(game: &SlidingGame, memory: &Memory) -> Self {
         let crossings =
             |_| Crossings { lines: FreeSet::starting_at(0, memory), diagonals: FreeSet::starting_at(1, memory) };
-        Self { edges: game.edges().iter().map(crossings).collect(), has_diagonal: game.diagonal, corner_is_open: true }
+        Self {
+            edges: game.edges().iter().map(crossings).collect(),
+            has_diagonal: game.diagonal,
+            corner_is_open: true,
+            filled: Default::default(),
+        }
     }
 
     pub fn corner_is_open(&self) -> bool {
         self.corner_is_open
     }
 
-    pub fn reserve(&mut self, last_size: u64, meets_terminals: bool) -> Result<(), Halt> {
+    /// The memory of its lines.
+    pub fn bytes(&self) -> u64 {
+        self.edges.iter().map(|edge| edge.lines.bytes()).sum()
+    }
+
+    /// How far below its shell's size every place from now on is, once all shells are regular.
+    pub fn least_gap(&self) -> u64 {
+        self.edges.iter().map(|edge| edge.diagonals.lowest()).min().filter(|_| !self.corner_is_open).unwrap_or(0)
+    }
+
+    /// Takes the lines of the sizes at which a copy of this level has just found cells, in a whole batch.
+    pub fn take_lines_from(&mut self, copy: &Self, sizes: &Range<u64>) {
+        for (edge, filled) in self.edges.iter_mut().rev().zip(&copy.filled) {
+            (sizes.start / 64..).zip(filled).for_each(|(word, &bits)| edge.lines.take_bits(word, bits));
+        }
+    }
+
+    /// Makes room for the lines up to `last_line`, and for the shells up to `last_size`.
+    pub fn reserve(&mut self, last_line: u64, last_size: u64, meets_terminals: bool) -> Result<(), Halt> {
         for edge in &mut self.edges {
-            edge.lines.reserve(last_size)?;
+            edge.lines.reserve(last_line)?;
             // Only a terminal can lie on a line below the lowest free one.
             let least_place = if meets_terminals { 0 } else { edge.lines.lowest() };
             edge.diagonals.reserve(last_size.saturating_sub(least_place))?;
@@ -166,8 +191,9 @@ impl Level {
     }
 
     /// Solves shells without terminals, once no further corner can have the value. That happens only with diagonal
-    /// slides, so this may assume them.
-    pub fn solve_regular(&mut self, sizes: Range<u64>, outputs: &mut [EdgeOutput]) {
+    /// slides, so this may assume them. Unless it `keeps_lines`, those of the cells' sizes are left for a copy to supply.
+    pub fn solve_regular(&mut self, sizes: Range<u64>, outputs: &mut [EdgeOutput], keeps_lines: bool) {
+        self.filled = Default::default();
         let mut start = sizes.start;
         while start < sizes.end {
             // A cell's place is at most its size less the lowest free diagonal. So in a stretch this long every
@@ -176,10 +202,10 @@ impl Level {
             let stretch = self.edges.iter().map(|edge| edge.diagonals.lowest()).min().unwrap_or(1);
             let end = sizes.end.min(start + stretch);
             for (index, output) in outputs.iter_mut().enumerate() {
-                let mut filled = SizeSet::default();
-                self.edges[index].fill(start..end, output.lower, output.places, &mut filled);
+                let filled = &mut self.filled[index];
+                self.edges[index].fill(start..end, output.lower, output.places, filled);
                 let opposite = self.edges.len() - 1 - index;
-                for word in start / 64..end.div_ceil(64) {
+                for word in (start / 64..end.div_ceil(64)).filter(|_| keeps_lines) {
                     self.edges[opposite].lines.take_bits(word, filled[slot_of(word * 64) / 64]);
                 }
             }

@@ -7,7 +7,8 @@
 //! The cells of an edge lie on one row or column, so apart from terminals an edge holds at most one cell of each value,
 //! and finding it takes constant time on average. The cost to size `N` is therefore linear in `N`, and the memory is
 //! under one bit per size for each value. A game is *plain* if it slides only along rows, columns and perhaps
-//! diagonals. Further steps and rays can make the search on an edge longer: at worst it tries every line that still
+//! diagonals; its memory then stops growing, at the cost of about twice the time.
+//! Further steps and rays can make the search on an edge longer: at worst it tries every line that still
 //! lacks the value.
 //!
 //! The cells of value 1 in Nim on two heaps, where the value is the exclusive or:
@@ -27,10 +28,10 @@
 //! # Ok::<(), upto_solver::Halt>(())
 //! ```
 
-mod bytes;
 mod free_set;
 mod level;
 mod rules;
+mod trailing;
 mod wide;
 
 use std::io::{self, Read, Write};
@@ -38,9 +39,12 @@ use std::ops::Range;
 
 use upto_limits::{Halt, Lease, Memory, Meter};
 
-use bytes::{damaged, read_word, read_words, write_words};
+use crate::bytes::{damaged, read_word, read_words, write_words};
 use level::{EdgeOutput, Irregular, Level};
 pub use rules::{Cell, Convention, Edge, Ray, SlidingGame};
+use trailing::Trail;
+#[doc(hidden)]
+pub use trailing::room_for_lines;
 use wide::WideLevel;
 
 /// The most sizes that are solved at once. A batch never crosses a multiple of it.
@@ -53,6 +57,8 @@ pub const NO_PLACE: u64 = u64::MAX;
 
 /// More sizes than could ever be solved.
 const SIZE_LIMIT: u64 = 1 << 60;
+/// Added to the saved size if a [`Trail`] follows the levels.
+const HAS_A_TRAIL: u64 = 1 << 63;
 
 /// For each size of a batch, the place of one value on one edge.
 type Places = [u64; BATCH];
@@ -117,6 +123,8 @@ pub struct SlidingSolver {
     /// One for each value if the game has further steps or rays, and otherwise none.
     wide_levels: Vec<WideLevel>,
     shells: Shells,
+    trail: Option<Trail>,
+    memory: Memory,
     lease: Lease,
 }
 
@@ -133,14 +141,19 @@ pub struct Prepared<'a> {
 impl SlidingSolver {
     /// A solver at size 0, which asks `memory` before it grows.
     pub fn new(game: &SlidingGame, convention: Convention, highest: u32, memory: &Memory) -> Self {
-        let terminal_value = usize::from(convention == Convention::Misere);
-        let values = |plain: bool| (0..=highest as usize).filter(move |_| game.is_plain() == plain);
+        Self::of(game, usize::from(convention == Convention::Misere), highest as usize + 1, memory)
+    }
+
+    fn of(game: &SlidingGame, terminal_value: usize, values: usize, memory: &Memory) -> Self {
+        let values = |plain: bool| (0..values).filter(move |_| game.is_plain() == plain);
         Self {
             game: game.clone(),
             terminal_value,
             levels: values(true).map(|_| Level::new(game, memory)).collect(),
             wide_levels: values(false).map(|value| WideLevel::new(game, value == terminal_value, memory)).collect(),
             shells: Shells { sizes: 0..0, places: Vec::new(), exceptions: Vec::new() },
+            trail: None,
+            memory: memory.clone(),
             lease: memory.empty_lease(),
         }
     }
@@ -173,7 +186,9 @@ impl SlidingSolver {
             self.shells.places = vec![vec![[NO_PLACE; BATCH]; values]; edges];
             self.shells.exceptions = vec![Vec::new(); values];
         }
-        self.levels.iter_mut().try_for_each(|level| level.reserve(sizes.end, terminals > 0))?;
+        self.consider_a_cut();
+        let last_line = self.supply_lines(sizes.end, meter)?;
+        self.levels.iter_mut().try_for_each(|level| level.reserve(last_line, sizes.end, terminals > 0))?;
         self.wide_levels.iter_mut().try_for_each(|level| level.reserve(sizes.end, terminals))?;
         Ok(Prepared { solver: self, sizes })
     }
@@ -195,22 +210,31 @@ impl SlidingSolver {
     #[doc(hidden)]
     pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
         write_words(out, &self.identity())?;
-        write_words(out, &[self.next_size()])?;
+        write_words(out, &[self.next_size() | if self.trail.is_some() { HAS_A_TRAIL } else { 0 }])?;
         self.levels.iter().try_for_each(|level| level.save(out))?;
-        self.wide_levels.iter().try_for_each(|level| level.save(out))
+        self.wide_levels.iter().try_for_each(|level| level.save(out))?;
+        self.save_trail(out)
     }
 
     /// Goes on from what [`Self::save`] wrote for a solver that was made with the same arguments.
     #[doc(hidden)]
-    pub fn restore(mut self, input: &mut dyn Read) -> io::Result<Self> {
+    pub fn restore(self, input: &mut dyn Read) -> io::Result<Self> {
+        self.restore_at(input, 0)
+    }
+
+    fn restore_at(mut self, input: &mut dyn Read, depth: usize) -> io::Result<Self> {
         let identity = self.identity();
         if read_words(input, identity.len())? != identity {
             return Err(damaged());
         }
-        let size = Some(read_word(input)?).filter(|&size| size < SIZE_LIMIT).ok_or_else(damaged)?;
+        let word = read_word(input)?;
+        let size = Some(word & !HAS_A_TRAIL).filter(|&size| size < SIZE_LIMIT).ok_or_else(damaged)?;
         self.shells.sizes = size..size;
         self.levels.iter_mut().try_for_each(|level| level.restore(input, size))?;
         self.wide_levels.iter_mut().try_for_each(|level| level.restore(input, size))?;
+        if word & HAS_A_TRAIL != 0 {
+            self.restore_trail(input, depth)?;
+        }
         Ok(self)
     }
 }
@@ -223,7 +247,8 @@ fn terminals_in<'a>(game: &'a SlidingGame, sizes: &Range<u64>) -> &'a [Cell] {
 impl<'a> Prepared<'a> {
     /// The second half of [`SlidingSolver::advance`].
     pub fn solve(self) -> &'a Shells {
-        let Self { solver: SlidingSolver { game, terminal_value, levels, wide_levels, shells, .. }, sizes } = self;
+        let Self { solver: SlidingSolver { game, terminal_value, levels, wide_levels, shells, trail, .. }, sizes } =
+            self;
         shells.sizes = sizes.clone();
         let slots = shells.slots();
         let mut corner_is_valued = [false; BATCH];
@@ -242,7 +267,11 @@ impl<'a> Prepared<'a> {
                 if let Some(level) =
                     levels.get_mut(value).filter(|level| size < next_terminal && !level.corner_is_open())
                 {
-                    level.solve_regular(size..next_terminal, &mut outputs);
+                    level.solve_regular(
+                        size..next_terminal,
+                        &mut outputs,
+                        trail.as_ref().is_none_or(|trail| size < trail.cut),
+                    );
                     size = next_terminal;
                     continue;
                 }

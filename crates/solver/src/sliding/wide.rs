@@ -12,10 +12,10 @@ use std::io::{self, Read, Write};
 
 use upto_limits::{Halt, Lease, Memory};
 
-use super::bytes::{damaged, read_word, read_words, write_words};
 use super::free_set::FreeSet;
 use super::level::{EdgeOutput, Irregular, has_place, slot_of};
 use super::{BATCH, Cell, Edge, NO_PLACE, SlidingGame};
+use crate::bytes::{damaged, read_word, read_words, write_words};
 
 const DIAGONAL: Cell = Cell { x: 1, y: 1 };
 

@@ -8,6 +8,7 @@
 //! The words are atomic only so that threads can hand lines on: two never work on one line at once.
 
 use std::hint::select_unpredictable;
+use std::io::{self, Read, Write};
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use bytemuck::zeroed_vec;
@@ -15,8 +16,11 @@ use upto_limits::{Halt, Lease, Memory};
 
 use super::STRIP;
 use super::rules::{TableGame, Take};
+use crate::bytes::{damaged, read_word, read_words, write_words};
+use crate::processor::in_best_instructions;
 
 const WORDS_FREED_AT_ONCE: usize = 1 << 18;
+const CELLS_BETWEEN_LOOKS: usize = 32;
 
 /// The parallel lines of one slide, numbered from `start` to `end`.
 struct Pencil {
@@ -45,7 +49,7 @@ pub(super) struct Lines {
 }
 
 /// Where the lines of the cells below some size lie, and the room that their sets need.
-struct Layout {
+pub(super) struct Layout {
     pencils: Vec<Pencil>,
     stride: usize,
     words: usize,
@@ -53,7 +57,7 @@ struct Layout {
 }
 
 impl Layout {
-    fn new(game: &TableGame, sizes: usize) -> Self {
+    pub fn new(game: &TableGame, sizes: usize) -> Self {
         // In a symmetric game a column is the row of the same number, and `x >= y`.
         let mut slides = game.slides.clone();
         if game.symmetric {
@@ -73,7 +77,7 @@ impl Layout {
         Self { pencils, stride, words, summaries }
     }
 
-    fn bytes(&self) -> u64 {
+    pub fn bytes(&self) -> u64 {
         (8 * self.stride as u64).saturating_mul((self.words + self.summaries + 1) as u64)
     }
 }
@@ -121,6 +125,43 @@ impl Lines {
         Ok(())
     }
 
+    /// Writes the sets' words in groups of 64: a mask of those that are not 0, and then those.
+    pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
+        write_words(out, &[self.sizes as u64])?;
+        let mut words = Vec::new();
+        self.bits.chunks(64).try_for_each(|group| {
+            let group = || group.iter().map(|word| word.load(Relaxed));
+            words.clear();
+            words.push(group().rev().fold(0, |mask, word| mask << 1 | u64::from(word != 0)));
+            words.extend(group().filter(|&word| word != 0));
+            write_words(out, &words)
+        })
+    }
+
+    /// Reads what [`Self::save`] wrote into sets that have room for no size yet.
+    pub fn restore(&mut self, game: &TableGame, input: &mut dyn Read) -> io::Result<()> {
+        match read_word(input)? {
+            0 => return Ok(()),
+            sizes @ ..0x1_0000_0000 => self.grow(game, sizes as usize).map_err(io::Error::other)?,
+            _ => return Err(damaged()),
+        }
+        for first in (0..self.bits.len()).step_by(64) {
+            let mask = read_word(input)?;
+            let places = (first..first + 64).filter(|place| mask >> (place % 64) & 1 == 1);
+            for (place, word) in places.zip(read_words(input, mask.count_ones() as usize)?) {
+                self.bits.get(place).ok_or_else(damaged)?.store(word, Relaxed);
+                if word == u64::MAX {
+                    self.note_full(place % self.stride, place / self.stride);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn contains(&self, line: usize, value: usize) -> bool {
+        self.bits.get(value / 64 * self.stride + line).is_some_and(|word| word.load(Relaxed) >> (value % 64) & 1 == 1)
+    }
+
     /// The line of each pencil through a cell.
     pub fn through(&self, x: usize, y: usize) -> impl Iterator<Item = usize> {
         self.pencils.iter().map(move |&Pencil { direction: [a, b], interleaved, origin, .. }| {
@@ -166,18 +207,39 @@ impl Lines {
     /// [`Self::mex`] and [`Self::insert`] along an arm, for a symmetric game of rows, columns and diagonals alone.
     #[inline(never)]
     pub fn fill_arm(&self, row: usize, first_column: usize, arm: &mut [u32]) {
+        in_best_instructions(
+            #[inline(always)]
+            || self.fill_cells(row, first_column, arm),
+        );
+    }
+
+    #[inline(always)]
+    fn fill_cells(&self, row: usize, first_column: usize, arm: &mut [u32]) {
+        let (words, stride) = (&self.bits[..], self.stride);
         let first_diagonal = self.through(first_column, row).last().unwrap_or_default();
-        let starts = self.first_open_summaries([row, first_column, first_diagonal], arm.len());
-        for (index, (slot, (mut summary, mut open))) in arm.iter_mut().zip(starts).enumerate() {
+        let (summaries, mut opens) = self.first_open_summaries([row, first_column, first_diagonal], arm.len());
+        for (index, slot) in arm.iter_mut().enumerate() {
+            let (mut summary, mut open) = (summaries[index % STRIP], opens[index % STRIP]);
             let lines = [row, first_column + index, first_diagonal + index];
+            // The row's first open words soon fill. Looking at every cell would make each wait for the last.
+            if index % CELLS_BETWEEN_LOOKS == 0 {
+                let in_row = self.full[summary * stride + row].load(Relaxed);
+                for later in (index..index + CELLS_BETWEEN_LOOKS).map(|later| later % STRIP) {
+                    opens[later] &= !select_unpredictable(summaries[later] == summary, in_row, 0);
+                }
+            }
+            assert!(
+                lines[0] < stride && lines[1] < stride && lines[2] < stride,
+                "so that no word needs a test of its own"
+            );
             *slot = loop {
                 while open == 0 {
                     summary += 1;
-                    let full = &self.full[summary * self.stride..];
+                    let full = &self.full[summary * stride..];
                     open = !lines.iter().fold(0, |union, &line| union | full[line].load(Relaxed));
                 }
                 let word = 64 * summary + open.trailing_zeros() as usize;
-                let bits = &self.bits[word * self.stride..];
+                let bits = &words[word * stride..word * stride + stride];
                 let seen = lines.map(|line| bits[line].load(Relaxed));
                 let unseen = !(seen[0] | seen[1] | seen[2]);
                 if unseen != 0 {
@@ -199,24 +261,35 @@ impl Lines {
     /// and a mask of such words. Finding them for all cells at once saves a mispredicted branch for each cell. A word
     /// that fills meanwhile costs only a wasted test.
     #[inline(always)]
-    fn first_open_summaries(&self, [row, column, diagonal]: [usize; 3], cells: usize) -> [(usize, u64); STRIP] {
-        let mut starts = [(0, 0); STRIP];
+    fn first_open_summaries(
+        &self,
+        [row, column, diagonal]: [usize; 3],
+        cells: usize,
+    ) -> ([usize; STRIP], [u64; STRIP]) {
+        let (mut summaries, mut opens, mut across) = ([0; STRIP], [0; STRIP], [u64::MAX; STRIP]);
+        opens[cells..].fill(1);
         for summary in self.low[row].load(Relaxed) as usize.. {
             let full = &self.full[summary * self.stride..];
             let (in_row, mut some_lack) = (full[row].load(Relaxed), false);
             if in_row == u64::MAX {
                 continue;
             }
-            for ((start, column), diagonal) in starts[..cells].iter_mut().zip(&full[column..]).zip(&full[diagonal..]) {
-                let (lacks, open) = (start.1 == 0, !(in_row | column.load(Relaxed) | diagonal.load(Relaxed)));
-                *start = (select_unpredictable(lacks, summary, start.0), select_unpredictable(lacks, open, start.1));
-                some_lack |= start.1 == 0;
+            let (columns, diagonals) = (&full[column..column + cells], &full[diagonal..diagonal + cells]);
+            // Atomic loads are not vectorised, so they have a loop of their own.
+            for cell in 0..cells.min(STRIP) {
+                across[cell] = columns[cell].load(Relaxed) | diagonals[cell].load(Relaxed);
+            }
+            for cell in 0..STRIP {
+                let lacks = opens[cell] == 0;
+                summaries[cell] = select_unpredictable(lacks, summary, summaries[cell]);
+                opens[cell] = select_unpredictable(lacks, !(in_row | across[cell]), opens[cell]);
+                some_lack |= opens[cell] == 0;
             }
             if !some_lack {
                 break;
             }
         }
-        starts
+        (summaries, opens)
     }
 
     #[cold]

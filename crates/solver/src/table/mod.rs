@@ -39,6 +39,7 @@
 mod band;
 mod lines;
 mod rules;
+mod saved;
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -81,6 +82,12 @@ struct Trail {
 }
 
 impl Trail {
+    fn new(table: &Table, first_size: usize) -> Result<Self, Halt> {
+        let kept = if table.game.steps.is_empty() { 0 } else { table.cells_up_to(first_size + STRIP) };
+        let _lease = table.memory.lease(4 * kept as u64)?;
+        Ok(Self { first_size, depths_done: 0.into(), values: (0..kept).map(|_| AtomicU32::new(0)).collect(), _lease })
+    }
+
     fn wait_for(&self, depths: usize) {
         for tries in (0u64..).take_while(|_| self.depths_done.load(Acquire) < depths) {
             if tries < 200 { std::thread::yield_now() } else { std::thread::sleep(Duration::from_micros(200)) }
@@ -127,18 +134,25 @@ impl Table {
         if sizes.start > last {
             return Ok(None);
         }
-        let cells = STRIP * sizes.end * if self.game.symmetric { 1 } else { 2 };
-        meter.spend(cells as u64)?;
+        meter.spend(self.cells_up_to(sizes.end) as u64)?;
         if front.lines.sizes < sizes.end {
             self.grow(front, sizes.end)?;
         }
         let lines = front.lines.clone();
-        let kept = if self.game.steps.is_empty() { 0 } else { cells };
-        let _lease = self.memory.lease(4 * kept as u64)?;
-        let values = (0..kept).map(|_| AtomicU32::new(0)).collect();
-        let trail = Arc::new(Trail { first_size: sizes.start, depths_done: 0.into(), values, _lease });
+        let trail = Arc::new(Trail::new(self, sizes.start)?);
         front.next_size = sizes.end;
         Ok(Some(Strip { table: self, sizes, lines, before: front.trail.replace(trail.clone()), trail }))
+    }
+
+    /// About how much memory is in use at this size. Some two fifths of the room for the sets is never touched.
+    #[doc(hidden)]
+    pub fn bytes_at(&self, size: usize) -> f64 {
+        0.6 * lines::Layout::new(&self.game, size).bytes() as f64
+    }
+
+    /// The cells of the strip that ends at this size, with those that its first arms lack.
+    fn cells_up_to(&self, end: usize) -> usize {
+        STRIP * end * if self.game.symmetric { 1 } else { 2 }
     }
 
     /// Moves the lines' sets to room for at least `needed` sizes, once every strip under way has finished.

@@ -140,6 +140,7 @@ impl Search<'_, '_> {
             self.audit_by_rules(&run)?;
             self.save_state(&run);
             self.audit_by_reference(&run)?;
+            self.note_fallbacks(&run);
             self.conclude(&run)?;
         }
         Ok(run)
@@ -218,6 +219,13 @@ impl Search<'_, '_> {
             findings.failures.retain(|failure| run.trial.is_none() || failure.size < place.size);
         }
         findings
+    }
+
+    fn note_fallbacks(&mut self, run: &Run) {
+        let meter = self.session.timing.wrap_up.meter(&self.problem.memory);
+        let engine = run.strategy.engine().filter(|_| run.strategy.method() == Method::Sweep);
+        self.session.standing.left_native_code =
+            engine.and_then(|engine| engine.left_native_code(&run.checked, &meter));
     }
 
     /// Adds the failures, or else the reason for the end, to what is known.

@@ -16,7 +16,7 @@ use self::history::{Block, History};
 use crate::backends::choices::{Choices, Fixed, SAMPLE_PARAMETERS};
 use crate::backends::{Backend, Memo, Offer, PointReader};
 use crate::recognise::HIGHEST_VALUE;
-use crate::recognise::{Heaps, convention, describe, edge_count, recognise, state_bytes_per_size};
+use crate::recognise::{Heaps, convention, describe, recognise};
 
 /// A history to this size would take over a terabyte.
 const FARTHEST_SIZE: i64 = 1 << 40;
@@ -48,15 +48,13 @@ impl Levels {
     }
 
     fn route(&self, query: GameQuery) -> Result<Offer, Inapplicable> {
-        let (heaps, value) = self.shape(query)?;
+        let (heaps, _) = self.shape(query)?;
         let others = self.program.games[query.game.0].arity() - 2;
         let sample = |parameter| self.rules(query.game, heaps, &vec![parameter; others]);
         let rules = SAMPLE_PARAMETERS.into_iter().find_map(|parameter| sample(parameter).ok());
         let rules = rules.map_or_else(|| sample(SAMPLE_PARAMETERS[0]), Ok)?;
         let detail = if others == 0 { describe(&rules) } else { "for each choice of parameters that allows it".into() };
-        let history = f64::from(edge_count(&rules)) * Block::BYTES_PER_EDGE as f64 / BATCH as f64;
-        let bytes_per_size = history + state_bytes_per_size(&rules, value);
-        Ok(Offer { name: format!("one value at a time ({detail})"), bytes: bytes_per_size, power: 1 })
+        Ok(Offer { name: format!("one value at a time ({detail})"), power: 1 })
     }
 }
 

@@ -73,18 +73,16 @@ impl Backend for OneHeap {
     fn offer(&self, query: GameQuery) -> Result<Offer, Inapplicable> {
         let game = &self.program.games[query.game.0];
         let rules = self.subtraction(query.game, Heap::of(game)?);
-        let offer = |name: &str, bytes, power| Some(Offer { name: name.into(), bytes, power });
+        let offer = |name: &str, power| Some(Offer { name: name.into(), power });
         let offer_at = |&(first, step): &(i64, i64)| {
             let args: Vec<i64> = (0..game.arity() as i64).map(|slot| first + step * slot).collect();
             match query.ask {
                 Ask::Has(0) if trial_amounts(&rules, &args, Extent::Endless).is_some() => {
-                    offer("a sieve from the P-positions (endless subtraction set)", 0.25, 1)
+                    offer("a sieve from the P-positions (endless subtraction set)", 1)
                 }
-                Ask::Grundy if finite_set(&rules, &args).is_some() => {
-                    offer("one period (finite subtraction set)", 4096.0, 0)
-                }
+                Ask::Grundy if finite_set(&rules, &args).is_some() => offer("one period (finite subtraction set)", 0),
                 Ask::Grundy if query.play == Play::Normal && octal_code(&rules, &args).is_some() => {
-                    offer("sparse space (take and split)", 6.0, 1)
+                    offer("sparse space (take and split)", 1)
                 }
                 _ => None,
             }

@@ -1,6 +1,6 @@
 //! A table of one game that grows in blocks. Readers keep the finished blocks, and so need no lock for them.
 
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use upto_limits::lock;
@@ -32,11 +32,17 @@ pub struct HeapTable {
     source: Mutex<Option<Source>>,
     /// Under its own lock, so that it can be read and saved while the table grows.
     finished: Mutex<(Vec<Block>, Lease)>,
+    /// The threads that want the table to grow. All but one are idle, so the solver may use as many.
+    waiting: AtomicUsize,
 }
 
 impl HeapTable {
     pub fn new(source: Source, memory: &Memory) -> Self {
-        Self { source: Mutex::new(Some(source)), finished: Mutex::new((Vec::new(), memory.empty_lease())) }
+        Self {
+            source: Mutex::new(Some(source)),
+            finished: Mutex::new((Vec::new(), memory.empty_lease())),
+            waiting: 0.into(),
+        }
     }
 
     /// Adds the finished blocks that `blocks` lacks.
@@ -52,6 +58,19 @@ impl HeapTable {
         (rules, args): (&Subtraction, &[i64]),
         meter: &Meter,
     ) -> Result<(), Halt> {
+        self.waiting.fetch_add(1, Ordering::Relaxed);
+        let result = self.grow(blocks, index, (rules, args), meter);
+        self.waiting.fetch_sub(1, Ordering::Relaxed);
+        result
+    }
+
+    fn grow(
+        &self,
+        blocks: &mut Vec<Block>,
+        index: usize,
+        (rules, args): (&Subtraction, &[i64]),
+        meter: &Meter,
+    ) -> Result<(), Halt> {
         self.catch_up(blocks);
         while blocks.len() <= index {
             let (mut guard, known) = (lock(&self.source), blocks.len());
@@ -61,6 +80,9 @@ impl HeapTable {
             }
             let Some(source) = &mut *guard else { break };
             self.pay_for(known + 1, source)?;
+            if let Source::Values(solver) = source {
+                solver.use_threads(self.waiting.load(Ordering::Relaxed));
+            }
             match source.compute(known, rules, args, meter)? {
                 Some(block) => lock(&self.finished).0.push(block),
                 None => *guard = None,

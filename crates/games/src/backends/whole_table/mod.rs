@@ -1,8 +1,10 @@
 //! Serves every Grundy value of a two-heap game of slides and finite steps, from a table that grows on
 //! demand. A game is recognised once for each choice of its fixed arguments.
 
+mod saved;
 mod stored;
 
+use std::io::{self, Read, Write};
 use std::sync::Arc;
 
 use upto_lang::Inapplicable;
@@ -49,8 +51,19 @@ impl Backend for WholeTable {
         let table = SAMPLE_PARAMETERS.into_iter().find_map(|parameter| sample(parameter).ok());
         let rules = &table.map_or_else(|| sample(SAMPLE_PARAMETERS[0]), Ok)?.rules;
         let detail = if others == 0 { rules.describe() } else { "for each choice of parameters that allows it".into() };
-        let bytes = if rules.moves.is_symmetric() { 2.0 } else { 4.0 };
-        Ok(Offer { name: format!("the whole table ({detail})"), bytes, power: 2 })
+        Ok(Offer { name: format!("the whole table ({detail})"), power: 2 })
+    }
+
+    fn save(&self, out: &mut dyn Write) -> io::Result<()> {
+        saved::save(self, out)
+    }
+
+    fn restore(&self, input: &mut dyn Read, games: &[Option<GameId>]) -> io::Result<()> {
+        saved::restore(self, input, games)
+    }
+
+    fn sample_of_saved(&self) -> Vec<(GameQuery, Vec<i64>)> {
+        saved::sample(self)
     }
 
     fn reader(self: Arc<Self>, query: GameQuery) -> Box<dyn PointReader> {

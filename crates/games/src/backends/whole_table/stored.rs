@@ -4,12 +4,14 @@
 //! `(depth, size)`. A *strip* holds all cells of a run of sizes; a *band* holds the cells of small depth, however far.
 
 use std::collections::BTreeMap;
+use std::io::{self, Read, Write};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use upto_lang::Program;
 use upto_limits::lock;
 use upto_limits::{Halt, Lease, Memory, Meter};
+use upto_solver::bytes::{read_shorts, write_shorts};
 use upto_solver::sliding::Convention;
 use upto_solver::table::{Band, STRIP, Strip, Table};
 
@@ -72,9 +74,45 @@ impl Stored {
         }
     }
 
+    /// About how many sizes are computed.
+    pub fn sizes(&self) -> usize {
+        lock(&self.blocks).len() * STRIP
+    }
+
+    fn arms(&self) -> usize {
+        if self.rules.moves.is_symmetric() { 1 } else { 2 }
+    }
+
+    pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
+        for index in 0..self.table.save(out)? / STRIP {
+            // A strip is put in its place a moment after it has finished.
+            let block = loop {
+                let block = lock(&self.blocks).get(&index).cloned();
+                match block {
+                    Some(block) => break block.ok().flatten().ok_or(io::ErrorKind::WouldBlock)?,
+                    None => std::thread::yield_now(),
+                }
+            };
+            write_shorts(out, &block.low)?;
+            write_shorts(out, &block.high)?;
+        }
+        Ok(())
+    }
+
+    pub fn restore(&self, input: &mut dyn Read) -> io::Result<()> {
+        for index in 0..self.table.restore(input)? / STRIP {
+            let cells = self.arms() * STRIP * (index + 1) * STRIP;
+            let mut lease = self.memory.lease(4 * cells as u64).map_err(io::Error::other)?;
+            let low = read_shorts(input, |count| count == cells)?;
+            let high = read_shorts(input, |count| count == cells || count == 0)?;
+            lease.resize(2 * (cells + high.len()) as u64).map_err(io::Error::other)?;
+            lock(&self.blocks).insert(index, Ok(Some(Arc::new(Block { low, high, lease }))));
+        }
+        Ok(())
+    }
+
     fn fill(&self, strip: Strip) -> Filled {
-        let arms = if self.rules.moves.is_symmetric() { 1 } else { 2 };
-        let cells = arms * STRIP * strip.sizes().end;
+        let (arms, cells) = (self.arms(), self.arms() * STRIP * strip.sizes().end);
         let lease = self.memory.lease(4 * cells as u64)?;
         let mut block = Block { low: vec![0; cells], high: Vec::new(), lease };
         let computed = strip.compute(&mut self.rules.terminal_test(&self.program), &mut |hook| {

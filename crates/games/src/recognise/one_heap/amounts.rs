@@ -4,13 +4,12 @@
 //! `for k in lo..hi(n)` with `hi` never decreasing. If the amount `s` that comes from `k` has `k <= hi(s)`, then it
 //! can be taken from every heap of at least `s`, and so the moves at `n` are all the amounts up to `n`.
 
-use upto_lang::TupleShaped;
 use upto_lang::reference::{Reference, frame_with};
-use upto_lang::{Clause, Collection, Expr, Game, Kind, Move, Pattern, Program, Slot, Value};
+use upto_lang::{Clause, Collection, Expr, Game, Move, Pattern, Program, Slot, Value};
 use upto_limits::{Lease, Meter};
-use upto_number::Function;
 
 use super::shape::Heap;
+use crate::recognise::translations::{each, is_shifted, never_falls};
 use upto_logic::symbolic::planning_meter;
 
 const STEPS_TO_LIST: u64 = 2_000_000;
@@ -38,7 +37,9 @@ impl Subtraction<'_> {
             let grows = self.growing_loop(rule).is_some();
             let mut others = rule.clauses[usize::from(grows)..].iter().flat_map(Clause::children);
             let [part] = &rule.parts[..] else { return None };
-            if others.any(|expr| expr.uses(self.heap.0)) || !self.is_shifted(self.heap.within(self.game, part)?) {
+            if others.any(|expr| expr.uses(self.heap.0))
+                || !is_shifted(self.heap.within(self.game, part)?, self.heap.0, &[self.heap.0])
+            {
                 return None;
             }
             if grows {
@@ -48,40 +49,13 @@ impl Subtraction<'_> {
         Some(extent)
     }
 
-    /// Whether `size` is the heap plus or minus terms that do not depend on it.
-    fn is_shifted(&self, size: &Expr) -> bool {
-        let shifts = |base, offset: &Expr| self.is_shifted(base) && !offset.uses(self.heap.0);
-        match &size.kind {
-            Kind::Local(slot) => *slot == self.heap.0,
-            Kind::Apply(Function::Subtract, args) => shifts(&args[0], &args[1]),
-            Kind::Apply(Function::Add, args) => shifts(&args[0], &args[1]) || shifts(&args[1], &args[0]),
-            _ => false,
-        }
-    }
-
     /// The counter and the upper end of a first loop that grows with the heap.
     fn growing_loop<'m>(&self, rule: &'m Move) -> Option<(Slot, &'m Expr)> {
         let Clause::For(Pattern::Bind(counter), Collection::Range(low, Some(high))) = rule.clauses.first()? else {
             return None;
         };
-        (!low.uses(self.heap.0) && high.uses(self.heap.0) && self.never_falls(high)).then_some((*counter, high))
-    }
-
-    /// Whether this is an integer that never decreases as the heap grows, and is defined at every heap if it is at 0.
-    fn never_falls(&self, expr: &Expr) -> bool {
-        use Function as F;
-        let Kind::Apply(function, args) = &expr.kind else {
-            return matches!(expr.kind, Kind::Local(_)) || expr.as_small().is_some();
-        };
-        let is_positive = |arg: &Expr| arg.as_small().is_some_and(|value| value > 0);
-        args.iter().all(|arg| self.never_falls(arg))
-            && match function {
-                F::Add | F::Min | F::Max | F::Isqrt | F::FibIndex | F::PrimePi => true,
-                F::Subtract | F::Ilog | F::Iroot => !args[1].uses(self.heap.0),
-                F::Multiply => args.iter().any(is_positive),
-                F::FloorDivide => is_positive(&args[1]),
-                _ => false,
-            }
+        (!low.uses(self.heap.0) && high.uses(self.heap.0) && never_falls(high, &[self.heap.0]))
+            .then_some((*counter, high))
     }
 
     /// The amounts in ascending order: at least those up to `reach`, and all if the extent is finite. `None` if a
@@ -124,31 +98,4 @@ impl Subtraction<'_> {
         amounts.dedup();
         (reference.assumptions().is_empty()).then_some(amounts)
     }
-}
-
-type Visit<'v> = dyn FnMut(&mut Reference, &mut [Value]) -> Option<()> + 'v;
-
-/// Calls `visit` for each way through the clauses. `None` at the first failure.
-fn each(clauses: &[Clause], reference: &mut Reference, frame: &mut [Value], visit: &mut Visit) -> Option<()> {
-    let Some((clause, rest)) = clauses.split_first() else { return visit(reference, frame) };
-    let mut value = |expr| reference.evaluate(expr, frame).ok();
-    let (pattern, mut items): (_, Box<dyn Iterator<Item = Value>>) = match clause {
-        Clause::If(condition) if value(condition)?.is_true() => return each(rest, reference, frame, visit),
-        Clause::If(_) => return Some(()),
-        Clause::For(pattern, Collection::Range(low, Some(high))) => {
-            (pattern, Box::new((value(low)?.small()?..=value(high)?.small()?).map(Value::from)))
-        }
-        Clause::For(pattern, Collection::Set(items)) => {
-            (pattern, Box::new(items.iter().map(value).collect::<Option<Vec<_>>>()?.into_iter()))
-        }
-        Clause::For(pattern, Collection::Values(id)) => {
-            (pattern, Box::new(reference.program().data[id.0].terms.iter().cloned().map(Value::from)))
-        }
-        Clause::For(..) => return None,
-    };
-    items.try_for_each(|item| {
-        reference.meter().spend(1).ok()?;
-        item.assign(pattern, frame);
-        each(rest, reference, frame, visit)
-    })
 }

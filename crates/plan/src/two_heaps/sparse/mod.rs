@@ -15,7 +15,7 @@ use upto_lang::Inapplicable;
 use upto_lang::{Ask, Callee, Claim, Expr, GameId, Kind, Program, Relation};
 use upto_limits::Memory;
 use upto_number::Function;
-use upto_solver::sliding::{Convention, SlidingGame, SlidingSolver};
+use upto_solver::sliding::{Convention, SlidingGame, SlidingSolver, room_for_lines};
 
 use super::ends::Ends;
 use super::expose::{EXTRA as MASK, Exposer};
@@ -56,8 +56,6 @@ pub struct SparsePlan {
     pub off_support_admitted: bool,
     /// The method and the games' rules, in words for the user.
     pub description: String,
-    /// The solvers' memory at size `n` is about `n` times this.
-    pub bytes_per_size: f64,
     atoms: Vec<Expr>,
     feeds: Vec<Feed>,
     sources: Vec<Source>,
@@ -67,6 +65,15 @@ impl SparsePlan {
     /// The atom of each bit of the mask, lowest first. Slots 0 and 1 are the claim's two variables.
     pub fn atoms(&self) -> Vec<Expr> {
         self.atoms.clone()
+    }
+
+    /// About how much memory the solvers take at this size.
+    pub fn bytes_at(&self, size: f64, memory: &Memory) -> f64 {
+        let bytes = |source: &Source| {
+            let most = if source.rules.is_plain() { 1.5 * room_for_lines(memory) as f64 } else { f64::INFINITY };
+            most.min(size.max(0.0) * state_bytes_per_size(&source.rules, source.highest))
+        };
+        self.sources.iter().map(bytes).sum()
     }
 
     fn solvers(&self, memory: &Memory) -> impl Iterator<Item = SlidingSolver> {
@@ -121,7 +128,6 @@ pub fn plan_sparse(program: &Arc<Program>, claim: &Claim) -> Result<SparsePlan, 
         claim: Claim { variables, frame, domain: Vec::new(), filter, holds, counterexample: None, ..claim.clone() },
         off_support_admitted,
         description,
-        bytes_per_size: atoms.sources.iter().map(|source| state_bytes_per_size(&source.rules, source.highest)).sum(),
         atoms: atoms.exprs,
         feeds: atoms.feeds,
         sources: atoms.sources,

@@ -3,34 +3,27 @@
 //! Each query is replaced by a third variable, in which the stream passes the cell's Grundy value. Only half the board
 //! is visited if the game and the claim are both shown to be symmetric.
 
+mod stream;
 mod targets;
 
 use std::hash::BuildHasher;
-use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 use upto_lang::Inapplicable;
-use upto_lang::reference::Reference;
 use upto_lang::{Ask, Callee, Claim, Expr, GameId, GameQuery, Kind, Program, Relation};
-use upto_limits::{Halt, Memory, Meter};
 use upto_number::Function;
 use upto_solver::sliding::Convention;
-use upto_solver::table::{STRIP, Strip, Table};
 
 use upto_games::recognise::{FARTHEST_IN_TABLE, TableRules};
 
-use self::targets::Targets;
+pub use self::stream::{TableStream, TableStrip};
 use super::ends::Ends;
 use super::expose::{EXTRA as VALUE, Exposer};
 use crate::narrow::narrow_queries;
-use crate::two_heaps::rule_audit::{CellsChecked, MexBroken};
 use upto_games::recognise::{Heaps, convention};
-use upto_logic::symbolic::{Evaluator, frame_of, planning_meter};
+use upto_logic::symbolic::{Evaluator, frame_of};
 use upto_logic::{Formula, Linear, Logic};
-
-/// Enough to list the options of all the cells that are audited, in a table of a few hours.
-const STEPS_FOR_TARGETS: u64 = 10_000_000;
 
 /// A claim's two variables, and the game's value there.
 pub type TableRow = [i64; 3];
@@ -178,85 +171,4 @@ fn fills_the_board(program: &Program, ends: &Ends, frame_length: usize) -> bool 
     let domain = logic.all(domain);
     let is_shallow = logic.refutes(&[domain, logic.at_most(&Linear::constant(FARTHEST_IN_TABLE), &y)]);
     evaluator.was_defined(Formula::TRUE) && !is_shallow && logic.refutes(&[domain, !logic.all(wanted)])
-}
-
-impl TablePlan {
-    /// The rows of the sizes up to `last`, or as far as a table can go.
-    pub fn stream(&self, last: Option<usize>, memory: &Memory) -> TableStream {
-        let last = last.filter(|&last| last < FARTHEST_IN_TABLE);
-        let table = Table::new(self.rules.moves.clone(), self.convention, last.map(|last| last + 1), memory);
-        TableStream { plan: self.clone(), table, last: last.unwrap_or(FARTHEST_IN_TABLE), targets: OnceLock::new() }
-    }
-}
-
-/// Hands out strips in order. Threads share it.
-pub struct TableStream {
-    plan: TablePlan,
-    table: Table,
-    last: usize,
-    targets: OnceLock<Targets>,
-}
-
-impl TableStream {
-    /// How many consecutive sizes a strip covers.
-    pub const STRIP: usize = STRIP;
-
-    /// The greatest size that is streamed.
-    pub fn last_size(&self) -> usize {
-        self.last
-    }
-
-    fn targets(&self) -> &Targets {
-        self.targets.get_or_init(|| {
-            let TablePlan { program, rules, game, .. } = &self.plan;
-            let mut reference = Reference::new(program, planning_meter(STEPS_FOR_TARGETS));
-            let bound = Some(self.last).filter(|&last| last < FARTHEST_IN_TABLE);
-            Targets::new(bound, |cell| rules.options(&mut reference, *game, cell))
-        })
-    }
-
-    /// Checks some of the cells streamed, of sizes up to `last`, against the mex rule.
-    pub fn check_mex_rule(&self, last: u64) -> Result<CellsChecked, MexBroken> {
-        self.targets().check(last, self.plan.convention)
-    }
-
-    /// The next strip that no thread has taken. `None` once they pass the last size.
-    pub fn next_strip(&self, meter: &Meter) -> Result<Option<TableStrip<'_>>, Halt> {
-        Ok(self.table.next_strip(self.last, meter)?.map(|strip| TableStrip { stream: self, strip }))
-    }
-}
-
-/// A strip to compute at once, since later ones wait for it.
-pub struct TableStrip<'s> {
-    stream: &'s TableStream,
-    strip: Strip<'s>,
-}
-
-impl TableStrip<'_> {
-    /// The sizes that it covers. The last strip may reach beyond the last size that is streamed.
-    pub fn sizes(&self) -> Range<usize> {
-        self.strip.sizes()
-    }
-
-    /// Shows each cell (only those with `x <= y` if the plan is halved) to `visit` once, in no useful order. `None`
-    /// means that all must be discarded, because the terminal condition could not be evaluated.
-    pub fn compute(self, visit: &mut dyn FnMut(&[TableRow])) -> Option<()> {
-        let (TableStream { plan, last, .. }, mut rows) = (self.stream, Vec::with_capacity(2 * STRIP));
-        let targets = self.stream.targets();
-        let mirror_weight = i64::from(plan.with_mirror) << 32;
-        self.strip.compute(&mut plan.rules.terminal_test(&plan.program), &mut |hook| {
-            targets.observe(hook.depth as u64, hook.first_size as u64, hook.arms);
-            let (depth, first) = (hook.depth as i64, hook.first_size as i64);
-            let count = (last + 1).saturating_sub(hook.first_size).min(hook.arms[0].len());
-            let cells = hook.arms[0][..count].iter().zip(hook.arms[1]).enumerate();
-            let cells = cells.map(|(index, (&wide, &tall))| (first + index as i64, i64::from(wide), i64::from(tall)));
-            rows.clear();
-            rows.extend(cells.clone().map(|(size, wide, tall)| [depth, size, tall + wide * mirror_weight]));
-            if !plan.is_halved {
-                let off_diagonal = cells.skip(usize::from(first == depth));
-                rows.extend(off_diagonal.map(|(size, wide, tall)| [size, depth, wide + tall * mirror_weight]));
-            }
-            visit(&rows);
-        })
-    }
 }

@@ -3,20 +3,25 @@
 //! A thread that needs a strip computes whichever is next, and tests its cells in compiled code as they
 //! come. It keeps only the least few that do not plainly hold, which are then settled in order.
 
+mod screened;
+
 use std::collections::{BTreeMap, HashMap};
+use std::io::{self, Write};
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use upto_lang::Kind;
 use upto_lang::Value;
 use upto_lang::reference::{Outcome, Reference};
 use upto_limits::lock;
 use upto_limits::{Halt, Meter};
 use upto_native::Precision;
-use upto_number::{Assumptions, IBig};
+use upto_number::IBig;
 use upto_plan::two_heaps::{TablePlan, TableRow, TableStream, TableStrip};
 use upto_report::Method;
 
+use self::screened::{Screened, size};
 use crate::engine::Engine;
 use crate::engine::Evaluator;
 use crate::engine::Worker;
@@ -24,33 +29,14 @@ use crate::error::Disagreement;
 use crate::evidence::Reach;
 use crate::points::{Place, Sizes};
 use crate::problem::Problem;
-use crate::search::{End, Searched, Searcher, Strategy};
+use crate::search::{End, Saved, Searched, Searcher, Strategy};
 
-/// With more suspects than this in a strip, the plain sweep does better.
-const MOST_SUSPECTS: usize = 1 << 12;
 const FARTHEST_AUDITED: usize = 1 << 10;
+/// No more than these are ahead of the report, with any likely number of threads.
+const STRIPS_SAVED: usize = 256;
 
-fn size(row: &TableRow) -> usize {
-    row[0].max(row[1]) as usize
-}
-
-/// What compiled code made of a strip.
-struct Screened {
-    /// The cells that fail or are undecided, in order.
-    suspects: Vec<TableRow>,
-    /// The list is complete for the sizes below this.
-    end: usize,
-    admitted: bool,
-    assumptions: Assumptions,
-}
-
-impl Screened {
-    fn keep_least(&mut self) {
-        self.suspects.sort_unstable_by_key(|row| (size(row), *row));
-        self.end = self.suspects.get(MOST_SUSPECTS).map_or(self.end, size).min(self.end);
-        self.suspects.retain(|row| size(row) < self.end);
-    }
-}
+/// It begins the saved bytes, since the plain sweep has the same name as a method.
+pub(super) const STATE_TAG: &[u8] = b"streamed\n";
 
 pub(super) struct Streamed {
     plan: TablePlan,
@@ -72,6 +58,22 @@ impl Streamed {
             stream,
             strips: Mutex::default(),
         }
+    }
+
+    fn screened_at(&self, size: usize) -> Option<Arc<Screened>> {
+        lock(&self.strips)
+            .range(..=size)
+            .next_back()
+            .map(|(_, strip)| strip.clone())
+            .filter(|strip| size < strip.sizes.end)
+    }
+
+    /// Whether testing a cell is sure to be quick, so that those past the bound may be tested for a later run.
+    fn is_quick(&self) -> bool {
+        let plan = &self.at_cells.plan;
+        let is_slow = |expr: &upto_lang::Expr| matches!(expr.kind, Kind::Fold(_) | Kind::Call(..));
+        let is_plain = |expr: &upto_lang::Expr| !expr.contains(&is_slow);
+        plan.claim.filter.iter().chain([&plan.claim.holds]).all(is_plain)
     }
 }
 
@@ -103,7 +105,7 @@ impl Strategy for Streamed {
         while let Ok(Some(strip)) = stream.next_strip(meter) {
             let mut note =
                 |row: &TableRow| values.get_mut(&(row[0], row[1])).into_iter().for_each(|v| *v = Some(row[2]));
-            if strip.compute(&mut |rows| rows.iter().for_each(&mut note)).is_none() {
+            if strip.compute(&mut |_, rows| rows.iter().for_each(&mut note)).is_none() {
                 return Ok(0);
             }
         }
@@ -123,6 +125,48 @@ impl Strategy for Streamed {
     fn engine(&self) -> Option<&Engine> {
         Some(&self.at_points)
     }
+
+    fn bytes_at(&self, size: f64) -> Option<f64> {
+        Some(self.stream.bytes_at(size))
+    }
+
+    fn has_state(&self) -> bool {
+        true
+    }
+
+    /// The table is ahead of the report and cannot go back, so what was made of its last strips is saved with it.
+    fn save(&self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(STATE_TAG)?;
+        let end = self.stream.save(out)?;
+        // A strip is put in its place a moment after it has finished.
+        while (0..end).step_by(TableStream::STRIP).rev().take(STRIPS_SAVED).any(|size| self.screened_at(size).is_none())
+        {
+            std::thread::yield_now();
+        }
+        let first = end.saturating_sub(STRIPS_SAVED * TableStream::STRIP);
+        let strips = lock(&self.strips);
+        let strips: Vec<&Screened> = strips.range(first..end).map(|(_, strip)| &**strip).collect();
+        if strips.iter().any(|strip| strip.end < strip.sizes.end) {
+            return Err(io::ErrorKind::WouldBlock.into());
+        }
+        Ok(serde_json::to_writer(out, &strips)?)
+    }
+
+    fn restored(&self, problem: &Problem, saved: Saved, meter: &Rc<Meter>) -> io::Result<Arc<dyn Strategy>> {
+        if !saved.input.fill_buf()?.starts_with(STATE_TAG) {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        saved.input.consume(STATE_TAG.len());
+        let restored = Self::new(problem, self.plan.clone());
+        let end = restored.stream.restore(saved.input, meter)?;
+        let strips: Vec<Screened> = serde_json::from_reader(saved.input)?;
+        lock(&restored.strips).extend(strips.into_iter().map(|strip| (strip.sizes.start, Arc::new(strip))));
+        let next = usize::try_from(saved.next).unwrap_or(0);
+        if (next..end).any(|size| restored.screened_at(size).is_none_or(|strip| strip.end <= size)) {
+            return Err(io::Error::other("it is ahead of the report"));
+        }
+        Ok(Arc::new(restored))
+    }
 }
 
 struct StripTester<'s> {
@@ -132,53 +176,38 @@ struct StripTester<'s> {
 }
 
 impl StripTester<'_> {
-    fn screen(&mut self, strip: TableStrip) -> Screened {
-        let sizes = strip.sizes();
-        let mut result =
-            Screened { suspects: Vec::new(), end: sizes.end, admitted: false, assumptions: Assumptions::NONE };
+    fn screen(&mut self, strip: TableStrip) {
+        let (shared, sizes) = (self.shared, strip.sizes());
+        let cut = sizes.end.min(shared.stream.last_size() + 1);
+        let mut parts = [sizes.start..cut, cut..sizes.end].map(Screened::new);
+        if !shared.is_quick() {
+            parts[1].give_up();
+        }
         let native = self.evaluator.native.clone();
         let computed = native.borrow_mut().runner(Precision::Narrow).and_then(|runner| {
-            strip.compute(&mut |rows| {
-                let mut next = 0;
-                while next < rows.len() && result.end > sizes.start {
-                    match runner.test_rows(rows, next) {
-                        Ok(None) => break,
-                        Ok(Some((index, _))) => {
-                            let [x, y, value] = rows[index];
-                            result.suspects.push([x, y, value]);
-                            result.suspects.extend((self.shared.plan.is_halved && x != y).then_some([y, x, value]));
-                            next = index + 1;
-                        }
-                        Err(_) => result.end = sizes.start,
-                    }
-                }
-                if result.suspects.len() > 2 * MOST_SUSPECTS {
-                    result.keep_least();
-                }
-            })
+            strip.compute(&mut |part, rows| parts[part].take_in(runner, rows, shared.plan.is_halved))
         });
-        if computed.is_none() {
-            result.end = sizes.start;
+        let (_, assumptions) = self.evaluator.end_span();
+        let mut strips = lock(&shared.strips);
+        for mut part in parts.into_iter().filter(|part| !part.sizes.is_empty()) {
+            if computed.is_none() {
+                part.give_up();
+            }
+            part.finish(assumptions);
+            strips.insert(part.sizes.start, Arc::new(part));
         }
-        result.keep_least();
-        (result.admitted, result.assumptions) = self.evaluator.end_span();
-        result
     }
 
     /// The strip that holds this size. Rather than wait for another thread, this one works ahead.
     fn strip_with(&mut self, size: usize) -> Result<Arc<Screened>, Halt> {
         let (shared, mut refusals) = (self.shared, 0);
         loop {
-            if let Some(strip) = lock(&shared.strips).get(&(size - size % TableStream::STRIP)) {
-                return Ok(strip.clone());
+            if let Some(strip) = shared.screened_at(size) {
+                return Ok(strip);
             }
             self.worker.meter.spend(0)?;
             match shared.stream.next_strip(&self.worker.meter) {
-                Ok(Some(strip)) => {
-                    let first = strip.sizes().start;
-                    let screened = Arc::new(self.screen(strip));
-                    lock(&shared.strips).insert(first, screened);
-                }
+                Ok(Some(strip)) => self.screen(strip),
                 // The strip that is wanted may be in other hands, and about to arrive.
                 Err(halt) if refusals == 100 => return Err(halt),
                 idle => {
@@ -193,8 +222,8 @@ impl StripTester<'_> {
     fn search_strip(&mut self, next: &mut usize, last: usize, found: &mut Searched) -> Result<(), Halt> {
         let strip = self.strip_with(*next)?;
         let span = *next..strip.end.min(last + 1).max(*next);
-        found.admitted |= strip.admitted && !span.is_empty();
-        found.assumptions |= strip.assumptions;
+        found.admitted |= !span.is_empty() && strip.first_admitted.is_some_and(|first| first < span.end);
+        found.assumptions |= strip.assumptions();
         for row in strip.suspects.iter().filter(|row| span.contains(&size(row))) {
             let mut place = Place { size: size(row).into(), point: row.map(Value::from).to_vec() };
             let result = self.evaluator.test(&[Precision::Narrow, Precision::Wide], &place, &self.worker).0;

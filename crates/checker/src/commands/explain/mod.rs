@@ -1,9 +1,11 @@
 //! `upto explain`: the method of each claim, the solver of each game, and the storage of each definition.
 
+mod trial;
+
 use std::fmt::Write;
 use std::time::Duration;
 
-use upto_games::{Offer, Route};
+use upto_games::Route;
 use upto_lang::{Callee, Claim};
 use upto_plan::Storage;
 use upto_report::{Method, text};
@@ -14,9 +16,9 @@ use crate::resources::alarm::Alarm;
 use crate::session::redone_by_shards;
 use crate::{Error, Options, Spec, on_large_stack, provers};
 
-/// What a dense table's entry is taken to need, before its values are known.
-const ENTRY_BYTES: f64 = 4.0;
-const INDEXED_BYTES: f64 = 24.0;
+/// What a run takes with no table: the program, its compiled code and its audits, and then each thread.
+const BYTES_OF_ANY_RUN: f64 = 24e6;
+const BYTES_OF_A_THREAD: f64 = 2e6;
 
 /// A warning for each claim whose shards would all redo the same work.
 pub fn shard_warnings(spec: &Spec, options: &Options) -> Result<Vec<String>, Error> {
@@ -56,7 +58,7 @@ pub fn explain(spec: &Spec, options: &Options) -> Result<String, Error> {
                     }
                 };
             }
-            for line in lines(claim, &problem, &choice) {
+            for line in lines(claim, &problem, &choice).into_iter().chain(costs(claim, &problem, &choice, options)) {
                 let _ = write!(section, "\n  {line}");
             }
             sections.push(section);
@@ -90,62 +92,46 @@ fn lines(claim: &Claim, problem: &Problem, choice: &Choice) -> Vec<String> {
     } else {
         lines.extend(choice.notes.iter().cloned());
     }
-    let size = problem.last.as_ref().map(|last| last.to_f64().value().max(0.0) + 1.0);
-    let (mut bytes, mut tables) = (choice.bytes_per_size * size.unwrap_or(0.0), false);
-    if let Some((stage, engine)) =
-        choice.stages.last().and_then(|stage| Some((&stage.strategy, stage.strategy.engine()?)))
-    {
-        let (plan, on_demand) = (&engine.plan, stage.method() != Method::Sparse);
-        let mut grow = |per_entry: f64, dimensions: usize| {
-            tables = true;
-            bytes += per_entry * size.unwrap_or(0.0).powi(dimensions as i32);
-        };
+    if let Some(engine) = choice.stages.last().and_then(|stage| stage.strategy.engine()) {
+        let plan = &engine.plan;
         for &query in &plan.asked {
             let name = plan.program.name_of(Callee::Game(query));
             lines.push(match engine.games.route(query) {
-                Route::Solver(Offer { name: solver, bytes, power }) => {
-                    if on_demand {
-                        grow(bytes, power as usize);
-                    }
-                    format!("{name}: {solver}")
-                }
+                Route::Solver(offer) => format!("{name}: {}", offer.name),
                 Route::General { why } => {
-                    grow(2.0, plan.program.games[query.game.0].coordinates);
                     format!("{name}: its moves compiled, and values kept in a table; no faster solver, since {why}")
                 }
             });
         }
         for (&callee, storage) in &plan.storage {
             let Callee::Definition(id) = callee else { continue };
-            if *storage == Storage::Inline && id.0 >= problem.program.definitions.len() {
-                continue;
+            if *storage != Storage::Inline || id.0 < problem.program.definitions.len() {
+                lines.push(format!("{}: {storage}", plan.program.name_of(callee)));
             }
-            lines.push(format!("{}: {storage}", plan.program.name_of(callee)));
-            if matches!(storage, Storage::Index(_)) {
-                grow(INDEXED_BYTES, 1);
-            }
-            if matches!(storage, Storage::Table(table) if !table.cache && table.chain.is_none_or(|chain| chain.lookback.is_none()))
-            {
-                grow(ENTRY_BYTES, plan.program.definitions[id.0].arity.min(problem.claim.variables.len()));
-            }
-        }
-        if let Err(why) = engine.machine(upto_native::Precision::Narrow) {
-            lines.push(format!("it runs exactly, and not as native code: {why}"));
         }
     }
-    let grows = tables || choice.bytes_per_size > 0.0;
-    lines.push(match problem.last.as_ref().filter(|_| !claim.is_finite()) {
-        _ if !grows => "memory: constant".into(),
-        Some(last) => {
-            let proviso = if tables { ", if arguments stay near the bound" } else { "" };
-            format!(
-                "memory: about {} at the bound {}{proviso}",
-                upto_report::text::bytes(bytes as u64),
-                text::exact_size(&last.to_string())
-            )
-        }
-        None => "memory: it grows with the arguments asked for".into(),
-    });
     lines.dedup();
+    lines
+}
+
+/// These rest on a short trial, so they may differ a little from one run to the next.
+fn costs(claim: &Claim, problem: &Problem, choice: &Choice, options: &Options) -> Vec<String> {
+    let forecast = trial::forecast(problem, choice, options);
+    let engine = choice.stages.last().and_then(|stage| stage.strategy.engine());
+    let mut lines = Vec::from_iter(match engine.map(|engine| engine.machine(upto_native::Precision::Narrow)) {
+        Some(Err(why)) => Some(format!("it runs exactly, and not as native code: {why}")),
+        _ => forecast.left_native_code.map(|why| format!("it leaves native code for exact arithmetic: {why}")),
+    });
+    let bytes = (forecast.bytes + BYTES_OF_ANY_RUN + BYTES_OF_A_THREAD * options.threads() as f64) as u64;
+    let limit = problem.memory.limit();
+    lines.push(match (&problem.last, text::bytes(bytes)) {
+        (None, _) if forecast.grows => "memory: it grows with the size".into(),
+        (_, bytes) if !forecast.grows => format!("memory: constant, about {bytes}"),
+        (Some(last), figure) if !claim.is_finite() => {
+            let excess = if bytes > limit { ", which is past the limit" } else { "" };
+            format!("memory: about {figure} at the bound {}{excess}", text::exact_size(&last.to_string()))
+        }
+        (_, bytes) => format!("memory: about {bytes}"),
+    });
     lines
 }

@@ -6,9 +6,26 @@
 //! the first missing common one are found. The mask affects speed alone. Where no mask makes rare heaps few, the splits
 //! are searched for each value in turn.
 //!
+//! Where every split takes an odd number of tokens, or every split an even number, the heap's parity may count as one more
+//! bit under the mask, since the parities of the parts add up as their bits do.
+//!
+//! Once rare heaps have stopped coming, values are found a block at a time: `guess.rs` takes each heap to be common, and
+//! `verify.rs` shows that it is.
+//!
 //! The method is described in Berlekamp, Conway and Guy's *Winning Ways*.
 
+mod blocks;
+mod code;
+mod guess;
+mod mask;
+mod verify;
+
 use upto_limits::{Halt, Lease, Memory, Meter};
+
+use self::blocks::{Blocks, round_from};
+pub use self::code::OctalCode;
+use self::code::Splits;
+use self::mask::Mask;
 
 use super::reserve;
 use super::scan::{self, ByteSet};
@@ -22,52 +39,12 @@ const MOST_VALUES_FOR_BYTES: usize = 512;
 const MARKED_PER_VALUE: usize = 2;
 /// Values are read in groups and then marked, since a load may have to wait for the address of every earlier store.
 const GROUP: usize = 8;
+/// Blocks are tried when this many heaps in a row have been common. Setting them up costs about as much as these did.
+const CALM: usize = 1024;
 
 #[inline(always)]
 fn mark<const N: usize>(seen: &mut [u32; 1 << 16], values: [u16; N]) {
     values.into_iter().for_each(|value| seen[usize::from(value)] = 1);
-}
-
-/// Digit `k` says what may be left after taking `k` tokens, as a sum of this type's constants.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct OctalCode(Vec<u8>);
-
-impl OctalCode {
-    /// Nothing is left.
-    pub const NO_HEAP: u8 = 1;
-    /// One heap is left.
-    pub const ONE_HEAP: u8 = 2;
-    /// Any two heaps are left.
-    pub const TWO_HEAPS: u8 = 4;
-    /// Two heaps of different sizes are left, as in Grundy's game. No true octal game has this.
-    pub const UNEQUAL_HEAPS: u8 = 8;
-
-    /// `None` if a digit is above 15, or a move changes nothing.
-    pub fn new(mut digits: Vec<u8>) -> Option<Self> {
-        while digits.pop_if(|digit| *digit == 0).is_some() {}
-        let passes = digits.first().is_some_and(|digit| digit & (Self::NO_HEAP | Self::ONE_HEAP) != 0);
-        (!passes && digits.iter().all(|&digit| digit < 16)).then_some(Self(digits))
-    }
-
-    /// From the digit before the point to the last that is not zero.
-    pub fn digits(&self) -> &[u8] {
-        &self.0
-    }
-}
-
-/// The splits `a + (total - a)` for `a` from 1 to `last`.
-#[derive(Clone, Copy)]
-struct Splits {
-    total: usize,
-    last: usize,
-}
-
-impl Splits {
-    /// The entries for the smaller parts and for the larger, leaving out the first `skipped` splits.
-    fn sides<T>(self, table: &[T], skipped: usize) -> (&[T], &[T]) {
-        let skipped = skipped.min(self.last);
-        (&table[skipped + 1..self.last + 1], &table[self.total - self.last..self.total - skipped])
-    }
 }
 
 /// Computes the Grundy values in normal play, from the empty heap up.
@@ -78,16 +55,22 @@ pub struct OctalSolver {
     low_bytes: Vec<u8>,
     /// A power of two above every value.
     limit: usize,
-    /// The bits whose parity makes a value common. Zero when no mask makes rare heaps few.
-    mask: u16,
-    /// The common values below `limit`, ascending.
-    common: Vec<u16>,
+    /// `None` when no mask makes rare heaps few.
+    mask: Option<Mask>,
+    /// The common values below `limit`, ascending, for even heaps and for odd.
+    common: [Vec<u16>; 2],
     /// The rare heaps above zero, ascending, with their values.
     rare: Vec<(u32, u16)>,
     /// For the heap in hand: the values found among its options, and its splits. A mark is a whole word,
     /// which is quicker to store than a byte.
     seen: Box<[u32; 1 << 16]>,
     splits: Vec<Splits>,
+    blocks: Option<Box<Blocks>>,
+    threads: usize,
+    /// Values that are verified and not yet asked for, the next one last.
+    ahead: Vec<u16>,
+    /// Blocks are not tried before this heap.
+    calm_from: usize,
     lease: Lease,
 }
 
@@ -101,13 +84,23 @@ impl OctalSolver {
             values,
             low_bytes,
             limit: 1,
-            mask: 0,
+            mask: None,
             common,
             rare,
             seen: Box::new([0; 1 << 16]),
             splits,
+            blocks: None,
+            threads: 1,
+            ahead: Vec::new(),
+            calm_from: CALM,
             lease,
         })
+    }
+
+    /// Says how many threads it may use.
+    #[doc(hidden)]
+    pub fn use_threads(&mut self, threads: usize) {
+        self.threads = threads;
     }
 
     /// The values found so far.
@@ -118,14 +111,39 @@ impl OctalSolver {
     /// Computes the first `count` values. Returns false if a value reaches 2^15 or a heap 2^32.
     pub fn extend_to(&mut self, count: usize, meter: &Meter) -> Result<bool, Halt> {
         while self.values.len() < count {
-            let work = if self.mask == 0 { self.values.len() / 64 } else { self.rare.len() };
-            meter.spend(((1 + work) * (1 + self.splits.len())) as u64)?;
-            let value = self.next_value();
+            if self.ahead.is_empty() && self.values.len() >= self.calm_from {
+                self.look_ahead(meter)?;
+            }
+            let value = match self.ahead.last() {
+                Some(&value) => value,
+                None => {
+                    let work = if self.mask.is_none() { self.values.len() / 64 } else { self.rare.len() };
+                    meter.spend(((1 + work) * (1 + self.splits.len())) as u64)?;
+                    self.next_value()
+                }
+            };
             if !self.accept(value)? {
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    /// Finds the values of the next blocks, as far as their heaps are common.
+    fn look_ahead(&mut self, meter: &Meter) -> Result<(), Halt> {
+        let first = self.values.len();
+        reserve(&mut self.values, round_from(first), &mut self.lease)?;
+        let Self { code, values, limit, rare, .. } = self;
+        let set_up = || Blocks::new(code, self.mask?, values, rare, *limit, meter).map(Box::new);
+        if let Some(mut blocks) = self.blocks.take().or_else(set_up) {
+            let (verified, goes_on) = blocks.extend(code, values, self.threads, meter)?;
+            self.ahead.extend(values.drain(first..).take(verified - first).rev());
+            self.blocks = goes_on.then_some(blocks);
+        }
+        if self.blocks.is_none() {
+            self.calm_from = first + self.ahead.len() + CALM.max(first / 64);
+        }
+        Ok(())
     }
 
     /// Appends the next heap's value without checking it, as when resuming a run. Returns false if the value or the
@@ -138,9 +156,14 @@ impl OctalSolver {
         }
         reserve(&mut self.values, 1, &mut self.lease)?;
         reserve(&mut self.low_bytes, 1, &mut self.lease)?;
-        if self.mask != 0 && !self.is_common(value) {
+        if self.mask.is_some_and(|mask| !mask.is_common(heap, value)) {
             reserve(&mut self.rare, 1, &mut self.lease)?;
             self.rare.push((heap as u32, value));
+            self.calm_from = self.calm_from.max(heap + CALM);
+        }
+        if self.ahead.pop() != Some(value) {
+            self.ahead.clear();
+            self.blocks = None;
         }
         self.values.push(value);
         self.low_bytes.push(value as u8);
@@ -152,34 +175,20 @@ impl OctalSolver {
         Ok(true)
     }
 
-    fn is_common(&self, value: u16) -> bool {
-        (value & self.mask).count_ones() % 2 == 1
-    }
-
-    /// Picks the mask with the fewest rare heaps. The Walsh-Hadamard transform of the histogram of values gives, for
-    /// every mask at once, the number of rare heaps minus the number of common ones.
+    /// Picks the mask with the fewest rare heaps, if those are few.
     fn choose_mask(&mut self) -> Result<(), Halt> {
-        let mut excess = vec![0i64; self.limit];
-        self.values[1..].iter().for_each(|&value| excess[usize::from(value)] += 1);
-        for bit in (0..self.limit.ilog2()).map(|shift| 1 << shift) {
-            for low in (0..self.limit).filter(|low| low & bit == 0) {
-                (excess[low], excess[low + bit]) = (excess[low] + excess[low + bit], excess[low] - excess[low + bit]);
-            }
-        }
-        let (best, heaps) = ((0..self.limit).min_by_key(|&mask| excess[mask]).unwrap_or(0), self.values.len() - 1);
-        let rare_count = (heaps as i64 + excess[best]) as usize / 2;
-        self.mask = 0;
+        let (mask, rare_count) = Mask::best(&self.values, self.limit, self.code.parity_taken());
+        let heaps = self.values.len() - 1;
+        (self.mask, self.blocks) = (None, None);
         self.rare.clear();
         // Marking one rare heap costs as much as searching a dozen splits or more.
         if rare_count * 16 < heaps {
             reserve(&mut self.rare, rare_count, &mut self.lease)?;
-            self.mask = best as u16;
-            self.common = (0..self.limit as u16).filter(|&value| self.is_common(value)).collect();
-            for heap in 1..=heaps {
-                if !self.is_common(self.values[heap]) {
-                    self.rare.push((heap as u32, self.values[heap]));
-                }
-            }
+            self.mask = Some(mask);
+            self.common =
+                [0, 1].map(|heap| (0..self.limit as u16).filter(|&value| mask.is_common(heap, value)).collect());
+            let rare = (1..=heaps).map(|heap| (heap as u32, self.values[heap]));
+            self.rare.extend(rare.filter(|&(heap, value)| !mask.is_common(heap as usize, value)));
         }
         Ok(())
     }
@@ -188,22 +197,17 @@ impl OctalSolver {
         let heap = self.values.len();
         self.seen[..=self.limit].fill(0);
         self.splits.clear();
-        for (digit, total) in self.code.0.iter().zip((0..=heap).rev()) {
-            if digit & if total == 0 { OctalCode::NO_HEAP } else { OctalCode::ONE_HEAP } != 0 {
-                self.seen[if total == 0 { 0 } else { usize::from(self.values[total]) }] = 1;
-            }
-            if total >= 2 && digit & (OctalCode::TWO_HEAPS | OctalCode::UNEQUAL_HEAPS) != 0 {
-                let allows_halves = digit & OctalCode::TWO_HEAPS != 0;
-                self.seen[0] |= u32::from(allows_halves && total % 2 == 0);
-                self.splits.push(Splits { total, last: (total - 1) / 2 });
-            }
-        }
-        if self.mask == 0 {
-            return self.search_each_value(self.limit) as u16;
-        }
+        self.code.plain_options(&self.values, heap).for_each(|value| self.seen[usize::from(value)] = 1);
+        self.splits.extend(self.code.splits(heap));
+        let Some(mask) = self.mask else { return self.search_each_value(self.limit) as u16 };
+        // The rare heaps may give a split into equal halves, of value 0, even where the rules forbid it. But where there
+        // are equal halves 0 is rare, so its mark can be put back and left to the search.
+        let had_zero = self.seen[0];
         self.mark_rare_splits();
-        let ceiling = self
-            .common
+        if !mask.is_common(heap, 0) {
+            self.seen[0] = had_zero;
+        }
+        let ceiling = self.common[heap % 2]
             .iter()
             .map(|&value| usize::from(value))
             .find(|&value| self.seen[value] == 0)
@@ -214,9 +218,6 @@ impl OctalSolver {
 
     fn mark_rare_splits(&mut self) {
         let seen = &mut *self.seen;
-        // The loop may mark a split into equal halves, of value 0, even where the rules forbid it. So the mark for 0 is
-        // put back afterwards: 0 is rare, and is left to the search.
-        let had_zero = seen[0];
         for splits in &self.splits {
             let values = &self.values[..splits.total];
             let rare = &self.rare[..self.rare.partition_point(|&(heap, _)| (heap as usize) < splits.total)];
@@ -226,7 +227,6 @@ impl OctalSolver {
             groups.iter().for_each(|group| mark(seen, std::array::from_fn::<_, GROUP, _>(|i| value_with(group[i]))));
             rest.iter().for_each(|&part| mark(seen, [value_with(part)]));
         }
-        seen[0] = had_zero;
     }
 
     fn mark_splits(&mut self, from: usize, to: usize) {
