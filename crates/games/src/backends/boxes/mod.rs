@@ -88,7 +88,13 @@ impl<S: BoxSolver> Boxes<S> {
     fn growing_box(&self, query: GameQuery, parameters: &[i64]) -> Shared<S> {
         self.boxes.get((query, parameters.to_vec()), || {
             let (rules, expected_side) = (self.rules(query.game, parameters).ok()?, self.expected_side);
-            let state = Mutex::new(BoxState { table: None, most_needed: 0, queries: 0, too_large: u128::MAX });
+            let state = Mutex::new(BoxState {
+                table: None,
+                most_needed: 0,
+                queries: 0,
+                too_large: u128::MAX,
+                growth: Vec::new(),
+            });
             Some(Arc::new(GrowingBox { rules, expected_side, state }))
         })
     }
@@ -151,6 +157,8 @@ struct BoxState<Table> {
     queries: u128,
     /// The least volume that the solver has refused.
     too_large: u128,
+    /// For each side, the numbers of the last two boxes in which it grew, the latest last.
+    growth: Vec<[u32; 2]>,
 }
 
 fn volume(sides: &[usize]) -> u128 {
@@ -174,12 +182,13 @@ impl<S: BoxSolver> GrowingBox<S> {
             return Ok(state.table.clone());
         }
         let old = state.table.as_ref().map_or(vec![0; needed.len()], |table| S::sides(table).to_vec());
+        state.growth.resize(old.len(), [0; 2]);
         let most_needed = state.most_needed.max(volume(&needed));
         let allowed = most_needed.saturating_mul(WASTE_PER_HEAP * old.len() as u128);
         let allowed = allowed.max(state.queries * VOLUME_PER_QUERY).max(SMALL_VOLUME);
         // Doubling wastes least if it ends at the bound. Where there is no room for that, a shorter stride may do.
         for expected in self.expected_side.map(Some).into_iter().chain([None]) {
-            let sides = grown(&old, &needed, expected);
+            let sides = grown(&old, &needed, &state.growth, expected);
             if volume(&sides) > allowed || volume(&sides) >= state.too_large {
                 continue;
             }
@@ -187,6 +196,10 @@ impl<S: BoxSolver> GrowingBox<S> {
                 state.too_large = volume(&sides);
                 continue;
             };
+            let number = state.growth.iter().map(|growth| growth[1]).max().unwrap_or(0) + 1;
+            for side in (0..old.len()).filter(|&side| sides[side] > old[side]) {
+                state.growth[side] = [state.growth[side][1], number];
+            }
             (state.table, state.most_needed) = (Some(Arc::new(table)), most_needed);
             return Ok(state.table.clone());
         }
@@ -194,11 +207,14 @@ impl<S: BoxSolver> GrowingBox<S> {
     }
 }
 
-/// Sides as long as the outgrown one grow with it, since a search by size will soon outgrow each.
-fn grown(old: &[usize], needed: &[usize], expected: Option<usize>) -> Vec<usize> {
-    let outgrown = old.iter().zip(needed).filter(|(old, needed)| needed > old).map(|(old, _)| *old).max();
-    let side = |(&old, &needed): (&usize, &usize)| {
-        if needed <= old && (Some(old) != outgrown || old <= FEW_VALUES) {
+/// Sides that have kept pace with the outgrown one grow with it, since a search by size will soon outgrow each. The width of a
+/// strip has not: it was reached first, and the length has caught up with it.
+fn grown(old: &[usize], needed: &[usize], growth: &[[u32; 2]], expected: Option<usize>) -> Vec<usize> {
+    let outgrown = (0..old.len()).filter(|&side| needed[side] > old[side]).max_by_key(|&side| old[side]);
+    let side = |side: usize| {
+        let keeps_pace = outgrown.is_some_and(|other| old[side] == old[other] && growth[side][1] >= growth[other][0]);
+        let (old, needed) = (old[side], needed[side]);
+        if needed <= old && (!keeps_pace || old <= FEW_VALUES) {
             return old;
         }
         let least = needed.max(old + 1);
@@ -208,7 +224,7 @@ fn grown(old: &[usize], needed: &[usize], expected: Option<usize>) -> Vec<usize>
         let towards_the_bound = halvings.take_while(|&side| side >= least).last().filter(|_| least > FEW_VALUES);
         towards_the_bound.unwrap_or(needed.max(old + old / 4 + 1))
     };
-    old.iter().zip(needed).map(side).collect()
+    (0..old.len()).map(side).collect()
 }
 
 /// One thread's access to one query.
@@ -254,5 +270,16 @@ impl<S: BoxSolver> PointReader for BoxReader<S> {
         }
         self.latest = Some((parameters.to_vec(), table));
         Ok(answer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::grown;
+
+    #[test]
+    fn a_square_grows_both_ways_and_a_strip_one() {
+        assert_eq!(grown(&[8, 8], &[9, 1], &[[7, 9], [8, 10]], Some(64)), [16, 16]);
+        assert_eq!(grown(&[8, 8], &[9, 1], &[[9, 10], [4, 5]], Some(64)), [16, 8]);
     }
 }
