@@ -61,7 +61,7 @@ pub mod internal {
 
     pub use crate::commands::check::{Checked, Observer, check_all};
     pub use crate::commands::explain::{explain, shard_warnings};
-    pub use crate::commands::export::{SmtFile, export_smtlib};
+    pub use crate::commands::export::{Exported, Reader, SmtFile, export_automata, export_smtlib};
     pub use crate::commands::illustration::illustrate;
     pub use crate::commands::merge::merge;
     pub use crate::commands::period::{Pattern, PeriodFinding, period};

@@ -21,6 +21,8 @@ pub(crate) struct Problem {
     /// A finite claim whose first variable runs through a range is given as a sweep of that variable,
     /// so that threads can share it. Any other finite claim has the one size 0.
     pub claim: Claim,
+    /// The claim as it is written.
+    pub stated: Arc<Claim>,
     pub first: IBig,
     /// `None` for as far as time allows.
     pub last: Option<IBig>,
@@ -33,7 +35,7 @@ impl Problem {
     pub fn new(program: &Arc<Program>, claim: &Claim, bound: Option<IBig>, meter: &Meter) -> Result<Self, FaultAt> {
         let steps = if claim.is_finite() { STEPS_FOR_ENDS } else { meter.steps_left() };
         let mut reference = Reference::new(program, Rc::new(meter.with_steps(steps)));
-        let mut claim = claim.clone();
+        let (stated, mut claim) = (Arc::new(claim.clone()), claim.clone());
         let (first, last) = if claim.is_finite() {
             let ends = sweep_first_range(&mut claim, &mut reference);
             let (first, last) = ends.map_err(|halt| FaultAt { point: Vec::new(), fault: halt.into() })?;
@@ -42,7 +44,7 @@ impl Problem {
             reference.first_size(&claim)?.map_or((IBig::ZERO, Some(IBig::NEG_ONE)), |first| (first, bound))
         };
         let assumptions = reference.assumptions();
-        Ok(Self { program: program.clone(), claim, first, last, assumptions, memory: meter.memory().clone() })
+        Ok(Self { program: program.clone(), claim, stated, first, last, assumptions, memory: meter.memory().clone() })
     }
 
     /// The same problem, ending at `last` if that comes sooner.

@@ -12,7 +12,9 @@ const Y: Track = Track(1);
 const Z: Track = Track(2);
 
 fn in_each_numeration(test: impl Fn(&Logic, &mut Rng) -> Result<(), Halt>) {
-    for name in ["Zeckendorf", "base 2", "base 3", "metallic 2"] {
+    for name in
+        ["Zeckendorf", "base 2", "base 3", "metallic 2", "Tribonacci", "Narayana", "morphism 001/01", "morphism 01/001"]
+    {
         let numeration: Numeration = name.parse().unwrap();
         assert_eq!(numeration.to_string(), name);
         test(&Logic::new(numeration, &Meter::unlimited()), &mut Rng::with_seed(1)).unwrap();
@@ -176,7 +178,9 @@ fn a_shift_takes_each_weight_to_the_next() {
             assert_eq!(holds(logic, &is_weight, &[n]), weights.contains(&n));
             let greedy = |(rest, sum), pair: &[u64]| (rest % pair[0], sum + rest / pair[0] * pair[1]);
             let (_, image) = weights.windows(2).rev().fold((n, 0), greedy);
-            assert!((0..200).all(|x| holds(logic, &shift, &[x, n]) == (x == image)));
+            // Where a digit's worth depends on the digits before, the greedy rule is not the numeration's.
+            let is_greedy = logic.numeration().to_string() != "morphism 01/001";
+            assert!(!is_greedy || (0..200).all(|x| holds(logic, &shift, &[x, n]) == (x == image)));
         }
         assert!(logic.from_table(2, &shift.table())?.is_some());
         Ok(())
@@ -264,4 +268,45 @@ fn budgets_end_what_is_too_large() {
     assert!(matches!(run(Meter::new(Arc::default(), Memory::new(1 << 20)), &steep), Err(Halt::OutOfMemory { .. })));
     let wide: Vec<_> = (0..40).map(|track| (Track(track), 1)).collect();
     assert_eq!(run(Meter::unlimited(), &wide), Err(Halt::OutOfSteps));
+}
+
+#[test]
+fn the_weights_are_the_published_ones() {
+    // A000073, A000930, A001333 and A001906.
+    for (name, weights) in [
+        ("Tribonacci", [1, 2, 4, 7, 13, 24, 44]),
+        ("Narayana", [1, 2, 3, 4, 6, 9, 13]),
+        ("metallic 2", [1, 3, 7, 17, 41, 99, 239]),
+        ("morphism 001/01", [1, 3, 8, 21, 55, 144, 377]),
+    ] {
+        let numeration: Numeration = name.parse().unwrap();
+        assert_eq!(std::array::from_fn(|length| numeration.weight(length).unwrap()), weights);
+    }
+    // Letters that are alike count as one.
+    for (morphism, name) in [("01/10", "base 2"), ("01/2/23/0", "Zeckendorf"), ("02/0/01", "Tribonacci")] {
+        let shape = format!("morphism {morphism}").parse::<Numeration>().unwrap();
+        assert_eq!(shape.to_string(), name);
+    }
+}
+
+#[test]
+fn random_morphisms_add_rightly_or_run_out_of_steps() {
+    let (rng, mut added) = (&mut Rng::with_seed(5), 0);
+    for _ in 0..80 {
+        let letters = rng.u8(2..5);
+        let mut images: Vec<Vec<u8>> =
+            (0..letters).map(|_| (0..rng.usize(1..4)).map(|_| rng.u8(..letters)).collect()).collect();
+        images[0].insert(0, 0);
+        let meter = Meter::unlimited().with_steps(8_000_000);
+        let logic = Logic::new(Numeration::of_morphism(&images).unwrap(), &meter);
+        let sum = Formula::Linear(
+            vec![(X, 1), (Y, rng.i64(1..3)), (Z, -1)],
+            rng.i64(-3..4),
+            [Sign::Zero, Sign::NotNegative][rng.usize(..2)],
+        );
+        let points =
+            cube(9).flat_map(|[x, y, slip]| [1, 2].map(|rate| [x * 37, y * 11, x * 37 + rate * y * 11 + slip / 2]));
+        added += usize::from(sum.check(&logic, cube(9).chain(points)).is_ok());
+    }
+    assert!((15..80).contains(&added), "{added}");
 }

@@ -138,8 +138,13 @@ impl Standing {
             stopped_at: stopped_at.map(|stop| stop.point.clone()),
             stuck_seconds: stopped_at.and_then(|stop| Some(stop.stuck_for?.as_millis() as f64 / 1e3)),
             wall: self.wall.filter(|_| matches!(verdict, Verdict::Incomplete | Verdict::Verified)),
-            proof: (verdict == Verdict::Proved)
-                .then(|| evidence.proof.clone().filter(|_| has_sizes).unwrap_or_else(exhaustion)),
+            proof: (verdict == Verdict::Proved).then(|| {
+                evidence
+                    .proof
+                    .clone()
+                    .filter(|proof| has_sizes || proof.certificate.is_some())
+                    .unwrap_or_else(exhaustion)
+            }),
             method: evidence.method,
             cross_checks: evidence.audits.sentences.clone(),
             audits: evidence.audits.farthest.iter().filter_map(audit).collect(),

@@ -27,12 +27,22 @@ impl Oracle for Computed<'_> {
     }
 }
 
+impl From<Failure> for NoProof {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Outside(why) | Failure::Unshown(why) => Self::Refused(why.into()),
+            Failure::Needs(numeration, part) => {
+                Self::Refused(format!("`{part}` needs the digits of {numeration}").into())
+            }
+            Failure::Respell(..) => unreachable!("whatever binds a variable respells it"),
+            Failure::Halted(halt) => Self::Halted(halt),
+            Failure::Unfinished(lack) => Self::Unfinished(lack),
+        }
+    }
+}
+
 fn settled(problem: &Problem, result: Result<Decision, Failure>) -> Result<(Shown, Proof), NoProof> {
-    let Decision { failures, certificate, summary, lemmas } = result.map_err(|failure| match failure {
-        Failure::Outside(why) | Failure::Unshown(why) => NoProof::Refused(why.into()),
-        Failure::WrongNumeration => NoProof::Refused("the claim needs other digits".into()),
-        Failure::Halted(halt) => NoProof::Halted(halt),
-    })?;
+    let Decision { failures, certificate, summary, lemmas } = result?;
     let places: Vec<_> =
         failures.into_iter().map(|point| Place { size: size_of(&problem.claim, &point), point }).collect();
     let proof = Proof {
@@ -50,17 +60,17 @@ impl Prover for Automata {
     }
 
     fn lacks(&self) -> &str {
-        "no guess settled within the limits"
+        "its automata grew too large for the limits"
     }
 
     fn applies(&self, problem: &Problem) -> Result<(), Inapplicable> {
-        automata::applies(&problem.program, &problem.claim)
+        automata::applies(&problem.program, &problem.stated)
     }
 
     fn attempt(&self, problem: &Problem, wanted: usize, meter: &Rc<Meter>) -> Result<(Shown, Proof), NoProof> {
         let engine = Engine::for_calls(&problem.program, &problem.claim, &problem.memory);
         let mut oracle = Computed(engine.evaluator(Rc::new(meter.with_steps(u64::MAX))).exact);
-        settled(problem, automata::decide(&problem.program, &problem.claim, wanted, &mut oracle, meter))
+        settled(problem, automata::decide(&problem.program, &problem.stated, wanted, &mut oracle, meter))
     }
 
     fn recheck(
@@ -70,8 +80,7 @@ impl Prover for Automata {
         wanted: usize,
         meter: &Rc<Meter>,
     ) -> Result<(Shown, Proof), NoProof> {
-        let certificate = serde_json::from_value(certificate.clone())
-            .map_err(|error| NoProof::Refused(format!("the certificate is malformed: {error}").into()))?;
-        settled(problem, automata::recheck(&problem.program, &problem.claim, wanted, &certificate, meter))
+        let certificate = super::read_certificate(certificate)?;
+        settled(problem, automata::recheck(&problem.program, &problem.stated, wanted, &certificate, meter))
     }
 }

@@ -60,10 +60,6 @@ impl From<Failure> for NoProof {
     }
 }
 
-pub(crate) fn read_certificate(value: &serde_json::Value) -> Result<Certificate, String> {
-    serde_json::from_value(value.clone()).map_err(|error| format!("the certificate is malformed: {error}"))
-}
-
 /// For a certificate that has been checked.
 fn settled(problem: &Problem, certificate: &Certificate) -> Result<(Shown, Proof), NoProof> {
     let first = &problem.first;
@@ -130,7 +126,7 @@ impl Prover for Induction {
         _: usize,
         meter: &Rc<Meter>,
     ) -> Result<(Shown, Proof), NoProof> {
-        let certificate = read_certificate(certificate).map_err(|why| NoProof::Refused(why.into()))?;
+        let certificate = super::read_certificate(certificate)?;
         upto_induction::recheck(&problem.program, &problem.claim, &certificate, &ForLemmas(problem), meter)?;
         settled(problem, &certificate)
     }

@@ -34,6 +34,8 @@ pub(crate) enum NoProof {
     /// The method applies, and has tried all that it can. This is the step that it could not show.
     Stuck(Inapplicable),
     Halted(Halt),
+    /// The search was stopped, with this still to do.
+    Unfinished(String),
 }
 
 impl From<Halt> for NoProof {
@@ -64,8 +66,15 @@ pub(crate) trait Prover {
     ) -> Result<(Shown, Proof), NoProof>;
 }
 
+pub(crate) fn read_certificate<T: serde::de::DeserializeOwned>(value: &serde_json::Value) -> Result<T, NoProof> {
+    T::deserialize(value).map_err(|error| NoProof::Refused(format!("the certificate is malformed: {error}").into()))
+}
+
 /// The quickest first.
 const PROVERS: &[&dyn Prover] = &[&periodicity::Periodicity, &automata::Automata, &induction::Induction];
+
+/// The one that also takes finite claims.
+pub(crate) const FOR_FAR_POINTS: &dyn Prover = &automata::Automata;
 
 pub(crate) fn by_method(method: Method) -> Option<&'static dyn Prover> {
     PROVERS.iter().copied().find(|prover| prover.method() == method)

@@ -100,13 +100,15 @@ pub(crate) fn reasons(games: &[ProvedPeriod]) -> Vec<String> {
     reasons
 }
 
-fn conclusion(problem: &Problem, Reduction { threshold, period, games, .. }: &Reduction) -> (Shown, Proof) {
-    let (last, variable) = ((threshold + period).max(IBig::ZERO), &problem.claim.variables[problem.claim.swept()[0]]);
+fn conclusion(problem: &Problem, Reduction { threshold, period, enough, games, .. }: &Reduction) -> (Shown, Proof) {
+    let (last, variable) = (enough.clone().max(IBig::ZERO), &problem.claim.variables[problem.claim.swept()[0]]);
+    let each =
+        if *enough < threshold + period { "For each value of the finite variables it repeats sooner. " } else { "" };
     let mut sentences = reasons(games);
     sentences.push(format!(
         "From {variable} = {threshold} on, each value in the claim is linear in {variable} plus a periodic part, and \
          values that grow at different rates no longer cross, so the claim comes out the same at {variable} + {period} \
-         as at {variable}. The cases up to {variable} = {last} therefore settle it."
+         as at {variable}. {each}The cases up to {variable} = {last} therefore settle it."
     ));
     let lemma =
         |game: &ProvedPeriod| if let Theorem::Window(_) = game.theorem { WINDOW_LEMMA } else { GUY_SMITH_LEMMA };

@@ -147,7 +147,7 @@ impl Replay<'_> {
             self.check_assumptions(problem.assumptions, "the claim's domain")?;
         }
         let proof = evidence.failure.as_ref().map_or(&evidence.proof, |failure| &failure.proof);
-        let proof = proof.as_ref().filter(|_| !self.claim.is_finite());
+        let proof = proof.as_ref().filter(|proof| !self.claim.is_finite() || proof.certificate.is_some());
         if let Some(failure) =
             evidence.failure.as_ref().filter(|failure| failure.confirmation.by_reference || proof.is_none())
         {

@@ -20,7 +20,7 @@ impl Replay<'_> {
             Err(NoProof::Refused(why) | NoProof::Stuck(why)) => {
                 return Err(Mismatch(format!("the certificate fails: {why}")));
             }
-            Err(NoProof::Halted(_)) => {
+            Err(NoProof::Halted(_) | NoProof::Unfinished(_)) => {
                 self.out.cut_short("the certificate");
                 return Ok(());
             }

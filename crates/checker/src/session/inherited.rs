@@ -106,7 +106,7 @@ impl Heir<'_> {
         if evidence.failure.is_none() {
             evidence.listing = None;
         }
-        if !self.claim.is_finite() {
+        if !self.claim.is_finite() || evidence.proof.as_ref().is_some_and(|proof| proof.certificate.is_some()) {
             evidence.proof = evidence.proof.take().and_then(|proof| {
                 let problem = problem?;
                 let (shown, proof) = recheck(problem, &proof, &meter)?;

@@ -146,8 +146,10 @@ impl Session<'_> {
             return Ok(());
         }
         let provers = provers::for_claim(self.claim, self.options);
+        if self.claim.is_finite() {
+            return self.settle_finite(problem);
+        }
         if provers.is_empty() {
-            // A finite claim needs no prover.
             return self.search(problem, self.options.method.filter(|method| !method.proves()));
         }
         self.prove(problem, provers)

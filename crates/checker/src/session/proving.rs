@@ -15,7 +15,7 @@ use crate::error::Disagreement;
 use crate::evidence::{CoveredSpan, Ending, Limit, Reach};
 use crate::points::{Place, Sizes};
 use crate::problem::Problem;
-use crate::provers::{NoProof, Prover, Shown};
+use crate::provers::{self, NoProof, Prover, Shown};
 use crate::resources::alarm::Alarm;
 use crate::search::End;
 
@@ -24,6 +24,10 @@ const ROUNDS: [Round; 3] = [Round::Proofs(20), Round::Search(4), Round::Proofs(5
 /// These come first if several provers apply, so that a quick answer does not wait for a slow failure.
 const GLANCES: [Round; 2] = [Round::Proofs(2), Round::Search(1)];
 const PARTS: u32 = 120;
+/// If a search of a finite claim covers less than one part in so many in its first look, automata get a turn.
+const HOPELESS_SHARE: u32 = 1000;
+const FIRST_LOOK: Duration = Duration::from_secs(1);
+const TIME_FOR_FAR_POINTS: Duration = Duration::from_secs(3);
 /// What is proved is sampled among this many sizes.
 const SAMPLED_SIZES: u32 = 1 << 16;
 
@@ -66,6 +70,7 @@ impl Session<'_> {
         }
         let time =
             self.timing.deadline.map_or(PROOF_TIME, |deadline| deadline.saturating_duration_since(Instant::now()));
+        let mut lacks = Vec::new();
         let glances = if hopeful.len() > 1 { &GLANCES[..] } else { &[] };
         for &round in glances.iter().chain(&ROUNDS) {
             if self.has_ended() || hopeful.is_empty() {
@@ -88,12 +93,19 @@ impl Session<'_> {
                     }
                     Err(NoProof::Stuck(why)) => self.note_refusal(prover.method(), why, false)?,
                     Err(NoProof::Halted(_)) => hopeful.push(prover),
+                    Err(NoProof::Unfinished(lack)) => {
+                        lacks.push((prover.method(), lack));
+                        hopeful.push(prover);
+                    }
                 }
             }
         }
         let fails_early = first.event.is_some();
         drop(first);
-        let lacking = hopeful.iter().map(|prover| format!("not by {}: {}", prover.method(), prover.lacks()));
+        let lacking = hopeful.iter().map(|prover| {
+            let latest = lacks.iter().rfind(|lack| lack.0 == prover.method());
+            format!("not by {}: {}", prover.method(), latest.map_or(prover.lacks(), |lack| &lack.1))
+        });
         self.standing.why_no_proof.extend(lacking);
         if self.standing.goal.bound.is_none() {
             // The claim will be verified, so its report has no `reason` to say this in.
@@ -109,6 +121,36 @@ impl Session<'_> {
             None => {}
         }
         Ok(())
+    }
+
+    /// A finite claim needs no prover, but automata can answer for points that no search will reach.
+    pub(super) fn settle_finite(&mut self, problem: &Problem) -> Result<(), Trouble> {
+        let (named, automata) = (self.options.method, provers::FOR_FAR_POINTS);
+        let is_named = named == Some(automata.method());
+        let is_whole = self.options.run.shard.is_none() && self.options.run.counterexamples.is_none();
+        if !(is_whole && (named.is_none() || is_named)) || automata.applies(problem).is_err() {
+            return self.search(problem, named.filter(|method| !method.proves()));
+        }
+        self.search_for(problem, FIRST_LOOK)?;
+        let (done, all) =
+            (self.standing.evidence.coverage.first_open(&problem.first), problem.last.clone().unwrap_or_default());
+        if self.has_ended() || done > all {
+            return Ok(());
+        }
+        if (done - &problem.first) * HOPELESS_SHARE <= all - &problem.first {
+            let end = Instant::now() + if is_named { PROOF_TIME } else { TIME_FOR_FAR_POINTS };
+            let alarm = Alarm::new(
+                &self.options.interrupt,
+                Duration::ZERO,
+                self.timing.deadline.into_iter().chain([end]).min(),
+            );
+            let meter = alarm.meter(&problem.memory);
+            if let Ok((shown, proof)) = automata.attempt(problem, self.options.failures_wanted(), &meter) {
+                let first = FirstPoints::new(problem, &self.timing.wrap_up.meter(&problem.memory), first_points::STEPS);
+                return self.accept(problem, automata.method(), shown, proof, &first);
+            }
+        }
+        self.search(problem, None)
     }
 
     /// Searches for a part of the turn. The end of that part is not the end of the turn.
@@ -175,6 +217,7 @@ impl Session<'_> {
         first: &FirstPoints,
     ) -> Result<(), Disagreement> {
         let last = least_failure.iter().map(|place| &place.size - 1).fold(&problem.first + SAMPLED_SIZES, IBig::min);
+        let last = problem.last.iter().filter(|_| problem.stated.is_finite()).cloned().fold(last, IBig::min);
         let passed = Sizes::between(problem.first.clone(), last);
         first.expectation().check(problem, passed.as_slice(), least_failure.cloned().map(Event::Fails).as_ref())?;
         let mut reference = problem.reference(&self.timing.wrap_up.meter(&problem.memory), 0);

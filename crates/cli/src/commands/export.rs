@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use clap::{Args, ValueEnum};
 use upto_checker::Options;
-use upto_checker::internal::{SmtFile, export_smtlib, read_report};
+use upto_checker::internal::{Exported, Reader, SmtFile, export_automata, export_smtlib, read_report};
 use upto_report::{Status, text};
 
 use crate::arguments::Limits;
@@ -19,6 +19,10 @@ const NAME_LENGTH: usize = 40;
 enum Target {
     /// A proof by induction, as one file for each obligation. An SMT solver should answer `unsat` to each
     Smtlib,
+    /// A proof by automata, as automata and a script that rechecks it in Walnut
+    Walnut,
+    /// The automata of such a proof, for Graphviz to draw
+    Dot,
 }
 
 #[derive(Args)]
@@ -54,31 +58,43 @@ fn cannot_write(path: &Path, error: io::Error) -> Failure {
     Failure::new(format!("cannot write {}: {error}", path.display()))
 }
 
+fn smtlib_files(claim: &str, obligations: Vec<SmtFile>, console: &mut Console) -> Exported {
+    let mut files = Vec::new();
+    for (number, SmtFile { title, text }) in (1..).zip(obligations) {
+        let word = file_word(title.trim_start_matches("the ")).to_lowercase();
+        match text {
+            Some(text) => files.push((format!("{}-{number:02}-{word}.smt2", file_word(claim)), text)),
+            None => console.print(format!(
+                "not written: {}, which is by automata; `upto replay` rechecks it",
+                text::visible(&title)
+            )),
+        }
+    }
+    Exported { files, advice: String::new() }
+}
+
 impl Export {
     pub fn run(self, console: &mut Console) -> Result<Status, Failure> {
         let mut options = Options::default();
         self.limits.apply(&mut options);
-        let report = read_report(&self.report)?.report;
-        let (claim, files) = match self.to {
-            Target::Smtlib => export_smtlib(&report, self.claim.as_deref(), &options)?,
+        let (report, name) = (read_report(&self.report)?.report, self.claim.as_deref());
+        let Exported { files, advice } = match self.to {
+            Target::Smtlib => {
+                let (claim, obligations) = export_smtlib(&report, name, &options)?;
+                smtlib_files(&claim, obligations, console)
+            }
+            Target::Walnut => export_automata(&report, name, Reader::Walnut, file_word, &options)?,
+            Target::Dot => export_automata(&report, name, Reader::Graphviz, file_word, &options)?,
         };
-        fs::create_dir_all(&self.output).map_err(|error| cannot_write(&self.output, error))?;
-        for (number, SmtFile { title, text }) in (1..).zip(files) {
-            let Some(text) = text else {
-                console.print(format!(
-                    "not written: {}, which is by automata; `upto replay` rechecks it",
-                    text::visible(&title)
-                ));
-                continue;
-            };
-            let name = format!(
-                "{}-{number:02}-{}.smt2",
-                file_word(&claim),
-                file_word(title.trim_start_matches("the ")).to_lowercase()
-            );
+        for (name, text) in files {
             let path = self.output.join(name);
+            let folder = path.parent().unwrap_or(&self.output);
+            fs::create_dir_all(folder).map_err(|error| cannot_write(folder, error))?;
             fs::write(&path, text).map_err(|error| cannot_write(&path, error))?;
             console.print(path.display().to_string());
+        }
+        if !advice.is_empty() {
+            console.print(advice);
         }
         Ok(Status::AsExpected)
     }

@@ -53,7 +53,7 @@ fn opens_a_spec(key: &str, value: &Value) -> bool {
     let has_named_tables = value.as_table().is_some_and(|table| table.values().any(Value::is_table));
     resembles(key, &["claim", "claims", "conjecture", "theorem"])
         || value.is_str() && resembles(key, &["define", "definition"])
-        || has_named_tables && resembles(key, &["game", "data"])
+        || has_named_tables && resembles(key, &["game", "data", "word"])
 }
 
 /// Whether a table at any depth has a key of a claim or a game, whatever the table is called.

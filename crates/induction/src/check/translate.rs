@@ -189,7 +189,7 @@ impl Translator<'_, '_> {
             Kind::Call(Callee::Definition(Phrase::DEFINED), call) => self.defined(&call[0]),
             Kind::Call(Callee::Definition(id), arguments) => self.call(*id, arguments),
             Kind::Call(Callee::Game(_), _) => Err(Failure::outside("a game")),
-            Kind::Call(Callee::Data(_), _) => Err(Failure::outside("a table of data")),
+            Kind::Call(Callee::Data(_), _) => Err(Failure::outside("a table of data or a morphic word")),
             Kind::Compare(relation, sides) => {
                 let (left, right) = (self.meaning(&sides[0])?, self.meaning(&sides[1])?);
                 self.compare(*relation, left, right).map(Meaning::Truth)

@@ -204,6 +204,9 @@ impl Writer {
             Item::Data(id) => {
                 let data = &program.data[id.0];
                 self.node("terms", data.arity);
+                if let Some(word) = &data.word {
+                    self.node("word", format_args!("{:?}, {:?}", word.images, word.coding));
+                }
                 for ((row, column), &place) in &data.places {
                     self.word(format_args!("(({row}, {column}), {place}, \"{}\")", data.terms[place]));
                 }

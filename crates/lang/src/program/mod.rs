@@ -9,6 +9,7 @@ mod sorts;
 mod tree;
 mod tuple_shaped;
 mod value;
+mod word;
 
 use std::collections::BTreeMap;
 
@@ -19,6 +20,7 @@ pub use self::reach::{Item, reachable};
 pub use self::sorts::Sort;
 pub use self::tuple_shaped::{Leaf, TupleShaped};
 pub use self::value::{Type, Value};
+pub use self::word::Word;
 use crate::{Source, Span, Vocabulary};
 
 /// All that a spec defines and claims.
@@ -92,10 +94,10 @@ pub struct Move {
     pub parts: Vec<Expr>,
 }
 
-/// Published terms of a sequence or a table.
+/// Published terms of a sequence or a table, or else a morphic word.
 #[derive(Clone, Debug)]
 pub struct Data {
-    /// The `NAME` of `[data.NAME]`.
+    /// The `NAME` of `[data.NAME]` or `[word.NAME]`.
     pub name: String,
     /// 1 for a list, 2 for a table.
     pub arity: usize,
@@ -103,6 +105,8 @@ pub struct Data {
     pub terms: Vec<Number>,
     /// For each index, its place in `terms`. The index `n` of a list is stored as `(n, 0)`.
     pub places: BTreeMap<(i64, i64), usize>,
+    /// If it is a word. That has no end, so it lists no terms and is never a collection.
+    pub word: Option<Word>,
 }
 
 /// A statement to check at each point of a domain.

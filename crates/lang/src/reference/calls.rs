@@ -152,6 +152,18 @@ impl<A: Aid> Interpreter<'_, A> {
         self.meter.spend(6)?;
         if let Callee::Data(id) = callee {
             let data = &self.program.data[id.0];
+            if let Some(word) = &data.word {
+                return match args[0].number().integer().and_then(|position| position.try_into().ok()) {
+                    Some(position) => Ok(word.term(&position, &self.meter)?.into()),
+                    None => undefined(
+                        span,
+                        format!(
+                            "the word has no letter `{}`: its positions are 0, 1, 2, ...",
+                            self.describe(callee, &args)
+                        ),
+                    ),
+                };
+            }
             let index: Option<Vec<i64>> = args.iter().map(Value::small).collect();
             return match index.and_then(|index| data.get(&index)) {
                 Some(term) => Ok(term.clone().into()),

@@ -6,7 +6,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, StackSlotData, StackSlotKind};
 use cranelift_frontend::Variable;
-use upto_lang::{Callee, DataId, DefId, Expr, Kind, Relation};
+use upto_lang::{Callee, DataId, DefId, Expr, Kind, Relation, Word};
 use upto_plan::{Storage, Tail, tail_form};
 
 use super::expr::Want;
@@ -14,10 +14,12 @@ use super::val::Join;
 use super::{Emitter, Int, TRUSTED, Val};
 use crate::runtime::context::{Context, Status};
 use crate::runtime::helpers;
+use crate::runtime::letters::Letters;
 
 /// A loop checks the stop flag, and checks for a cycle, once in this many turns.
 const TURNS_BETWEEN_CHECKS: i64 = 1 << 12;
 
+const TERMS_IN_PLACE: u64 = 1 << 13;
 /// A short body is written so many times over, which spares most of the counting and of the jumps back.
 const COPIES: i64 = 4;
 const MOST_NODES_COPIED: usize = 40;
@@ -79,6 +81,9 @@ impl Emitter<'_, '_> {
 
     fn datum(&mut self, id: DataId, args: &[Val]) -> Option<Val> {
         let (data, index) = (&self.plan.program.data[id.0], self.words(args)?);
+        if let Some(word) = &data.word {
+            return self.term_of_word(id, word, index[0]);
+        }
         let terms: Option<Vec<i64>> = data.terms.iter().map(|term| term.small()).collect();
         Some(Val::from(match (terms, data.places.keys().next()) {
             (Some(terms), Some(&(first, _))) if data.arity == 1 => {
@@ -87,6 +92,22 @@ impl Emitter<'_, '_> {
             }
             _ => self.ask_helper(helpers::datum, id.0, &index, 1)[0],
         }))
+    }
+
+    /// The first terms are looked up in place.
+    fn term_of_word(&mut self, id: DataId, word: &Word, position: Int) -> Option<Val> {
+        let mut letters = Letters::new(word);
+        let first: Vec<_> = (0..TERMS_IN_PLACE).map_while(|position| letters.term(position)).collect();
+        let (mut join, later, last) = (Join::default(), self.block(), first.len() as i128 - 1);
+        let is_later = self.outside(position, 0, last).unwrap_or_else(|| self.truth(false));
+        self.branch_off(is_later, later);
+        let term = self.look_up(first, position.within(0, last));
+        self.arrive(&mut join, term.into());
+        self.enter(later);
+        let term = self.ask_helper(helpers::datum, id.0, &[position], 1)[0];
+        let (least, most) = (*word.coding.iter().min()?, *word.coding.iter().max()?);
+        self.arrive(&mut join, term.within(least.into(), most.into()).into());
+        self.merge(join)
     }
 
     fn run_loop(&mut self, id: DefId, accumulates: bool, want: Want) -> Option<Val> {

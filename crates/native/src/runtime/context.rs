@@ -98,6 +98,8 @@ pub(crate) struct Context {
     pub primes: Primes,
     pub header_array: Vec<StoreHeader>,
     pub stores: Vec<Store>,
+    /// For each morphic word that has been read.
+    pub letters: rustc_hash::FxHashMap<usize, crate::runtime::letters::Letters>,
     pub solver_array: Vec<SolverAccess>,
     pub indexes: Vec<FirstPlaces>,
     pub scratch: Vec<Scratch>,
@@ -145,6 +147,7 @@ impl Context {
             stores,
             solver_array,
             indexes: shared.plan.storage.values().filter_map(index).collect(),
+            letters: Default::default(),
             scratch: Vec::new(),
             scratch_lease: meter.memory().empty_lease(),
             mark_count: 64,

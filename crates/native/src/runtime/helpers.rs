@@ -4,6 +4,7 @@ use upto_limits::Halt;
 use upto_number::{Failure, Function, Listing, Number};
 
 use crate::runtime::context::{Context, Scratch, Status};
+use crate::runtime::letters::Letters;
 use crate::runtime::shared::Precision;
 use crate::runtime::{primes, words};
 
@@ -98,9 +99,16 @@ pub(crate) unsafe extern "C" fn is_among(sorted: *const i64, count: usize, item:
 }
 
 pub(crate) extern "C" fn datum(context: &mut Context, data: usize) -> Status {
-    let data = &context.shared.plan.program.data[data];
-    let index: Option<Vec<i64>> = (0..data.arity).map(|at| context.arg(at).try_into().ok()).collect();
-    let term = index.and_then(|index| i128::try_from(data.get(&index)?.integer()?).ok());
+    let (id, data) = (data, &context.shared.plan.program.data[data]);
+    let term = if let Some(word) = &data.word {
+        let position = u64::try_from(context.arg(0)).ok();
+        position
+            .and_then(|position| context.letters.entry(id).or_insert_with(|| Letters::new(word)).term(position))
+            .map(i128::from)
+    } else {
+        let index: Option<Vec<i64>> = (0..data.arity).map(|at| context.arg(at).try_into().ok()).collect();
+        index.and_then(|index| i128::try_from(data.get(&index)?.integer()?).ok())
+    };
     term.filter(|&term| context.holds(term)).map_or(Status::Bail, |term| {
         context.out[0] = term;
         Status::Done

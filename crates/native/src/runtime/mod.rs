@@ -4,6 +4,7 @@ pub(crate) mod context;
 pub(crate) mod dense;
 pub(crate) mod first_places;
 pub(crate) mod helpers;
+pub(crate) mod letters;
 pub(crate) mod memo;
 pub(crate) mod primes;
 pub(crate) mod shared;

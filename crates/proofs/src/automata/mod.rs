@@ -2,7 +2,9 @@
 //! as Hofstadter's.
 
 mod check;
+mod export;
 mod search;
 
 pub use check::{Certificate, Decision, Failure, applies, recheck};
+pub use export::{Exported, to_dot, to_walnut};
 pub use search::{Oracle, decide};

@@ -26,6 +26,8 @@ pub struct Spec {
     game: Option<IndexMap<String, Game>>,
     /// Tables of known terms, each as `[data.NAME]`.
     data: Option<IndexMap<String, Data>>,
+    /// Morphic words, each as `[word.NAME]`.
+    word: Option<IndexMap<String, Word>>,
     /// The statements to check, each as `[claim.NAME]`.
     claim: Option<IndexMap<String, Claim>>,
 }
@@ -46,6 +48,16 @@ struct Game {
     octal: Option<String>,
     /// A game to inherit from. `moves` extend its list; `terminal` and `parameters` override its own.
     like: Option<String>,
+}
+
+/// The fixed point of a morphism that starts with 0. `NAME(n)` is its letter at the position `n`, counted from 0.
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields)]
+struct Word {
+    /// The image of each letter, such as `{ 0 = "01", 1 = "0" }`. Letters are the digits 0 to 9.
+    morphism: IndexMap<String, String>,
+    /// The integer that each letter stands for; by default, itself.
+    coding: Option<IndexMap<String, i64>>,
 }
 
 /// Known terms. It needs either `terms` or `file`.

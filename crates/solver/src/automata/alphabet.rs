@@ -1,26 +1,34 @@
 //! Columns of digits, one digit for each track, packed into letters.
 //!
-//! A *place* is the index of a track within a column. It is *blocked* when the numeration allows only 0 as that track's
-//! next digit. The set of blocked places is all that an automaton must remember to tell whether a word is valid.
+//! A *place* is the index of a track within a column. The numeration's state at each place is all that an automaton must remember
+//! to tell whether a word is valid.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 use upto_limits::{Halt, Lease, Meter};
 
 use super::Numeration;
 
 const MOST_LETTERS: u32 = 1 << 20;
 
-/// A set of places in a column, one bit each.
-pub(super) type Places = u32;
+/// The rows of so many letters in all are remembered.
+const LETTERS_REMEMBERED: usize = 1 << 18;
+
+/// The numeration's state at each place, in a few bits each. A place with all its bits set is not watched: any digit may come.
+pub(super) type States = u64;
+/// What follows a letter that makes the word invalid.
+pub(super) const INVALID: States = 1 << 63;
 
 /// The columns of some width. A letter reads its column as a number, with place 0 most significant.
 pub(super) struct Alphabet {
+    numeration: Numeration,
     pub radix: u32,
     pub width: usize,
     pub letters: u32,
-    /// For each letter, the places that are not 0.
-    used: Vec<Places>,
-    /// For each letter, the places where the next letter must have 0.
-    blocked: Vec<Places>,
+    bits_per_place: usize,
+    rows: RefCell<FxHashMap<States, Rc<[States]>>>,
     _lease: Lease,
 }
 
@@ -34,11 +42,24 @@ impl Alphabet {
         let letters = Self::size(numeration, width).ok_or(Halt::OutOfSteps)?;
         meter.spend(100 + 4 * u64::from(letters))?;
         // This also covers the few tables by letter that an operation keeps.
-        let _lease = meter.memory().lease(64 * u64::from(letters))?;
-        let mut new = Self { radix: numeration.radix(), width, letters, used: vec![], blocked: vec![], _lease };
-        new.used = new.sums(|place, digit| u32::from(digit != 0) << place);
-        new.blocked = new.sums(|place, digit| u32::from(numeration.forces_zero(digit)) << place);
-        Ok(new)
+        let remembered = (numeration.states() + 1)
+            .saturating_pow(width as u32)
+            .saturating_mul(letters as usize)
+            .min(LETTERS_REMEMBERED);
+        let _lease = meter.memory().lease(64 * u64::from(letters) + 8 * remembered as u64)?;
+        let bits_per_place = numeration.states().ilog2() as usize + 1;
+        if bits_per_place * width >= 63 {
+            return Err(Halt::OutOfSteps);
+        }
+        Ok(Self {
+            numeration,
+            radix: numeration.radix(),
+            width,
+            letters,
+            bits_per_place,
+            rows: RefCell::default(),
+            _lease,
+        })
     }
 
     /// For each letter, the sum of `term(place, digit)` over its column.
@@ -56,14 +77,41 @@ impl Alphabet {
         })
     }
 
-    /// The places that are blocked after `letter`, or `None` if it has a digit at a place that is `blocked` now.
-    #[inline]
-    pub fn after(&self, blocked: Places, letter: u32) -> Option<Places> {
-        (self.used[letter as usize] & blocked == 0).then(|| self.blocked[letter as usize])
+    /// The bits of these places, which mean that they are not watched.
+    pub fn unwatched(&self, places: impl IntoIterator<Item = usize>) -> States {
+        places.into_iter().map(|place| ((1 << self.bits_per_place) - 1) << (place * self.bits_per_place)).sum()
     }
 
-    /// The letters that may come next, each with the places that it blocks.
-    pub fn allowed(&self, blocked: Places) -> impl Iterator<Item = (u32, Places)> {
-        (0..self.letters).filter_map(move |letter| Some((letter, self.after(blocked, letter)?)))
+    /// The state at a place that is watched.
+    pub fn state_at(&self, states: States, place: usize) -> usize {
+        (states >> (place * self.bits_per_place) & self.unwatched([0])) as usize
+    }
+
+    /// For each letter, the states after it, or [`INVALID`].
+    pub fn after(&self, states: States) -> Rc<[States]> {
+        let rows = &mut *self.rows.borrow_mut();
+        if rows.len() * self.letters as usize > LETTERS_REMEMBERED {
+            rows.clear();
+        }
+        let row = || {
+            (0..self.width).fold(vec![0], |row, place| {
+                let (state, unwatched) = (self.state_at(states, place), self.unwatched([place]));
+                let after = |digit: u32| match states & unwatched == unwatched {
+                    true => unwatched,
+                    false => (self.numeration.image(state).get(digit as usize))
+                        .map_or(INVALID, |&next| States::from(next) << (place * self.bits_per_place)),
+                };
+                row.iter()
+                    .flat_map(|&before| (0..self.radix).map(move |digit| (before | after(digit)).min(INVALID)))
+                    .collect()
+            })
+        };
+        rows.entry(states).or_insert_with(|| row().into()).clone()
+    }
+
+    /// The letters that may come next, each with the states after it.
+    pub fn allowed(&self, states: States) -> impl Iterator<Item = (u32, States)> + use<> {
+        let row = self.after(states);
+        (0..self.letters).map(move |letter| (letter, row[letter as usize])).filter(|&(_, after)| after != INVALID)
     }
 }

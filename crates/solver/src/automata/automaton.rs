@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::dfa::Dfa;
+use super::formula::Origin;
 
 /// A variable over the natural numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -16,6 +17,7 @@ pub struct Automaton {
     pub(super) tracks: Arc<[Track]>,
     pub(super) letters: u32,
     pub(super) dfa: Arc<Dfa>,
+    pub(super) origin: Origin,
 }
 
 /// The transition table of a complete automaton that starts in state 0. A letter is the tracks' digits read as one

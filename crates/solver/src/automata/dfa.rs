@@ -1,6 +1,6 @@
 //! Deterministic automata that store only the edges that do not lead to the dead state.
 
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 use upto_limits::{Halt, Lease, Meter};
@@ -8,7 +8,7 @@ use upto_limits::{Halt, Lease, Meter};
 /// Stands for the dead state, and for the distance from a state that can never accept.
 pub(super) const DEAD: u32 = u32::MAX;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Edge {
     pub letter: u32,
     pub to: u32,
@@ -31,6 +31,13 @@ impl PartialEq for Dfa {
 }
 
 impl Eq for Dfa {}
+
+/// The first edges tell most automata apart.
+impl Hash for Dfa {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.len(), self.edges.len(), &self.edges[..self.edges.len().min(64)]).hash(hasher);
+    }
+}
 
 impl Dfa {
     /// An automaton under construction, with no state yet.

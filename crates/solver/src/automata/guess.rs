@@ -11,29 +11,37 @@ use super::{Automaton, Logic, Numeration};
 
 /// The node of the empty set of words.
 const NOTHING: u32 = 0;
+/// What is left of a coordinate has the numeration's state above these bits.
+const REST_BITS: u32 = 60;
+const MOST_DIGITS: usize = 200;
 
 /// The members' words, padded to one length, as a trie in which equal subtrees are one node.
 struct Trie<'m> {
     /// A node is a list of letters, each followed by its child. The leaf is the list `[0]`.
     nodes: Interner,
     numeration: Numeration,
-    weights: Vec<u64>,
+    /// For each number of digits, how many words of them may follow each state.
+    spans: Vec<Vec<u64>>,
     arity: usize,
     meter: &'m Meter,
 }
 
 impl Trie<'_> {
     /// The node of the last `length` digits of some members, which share the digits before. `rests` holds the values of
-    /// those last digits, and `spare` is scratch space of the same length. Weights fit 64 bits, so the recursion is
-    /// less than 100 deep.
+    /// those last digits, and `spare` is scratch space of the same length.
     fn build(&mut self, rests: &mut [u64], spare: &mut [u64], length: usize) -> Result<u32, Halt> {
         let Some(length) = length.checked_sub(1) else { return self.nodes.intern(&[0]) };
-        let (arity, weight, radix) = (self.arity, self.weights[length], self.numeration.radix());
+        let (arity, spans, radix) = (self.arity, &self.spans[length], self.numeration.radix());
         self.meter.spend(20 + 2 * rests.len() as u64)?;
         let mut take_letter = |member: &mut [u64]| {
             member.iter_mut().fold(0, |letter, rest| {
-                let digit = if radix == 2 { u64::from(*rest >= weight) } else { *rest / weight };
-                *rest -= digit * weight;
+                let (image, mut left, mut digit) =
+                    (self.numeration.image((*rest >> REST_BITS) as usize), *rest % (1 << REST_BITS), 0);
+                while left >= spans[usize::from(image[digit])] {
+                    left -= spans[usize::from(image[digit])];
+                    digit += 1;
+                }
+                *rest = u64::from(image[digit]) << REST_BITS | left;
                 letter * radix + digit as u32
             })
         };
@@ -66,7 +74,7 @@ impl Trie<'_> {
     /// state whose future begins with its own.
     fn merged(&self, root: u32) -> Result<Dfa, Halt> {
         let padded = std::iter::successors(Some(root), |&node| Some(self.child(node, 0)));
-        let mut start: Vec<u32> = padded.take(self.weights.len() + 1).collect();
+        let mut start: Vec<u32> = padded.take(self.spans.len() + 1).collect();
         start.reverse();
         let mut states = States { futures: Interner::new(self.meter), owners: vec![], kept: vec![] };
         states.first_with(&start)?;
@@ -123,7 +131,10 @@ impl Logic<'_> {
     pub fn guess(&self, arity: usize, members: &[Vec<u64>], length: usize) -> Result<Automaton, Halt> {
         let Self { numeration, meter, .. } = *self;
         self.alphabet(arity)?;
-        let limit = numeration.weight(length).ok_or(Halt::OutOfSteps)?;
+        let limit = numeration
+            .weight(length)
+            .filter(|&limit| limit >> REST_BITS == 0 && length <= MOST_DIGITS)
+            .ok_or(Halt::OutOfSteps)?;
         let mut known = members.iter().filter(|member| member.len() == arity && member.iter().all(|&x| x < limit));
         if arity == 0 {
             return Ok(self.constant(known.next().is_some()));
@@ -132,8 +143,12 @@ impl Logic<'_> {
         let _lease = meter.memory().lease((members.len() * (24 * arity + 32)) as u64)?;
         let mut rests: Vec<u64> = known.flatten().copied().collect();
         let mut spare = vec![0; rests.len()];
-        let weights = (0..length).filter_map(|place| numeration.weight(place)).collect();
-        let mut trie = Trie { nodes: Interner::new(meter), numeration, weights, arity, meter };
+        let spans = numeration
+            .spans()
+            .take(length)
+            .map(|spans| spans.iter().map(|span| span.try_into().unwrap_or(u64::MAX)).collect())
+            .collect();
+        let mut trie = Trie { nodes: Interner::new(meter), numeration, spans, arity, meter };
         trie.nodes.intern(&[])?;
         let root = if rests.is_empty() { NOTHING } else { trie.build(&mut rests, &mut spare, length)? };
         self.valid_part(arity, trie.merged(root)?)

@@ -1,20 +1,27 @@
 //! The automata of linear equations and inequalities.
 //!
-//! With `r` columns still to come, those already read add `a*W[r] + b*W[r-1]` to the sum, where `W` are the weights.
-//! The pair `(a, b)` is the state, and the recurrence of the weights gives the next pair. Once this outweighs all that
-//! the other columns and the constant can add, the sign is settled. That leaves finitely many states, since the second
-//! root of the recurrence is less than 1 in absolute value.
+//! The columns that have been read pass over each letter of the morphism some number of times, counted with the tracks'
+//! coefficients. With `r` columns still to come they add to the sum the length of the `r`-th image of all those letters. The
+//! counts are the state. Once they outweigh all that the other columns and the constant can add, the sign is settled. That
+//! leaves finitely many states if the morphism's other eigenvalues are less than 1 in absolute value.
 
 use dashu_int::ops::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, UBig};
+use rustc_hash::FxHashMap;
 use upto_limits::Halt;
 
 use super::automaton::first_tracks;
 use super::dfa::Dfa;
-use super::{Automaton, Logic, Track};
+use super::formula::Form;
+use super::numeration::MOST_STATES;
+use super::{Automaton, Logic, Numeration, Track};
 
 /// A constant costs states in proportion to its size, so any larger one gets a track of its own.
 const SMALL_CONSTANT: u64 = 200;
+/// So many images are looked at to settle a sign. More would only settle it sooner.
+const IMAGES_TRIED: usize = 24;
+/// Counts that pass this belong to no finite automaton of a size that could be made.
+const LARGEST_COUNT: u128 = 1 << 100;
 
 /// What a linear sum is said to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,12 +41,51 @@ pub(super) struct Relation {
     sign: Sign,
 }
 
+/// A whole number for each letter of the morphism.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Counts([i128; MOST_STATES]);
+
+impl std::ops::Add for Counts {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(std::array::from_fn(|letter| self.0[letter] + other.0[letter]))
+    }
+}
+
+impl Counts {
+    fn of(letters: &[u8], times: i128) -> Self {
+        let mut counts = Self::default();
+        letters.iter().for_each(|&letter| counts.0[usize::from(letter)] += times);
+        counts
+    }
+
+    /// `None` if they are too large.
+    fn image(self, numeration: &Numeration) -> Option<Self> {
+        let images = (0..numeration.states()).map(|letter| Self::of(numeration.image(letter), self.0[letter]));
+        self.0
+            .iter()
+            .all(|count| count.unsigned_abs() < LARGEST_COUNT)
+            .then(|| images.fold(Self::default(), |sum, image| sum + image))
+    }
+
+    fn length(self) -> i128 {
+        self.0.iter().sum()
+    }
+
+    /// Whether they and all their images are shown to have at least this length. Once no count is negative, it cannot fall.
+    fn stay_at_least(self, least: i128, numeration: &Numeration) -> bool {
+        let images = std::iter::successors(Some(self), |counts| counts.image(numeration)).take(IMAGES_TRIED);
+        images.take_while(|counts| counts.length() >= least).any(|counts| counts.0.iter().all(|&count| count >= 0))
+    }
+}
+
 /// What the columns read so far add to the sum.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Prefix {
-    /// `a*W[r] + b*W[r-1]`, where `r` columns are still to come.
-    Worth(i128, i128),
-    /// So much that the sum is positive whatever follows.
+    /// The counts with this number.
+    Worth(usize),
+    /// So much that the relation holds whatever follows.
     Ample,
 }
 
@@ -54,7 +100,7 @@ impl Logic<'_> {
         }
         let mut terms = terms.to_vec();
         terms.sort_by_key(|&(track, coefficient)| (coefficient, track));
-        let (tracks, coefficients): (Vec<_>, Vec<_>) = terms.into_iter().unzip();
+        let (tracks, coefficients): (Vec<_>, Vec<_>) = terms.iter().copied().unzip();
         let relation = Relation { coefficients, constant: constant.clone(), sign };
         let known = self.relations.borrow().get(&relation).cloned();
         let automaton = match (known, i64::try_from(constant)) {
@@ -65,42 +111,56 @@ impl Logic<'_> {
             (None, _) => self.with_large_constant(&relation)?,
         };
         self.relations.borrow_mut().insert(relation, automaton.clone());
-        self.renamed(&automaton, &tracks)
+        let automaton = self.renamed(&automaton, &tracks)?;
+        let Ok(constant) = i32::try_from(constant) else { return Ok(automaton) };
+        Ok(self.defined_by(automaton, || form(terms, constant.into(), sign)))
     }
 
     fn with_small_constant(&self, coefficients: &[i64], constant: i128, sign: Sign) -> Result<Automaton, Halt> {
-        let alphabet = self.alphabet(coefficients.len())?;
-        let columns = alphabet.sums(|place, digit| i128::from(coefficients[place]) * i128::from(digit));
-        let gains: i128 = coefficients.iter().map(|&c| i128::from(c).max(0)).sum();
-        let losses: i128 = coefficients.iter().map(|&c| -i128::from(c).min(0)).sum();
-        let (m, e) = (i128::from(self.numeration.m), i128::from(self.numeration.e));
-        // `W[r-1]/W[r]` lies between `1/(m + 1)` and 1, so testing both ends shows that the prefix is worth at least
-        // `needed*W[r]`. Each track's suffix is below `W[r]`, so the sum is then at least `needed + constant`.
-        let stays_positive = |a: i128, b: i128, losses: i128, constant: i128| {
-            let needed = losses.max(1 - constant);
-            a + b >= needed && (m + 1) * a + b >= (m + 1) * needed
-        };
-        let advance = |prefix, column: i128| {
-            let Prefix::Worth(a, b) = prefix else { return Some(Prefix::Ample) };
-            let (a, b) = (m * a + b + column, e * a);
-            if stays_positive(a, b, losses, constant) {
-                (sign == Sign::NotNegative).then_some(Prefix::Ample)
-            } else {
-                (!stays_positive(-a, -b, gains, -constant)).then_some(Prefix::Worth(a, b))
+        let (alphabet, numeration) = (self.alphabet(coefficients.len())?, &self.numeration);
+        let (mut worths, mut lease) = (vec![Counts::default()], self.meter.memory().empty_lease());
+        let mut known = FxHashMap::from_iter([((Counts::default(), 0), Some(Prefix::Worth(0)))]);
+        // Whether `side` times the sum is sure to be at least `least`. What is left of a track is less than the span of its state.
+        let is_sure = |counts: Counts, states, side: i128, least: i128| {
+            let (mut lowest, mut slack) = (Counts(counts.0.map(|count| side * count)), side * constant);
+            for (place, &coefficient) in coefficients.iter().enumerate() {
+                let loss = (side * i128::from(coefficient)).min(0);
+                lowest.0[alphabet.state_at(states, place)] += loss;
+                slack -= loss;
             }
+            lowest.stay_at_least(least - slack, numeration)
         };
-        let dfa = Dfa::explore((Prefix::Worth(0, 0), 0), self.meter, |(prefix, blocked), successors| {
-            self.meter.spend(alphabet.letters.into())?;
-            for (letter, blocked) in alphabet.allowed(blocked) {
-                successors.extend(advance(prefix, columns[letter as usize]).map(|next| (letter, (next, blocked))));
+        let dfa = Dfa::explore((Prefix::Worth(0), 0), self.meter, |(prefix, states), successors| {
+            self.meter.spend(8 * u64::from(alphabet.letters))?;
+            let Prefix::Worth(number) = prefix else {
+                successors.extend(alphabet.allowed(states).map(|(letter, after)| (letter, (prefix, after))));
+                return Ok(true);
+            };
+            lease.cover(4 * (size_of::<Counts>() * (known.len() + alphabet.letters as usize)) as u64)?;
+            let (counts, image) = (worths[number], worths[number].image(numeration).ok_or(Halt::OutOfSteps)?);
+            let columns = alphabet.sums(|place, digit| {
+                let image = numeration.image(alphabet.state_at(states, place));
+                Counts::of(&image[..image.len().min(digit as usize)], coefficients[place].into())
+            });
+            for (letter, after) in alphabet.allowed(states) {
+                let next = image + columns[letter as usize];
+                let prefix = known.entry((next, after)).or_insert_with(|| {
+                    if is_sure(next, after, 1, (sign == Sign::Zero).into()) {
+                        return (sign == Sign::NotNegative).then_some(Prefix::Ample);
+                    }
+                    (!is_sure(next, after, -1, 1)).then(|| {
+                        worths.push(next);
+                        Prefix::Worth(worths.len() - 1)
+                    })
+                });
+                successors.extend(prefix.map(|prefix| (letter, (prefix, after))));
             }
-            Ok(match (prefix, sign) {
-                (Prefix::Ample, _) => true,
-                (Prefix::Worth(a, b), Sign::Zero) => a + b + constant == 0,
-                (Prefix::Worth(a, b), Sign::NotNegative) => a + b + constant >= 0,
-            })
+            Ok(counts.length() + constant == 0 || (counts.length() + constant > 0 && sign == Sign::NotNegative))
         })?;
-        self.finish(first_tracks(coefficients.len()), dfa)
+        let automaton = self.finish(first_tracks(coefficients.len()), dfa)?;
+        Ok(self.defined_by(automaton, || {
+            form((0..).map(Track).zip(coefficients.iter().copied()).collect(), constant as i64, sign)
+        }))
     }
 
     fn with_large_constant(&self, relation: &Relation) -> Result<Automaton, Halt> {
@@ -116,12 +176,25 @@ impl Logic<'_> {
     fn exactly(&self, track: Track, value: &UBig) -> Result<Automaton, Halt> {
         let bits = value.bit_len() as u64;
         self.meter.spend(bits.saturating_mul(20 + bits / 64))?;
+        // Where the weights grow only as a polynomial, the digits would be too many.
+        if self.numeration.spans().take(16 * bits as usize + 16).all(|spans| spans[0] <= *value) {
+            return Err(Halt::OutOfSteps);
+        }
         let digits = self.numeration.digits(value);
         let dfa = Dfa::explore(0, self.meter, |read: usize, successors| {
             successors.extend((read == 0).then_some((0, 0)));
             successors.extend(digits.get(read).map(|&digit| (digit, read + 1)));
             Ok(read == digits.len())
         })?;
-        self.finish(vec![track], dfa)
+        Ok(self.named(self.finish(vec![track], dfa)?, || format!("the number {value}")))
+    }
+}
+
+fn form(mut terms: Vec<(Track, i64)>, constant: i64, sign: Sign) -> Form {
+    terms.retain(|&(_, coefficient)| coefficient != 0);
+    if terms.is_empty() {
+        Form::Constant(constant == 0 || (constant > 0 && sign == Sign::NotNegative))
+    } else {
+        Form::Linear(terms, constant, sign)
     }
 }

@@ -26,10 +26,13 @@
 mod alphabet;
 mod automaton;
 mod dfa;
+#[doc(hidden)]
+pub mod formula;
 mod guess;
 mod interner;
 mod linear;
 mod logic;
+mod machines;
 mod members;
 mod minimise;
 mod numeration;

@@ -1,12 +1,13 @@
 //! The connectives, by the product construction: both operands read the word side by side.
 //!
 //! Only the pairs of states that can be reached are built. An operand rejects invalid words as well as non-members, so
-//! a state of the product also records blocked places, lest a negation accept an invalid word.
+//! a state of the product also records the numeration's states, lest a negation accept an invalid word.
 
 use upto_limits::Halt;
 
-use super::alphabet::Places;
+use super::alphabet::{INVALID, States};
 use super::dfa::{DEAD, Dfa};
+use super::formula::Form;
 use super::{Automaton, Logic, Track};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,16 +28,16 @@ impl Connective {
         }
     }
 
-    /// The places whose validity the product must track itself, given which operands are not yet dead and which places
-    /// they lack. An operand that accepts has checked its own places. `None` if the product can no longer accept.
+    /// The places whose validity the product need not track itself, given which operands are not yet dead and which places
+    /// they have. An operand that accepts has checked its own places. `None` if the product can no longer accept.
     #[inline]
-    fn watched(self, alive: (bool, bool), lacking: (Places, Places)) -> Option<Places> {
+    fn unwatched(self, alive: (bool, bool), having: (States, States)) -> Option<States> {
         match (self, alive) {
-            (Self::Iff, _) => Some(Places::MAX),
-            (Self::And, (true, true)) => Some(0),
-            (Self::Or, (true, true)) => Some(lacking.0 | lacking.1),
-            (Self::Or | Self::AndNot, (true, _)) => Some(lacking.0),
-            (Self::Or, (_, true)) => Some(lacking.1),
+            (Self::Iff, _) => Some(0),
+            (Self::And, (true, true)) => Some(having.0 | having.1),
+            (Self::Or, (true, true)) => Some(having.0 & having.1),
+            (Self::Or | Self::AndNot, (true, _)) => Some(having.0),
+            (Self::Or, (_, true)) => Some(having.1),
             _ => None,
         }
     }
@@ -99,25 +100,27 @@ impl Logic<'_> {
         let alphabet = self.alphabet(tracks.len())?;
         let view = |operand: &Automaton| {
             let places: Vec<usize> = (0..tracks.len()).filter(|&at| operand.place(tracks[at]).is_some()).collect();
-            (alphabet.selection(&places), !places.iter().map(|place| 1 << place).sum::<Places>())
+            (alphabet.selection(&places), alphabet.unwatched(places))
         };
-        let ((in_a, a_lacks), (in_b, b_lacks)) = (view(a), view(b));
+        let ((in_a, a_has), (in_b, b_has)) = (view(a), view(b));
         // The letters, sorted by their digits on the tracks of `a`. Each letter of `a` then has a run of equal length.
         let mut by_a: Vec<u32> = (0..alphabet.letters).collect();
         by_a.sort_by_key(|&letter| in_a[letter as usize]);
         let run = (alphabet.letters / a.letters) as usize;
         let needs_a = matches!(connective, Connective::And | Connective::AndNot);
         let (mut from_a, mut from_b) = (Spread::new(a), Spread::new(b));
-        let dfa = Dfa::explore((0, 0, 0), self.meter, |(p, q, blocked), successors| {
+        let start = (0, 0, connective.unwatched((true, true), (a_has, b_has)).unwrap_or_default());
+        let dfa = Dfa::explore(start, self.meter, |(p, q, states), successors| {
+            let after = alphabet.after(states);
             let tried = if needs_a { a.dfa.row(p).len() * run } else { by_a.len() };
             self.meter.spend(8 + (tried + b.dfa.row(q).len()) as u64 / 2)?;
             from_b.load(q);
             let mut follow = |letter: u32, p: u32| {
                 let q = from_b.next[in_b[letter as usize] as usize];
-                if let Some(watched) = connective.watched((p != DEAD, q != DEAD), (a_lacks, b_lacks))
-                    && let Some(blocked) = alphabet.after(blocked, letter)
+                if let Some(unwatched) = connective.unwatched((p != DEAD, q != DEAD), (a_has, b_has))
+                    && after[letter as usize] != INVALID
                 {
-                    successors.push((letter, (p, q, blocked & watched)));
+                    successors.push((letter, (p, q, after[letter as usize] | unwatched)));
                 }
             };
             if needs_a {
@@ -130,6 +133,15 @@ impl Logic<'_> {
             }
             Ok(connective.holds(a.dfa.accepts(p), b.dfa.accepts(q)))
         })?;
-        self.finish(tracks, dfa)
+        let form = || {
+            let [a, b] = [a, b].map(Automaton::formula);
+            match connective {
+                Connective::And => Form::And(a, b),
+                Connective::AndNot => Form::And(a, Form::Not(b).simplified()),
+                Connective::Or => Form::Or(a, b),
+                Connective::Iff => Form::Iff(a, b),
+            }
+        };
+        Ok(self.defined_by(self.finish(tracks, dfa)?, form))
     }
 }

@@ -60,6 +60,9 @@ impl Lowerer<'_> {
             Global::Data(id) => {
                 check_arity(text, self.spec.data[id.0].1.arity, arguments, span).map_err(
                     |mistake| match arguments {
+                        _ if self.spec.data[id.0].1.word.is_some() => {
+                            mistake.help(format!("the letter at the position `n` is `{text}(n)`"))
+                        }
                         [] => mistake
                             .help(format!("a term is `{text}(...)`, and `values({text})` is the collection of all")),
                         _ => mistake.help("a list has one index; the other values of `layout` give two"),

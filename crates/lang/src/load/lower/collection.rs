@@ -96,6 +96,9 @@ impl Lowerer<'_> {
             return Err(self.not_a_collection(span));
         };
         match global {
+            Global::Data(id) if self.spec.data[id.0].1.word.is_some() && arguments.is_empty() => {
+                Err(has_no_end(&name.text, span))
+            }
             Global::Data(id) if arguments.is_empty() => {
                 Ok((Collection::Indices(id), self.numbers_type(self.spec.data[id.0].1.arity)))
             }
@@ -107,7 +110,12 @@ impl Lowerer<'_> {
                 check_arity(&name.text, 1, arguments, span)?;
                 if let Some(Meaning::Global(Global::Data(id))) = arguments[0].as_name().and_then(|data| self.find(data))
                 {
-                    return Ok((Collection::Values(id), NUMBER));
+                    let (name, data) = &self.spec.data[id.0];
+                    return if data.word.is_some() {
+                        Err(has_no_end(&name.text, span))
+                    } else {
+                        Ok((Collection::Values(id), NUMBER))
+                    };
                 }
                 let given = arguments[0].span;
                 let mistake =
@@ -171,4 +179,9 @@ impl Lowerer<'_> {
         let arguments: Vec<Expr> = slots.iter().map(|&slot| Expr::local(slot)).collect();
         Collection::Set(vec![at(span, Expr::call(Callee::Definition(id), arguments))])
     }
+}
+
+fn has_no_end(word: &str, span: Span) -> Mistake {
+    Mistake::new(span, format!("the word `{word}` has no end, so it is not a collection"))
+        .help(format!("write `{word}(k) for k in 0..n`"))
 }

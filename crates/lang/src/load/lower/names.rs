@@ -58,7 +58,11 @@ impl<'a> Names<'a> {
         let data = spec.data.iter().enumerate().map(|(id, (name, _))| (name, Global::Data(DataId(id))));
         for (name, global) in games.chain(data) {
             if let Some(other) = names.own.insert(&name.text, global) {
-                let other = if matches!(other, Global::Game(_)) { "a game" } else { "a definition" };
+                let other = match other {
+                    Global::Game(_) => "a game",
+                    Global::Data(_) => "some data",
+                    _ => "a definition",
+                };
                 let message = format!("`{}` is already the name of {other}", name.text);
                 mistakes.push(Mistake::new(name.span, message).help("rename one of them"));
             }

@@ -58,7 +58,13 @@ impl SpecReader<'_> {
         };
         let (own_offset, terms) = self.keep(terms)?;
         let places = layout.indices(offset.unwrap_or(own_offset)).zip(0..terms.len()).collect();
-        Some(Data { name: name.text.clone(), arity: if layout == Layout::List { 1 } else { 2 }, terms, places })
+        Some(Data {
+            name: name.text.clone(),
+            arity: if layout == Layout::List { 1 } else { 2 },
+            terms,
+            places,
+            word: None,
+        })
     }
 
     /// The file's own offset and its terms. They may come from an untrusted report, so they are checked again.

@@ -5,6 +5,7 @@ mod data;
 mod game;
 mod invalid_toml;
 mod table;
+mod word;
 
 use table::{SpecReader, TOP_KEYS, exact_number, span_of};
 use toml::de::DeTable;
@@ -59,6 +60,9 @@ pub fn spec(text: &str, options: &LoadOptions, source: &mut Source) -> Result<Re
     }
     for (name, table) in reader.named_tables(&top, "data") {
         spec.data.extend(reader.data(&name, table, options.files.as_deref()).map(|data| (name, data)));
+    }
+    for (name, table) in reader.named_tables(&top, "word") {
+        spec.data.extend(reader.word(&name, table).map(|word| (name, word)));
     }
     let mut names_are_known = reader.mistakes.is_empty();
     reader.mistakes.append(&mut in_define);

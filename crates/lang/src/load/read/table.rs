@@ -13,7 +13,7 @@ use crate::{Source, Span};
 
 pub type Item<'i> = Spanned<DeValue<'i>>;
 
-pub const TOP_KEYS: &[&str] = &["title", "source", "description", "format", "define", "game", "data", "claim"];
+pub const TOP_KEYS: &[&str] = &["title", "source", "description", "format", "define", "game", "data", "word", "claim"];
 
 pub const CLAIM_KEYS: &[&str] = &["for", "where", "holds", "bound", "counterexample", "uses", "description", "source"];
 
@@ -30,6 +30,8 @@ const OTHER_WORDS: &[(&str, &[&str])] = &[
     ("parameters", &["params"]),
     ("terms", &["values", "sequence"]),
     ("title", &["name"]),
+    ("morphism", &["substitution", "rules", "images"]),
+    ("coding", &["output", "map", "values"]),
 ];
 
 pub struct SpecReader<'a> {

@@ -1,19 +1,19 @@
 //! Operators, built-in functions and comparisons, case by case.
 
 use upto_lang::TupleShaped;
-use upto_lang::{Relation, Type};
+use upto_lang::{Relation, Type, Value};
 use upto_number::{Function, Number};
-use upto_solver::automata::{Automaton, Sign, Track};
+use upto_solver::automata::{Automaton, Numeration, Sign, Track};
 
-use super::Step;
 use super::cases::{Case, Given};
 use super::linear::{Linear, Quantity};
 use super::translate::{Symbol, Translator};
+use super::{Failure, Step};
 
 const MOST_CASES: usize = 256;
 /// With more combinations of cases than this, those that apply at no point are dropped.
 const UNPRUNED_CASES: usize = 2;
-const NOT_LINEAR: &str = "is not linear in the variables";
+pub const NOT_LINEAR: &str = "is not linear in the variables";
 
 impl From<Linear> for Symbol {
     fn from(form: Linear) -> Self {
@@ -31,7 +31,8 @@ pub fn is_supported(function: Function) -> bool {
     let is_linear = matches!(function, F::Add | F::Subtract | F::Negate | F::Multiply | F::Divide);
     let rounds = matches!(function, F::FloorDivide | F::Remainder | F::Floor | F::Ceil);
     let has_cases = matches!(function, F::Min | F::Max | F::Abs | F::Sign | F::Even | F::Odd | F::Power);
-    is_linear || rounds || has_cases || function == F::IsFib
+    let reads_bits = matches!(function, F::Popcount | F::Xor | F::BitAnd | F::BitOr | F::Ilog | F::Valuation);
+    is_linear || rounds || has_cases || reads_bits || matches!(function, F::IsFib | F::Fib | F::Lucas | F::FibIndex)
 }
 
 impl Translator<'_> {
@@ -40,14 +41,14 @@ impl Translator<'_> {
             Symbol::Cases(cases) => Ok(cases.clone()),
             Symbol::Known(number) => match Quantity::of(number) {
                 Some(value) => Ok(vec![Case { given: Given::default(), value }]),
-                None => self.outside("has a root other than that of 5"),
+                None => self.outside("has a square root whose numeration would need over 16 digits"),
             },
             _ => unreachable!("type checking lets only numbers come here"),
         }
     }
 
     /// Each way to pick a case of every number.
-    fn combinations(&self, numbers: &[Symbol]) -> Step<Vec<(Given, Vec<Quantity>)>> {
+    pub fn combinations(&self, numbers: &[Symbol]) -> Step<Vec<(Given, Vec<Quantity>)>> {
         let mut ways = vec![(Given::default(), Vec::new())];
         for number in numbers {
             let (cases, mut longer) = (self.cases(number)?, Vec::new());
@@ -69,8 +70,38 @@ impl Translator<'_> {
         cases.map_or_else(|| self.outside(NOT_LINEAR), |cases| Ok(Symbol::Cases(cases)))
     }
 
+    /// A function of the number, translated under each of its cases in turn.
+    pub fn case_by_case(&mut self, number: &Symbol, value: impl Fn(&mut Self, Case) -> Step<Symbol>) -> Step<Symbol> {
+        let mut cases = Vec::new();
+        for case in self.cases(number)? {
+            let applies = self.close(case.given.clone())?;
+            let value = self.under(&applies, |this| value(this, case))?;
+            cases.extend(
+                self.cases(&value)?.into_iter().map(|case| Case { given: case.given.and(applies.clone()), ..case }),
+            );
+        }
+        Ok(Symbol::Cases(cases))
+    }
+
+    /// A product is linear in each case if one factor has few values.
+    fn multiply(&mut self, args: &[Symbol]) -> Step<Symbol> {
+        let product = |values: &[Quantity]| match values[0].as_number() {
+            Some(factor) => values[1].times(&factor),
+            None => values[0].times(&values[1].as_number()?),
+        };
+        let result = self.each_case(args, product);
+        if let Err(Failure::Outside(_)) = result {
+            for (factor, other) in [(&args[0], &args[1]), (&args[1], &args[0])] {
+                if let Some(few) = self.few_values(factor)? {
+                    return self.each_case(&[few, other.clone()], product);
+                }
+            }
+        }
+        result
+    }
+
     /// Shows that the number is an integer wherever it is reached, and gives it in a form with no denominator and no
-    /// multiple of phi.
+    /// square root.
     pub fn whole(&mut self, number: &Symbol) -> Step<Symbol> {
         if self.cases(number)?.iter().all(|case| case.value.is_integer()) {
             return Ok(number.clone());
@@ -109,7 +140,7 @@ impl Translator<'_> {
         self.branch(truth, |_, holds| Ok(integer(holds.into())))
     }
 
-    fn calculate(&mut self, function: Function, numbers: &[Number]) -> Step<Option<Number>> {
+    pub fn calculate(&mut self, function: Function, numbers: &[Number]) -> Step<Option<Number>> {
         match self.calculator.apply(function, numbers) {
             Ok(number) => Ok(Some(number)),
             Err(upto_number::Failure::Halted(halt)) => Err(halt.into()),
@@ -127,16 +158,20 @@ impl Translator<'_> {
             };
         }
         let (first, last) = (&args[0], &args[args.len() - 1]);
+        if matches!(function, F::Divide | F::FloorDivide | F::Remainder)
+            && let Some(result) = self.divide_by_power(function, first, last)?
+        {
+            return Ok(result);
+        }
         match function {
-            F::Add => self.each_case(args, |values| Some(values[0].plus(1, &values[1]))),
-            F::Subtract => self.each_case(args, |values| Some(values[0].plus(-1, &values[1]))),
+            F::Add => self.each_case(args, |values| values[0].plus(1, &values[1])),
+            F::Subtract => self.each_case(args, |values| values[0].plus(-1, &values[1])),
             F::Negate => self.apply(F::Subtract, &[integer(0), first.clone()]),
-            F::Multiply => self.each_case(args, |values| match values[0].as_number() {
-                Some(factor) => values[1].times(&factor),
-                None => values[0].times(&values[1].as_number()?),
-            }),
+            F::Multiply => self.multiply(args),
             F::Divide => {
-                self.each_case(args, |values| values[0].times(&Number::ONE.over(&values[1].as_number()?).ok()?))
+                let divisor = self.few_values(last)?.map_or_else(|| self.outside(NOT_LINEAR), Ok)?;
+                let quotient = |values: &[Quantity]| values[0].times(&Number::ONE.over(&values[1].as_number()?).ok()?);
+                self.each_case(&[first.clone(), divisor], quotient)
             }
             F::Floor => {
                 let mut floors = Vec::new();
@@ -153,6 +188,13 @@ impl Translator<'_> {
                 self.apply(F::Floor, &[quotient])
             }
             F::Remainder => {
+                if let Some(alike) = self.without_counts(first, last)? {
+                    let remainder = self.apply(F::Remainder, &[alike, last.clone()])?;
+                    return self.merged(remainder);
+                }
+                if last.exact().is_some() && self.is_by_constants(first) {
+                    return self.apply_to_constants(function, args);
+                }
                 let quotient = self.apply(F::FloorDivide, args)?;
                 let taken = self.apply(F::Multiply, &[quotient, last.clone()])?;
                 self.apply(F::Subtract, &[first.clone(), taken])
@@ -185,37 +227,24 @@ impl Translator<'_> {
                 self.branch(&is_odd, |_, is_odd| Ok(integer(if is_odd { -1 } else { 1 })))
             }
             F::IsFib => {
-                self.need_zeckendorf()?;
+                self.need(Numeration::ZECKENDORF)?;
                 let is_zero = self.relation(&Track(0).into(), Sign::Zero)?;
                 self.is_member(&self.logic.or(&self.logic.is_weight(Track(0))?, &is_zero)?, args).map(Symbol::Truth)
             }
+            F::Power => self.power(first, last),
+            F::Fib | F::Lucas => self.fibonacci(function, first),
+            // Where the arguments have few values, no numeration is needed.
+            _ if args.iter().all(|arg| self.is_by_constants(arg)) => self.apply_to_constants(function, args),
+            F::Popcount => self.popcount(first),
+            F::Xor | F::BitAnd | F::BitOr => self.bitwise(function, args),
+            F::Ilog | F::Valuation => self.exponent(function, first, last),
+            F::FibIndex => self.fib_index(first),
             _ => self.apply_to_constants(function, args),
         }
     }
 
     fn chain(&mut self, number: &Symbol, functions: &[Function]) -> Step<Symbol> {
         functions.iter().try_fold(number.clone(), |number, &function| self.apply(function, &[number]))
-    }
-
-    /// Any function can be translated if each case of its arguments is a constant: it is evaluated case by case.
-    fn apply_to_constants(&mut self, function: Function, args: &[Symbol]) -> Step<Symbol> {
-        let mut cases = Vec::new();
-        for (given, values) in self.combinations(args)? {
-            let numbers: Option<Vec<_>> = values.iter().map(Quantity::as_number).collect();
-            let result = self.calculate(function, &numbers.map_or_else(|| self.outside(NOT_LINEAR), Ok)?)?;
-            match result {
-                Some(number) => {
-                    cases.extend(self.cases(&Symbol::Known(number))?.pop().map(|case| Case { given, ..case }))
-                }
-                None => self.require(&self.logic.not(&self.close(given)?)?)?,
-            }
-        }
-        let number = Symbol::Cases(cases);
-        if function.is_test() {
-            self.compare(Relation::Equal, &number, &integer(1)).map(Symbol::Truth)
-        } else {
-            Ok(number)
-        }
     }
 
     pub fn compare(&mut self, relation: Relation, left: &Symbol, right: &Symbol) -> Step<Automaton> {
@@ -238,6 +267,18 @@ impl Translator<'_> {
             }
             (_, Symbol::Truth(_) | Symbol::Tuple(_), _) => self.outside("orders what are not numbers"),
             (Relation::AtMost, ..) => self.compare(Relation::AtLeast, right, left),
+            _ if self.is_by_constants(left) && self.is_by_constants(right) => {
+                let (mut truth, rights) = (self.logic.constant(false), self.by_value(right)?.unwrap_or_default());
+                for (value, points) in self.by_value(left)?.unwrap_or_default() {
+                    for (_, other) in rights
+                        .iter()
+                        .filter(|other| relation.admits(Value::from(value.clone()).cmp(&other.0.clone().into())))
+                    {
+                        truth = self.logic.or(&truth, &self.logic.and(&points, other)?)?;
+                    }
+                }
+                Ok(truth)
+            }
             _ => {
                 let difference = self.apply(Function::Subtract, &[left.clone(), right.clone()])?;
                 let mut truth = self.logic.constant(false);

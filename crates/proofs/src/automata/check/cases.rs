@@ -7,12 +7,24 @@
 use upto_number::IBig;
 use upto_solver::automata::{Automaton, Numeration, Sign, Track};
 
-use super::linear::{Linear, Quantity};
+use super::linear::{Linear, Quantity, Unit};
 use super::translate::Translator;
 use super::{Failure, Step};
 
 const LARGEST_COEFFICIENT: i64 = 1 << 20;
-const GOLDEN_LEMMA: &str = "For n >= 1, floor(n*phi) - 1 has the Zeckendorf digits of n - 1 followed by a 0.";
+
+/// What is known of the multiples of a unit. docs/automata.md has the proof.
+fn floor_lemma(Unit { trace, norm }: Unit) -> String {
+    match (trace, norm) {
+        (1, _) => "For n >= 1, floor(n*phi) - 1 has the Zeckendorf digits of n - 1 followed by a 0.".into(),
+        (_, 1) => {
+            format!("For n >= 1 and x^2 = {trace}*x - 1, x > 1, floor(n*x) + 1 has the digits of n followed by a 0.")
+        }
+        _ => format!(
+            "For n >= 1 and x^2 = {trace}*x + 1, x > 1, {trace}*floor(n*x) - 1 has the digits of {trace}*n - 1 followed by a 0."
+        ),
+    }
+}
 
 /// When a case applies: the facts hold for some values of the helpers, which they then determine.
 #[derive(Clone, Debug, Default)]
@@ -52,6 +64,9 @@ impl Given {
 
 impl Translator<'_> {
     pub fn relation(&self, form: &Linear, sign: Sign) -> Step<Automaton> {
+        if self.has_counts(form) {
+            return self.relation_of_counts(form, sign);
+        }
         let term = |(track, rate): &(Track, IBig)| {
             Some((*track, i64::try_from(rate).ok().filter(|rate| rate.unsigned_abs() <= LARGEST_COEFFICIENT as u64)?))
         };
@@ -94,51 +109,67 @@ impl Translator<'_> {
 
     /// A track, not among those `taken`, that equals the form. The case then applies only where that is not negative.
     pub fn on_track(&mut self, given: Given, form: &Linear, taken: &[Track]) -> Step<(Given, Track)> {
-        if let Some(track) = form.as_variable().filter(|track| !taken.contains(track)) {
+        if let Some(track) = form.as_variable().filter(|track| !taken.contains(track) && !self.has_counts(form)) {
             return Ok((given, track));
         }
         let helper = self.new_track();
         Ok((given.defining(helper, self.relation(&(form - &helper.into()), Sign::Zero)?), helper))
     }
 
-    pub fn need_zeckendorf(&self) -> Step<()> {
-        if self.logic.numeration() == Numeration::ZECKENDORF { Ok(()) } else { Err(Failure::WrongNumeration) }
+    /// Fails unless numbers are written in this numeration, which the current expression needs.
+    pub fn need(&self, numeration: Numeration) -> Step<()> {
+        let part = || self.program.text.snippet(self.span).to_string();
+        if self.logic.numeration() == numeration { Ok(()) } else { Err(Failure::Needs(numeration.into(), part())) }
     }
 
-    /// The cases of `floor(form*phi)`, by `GOLDEN_LEMMA`. A negative form uses `floor(-x) = -floor(x) - 1`, which holds
-    /// for irrational `x`.
-    fn golden_floors(&mut self, given: Given, form: &Linear) -> Step<Vec<(Given, Linear)>> {
-        let constant = Quantity { whole: Linear::default(), golden: form.clone(), scale: IBig::ONE }.as_number();
+    /// `floor(form*unit)` for a positive form, by [`floor_lemma`].
+    fn positive_floor(&mut self, given: Given, form: &Linear, unit: Unit) -> Step<(Given, Linear)> {
+        let trace = IBig::from(unit.trace);
+        let shifted = if unit.norm == 1 { form.clone() } else { form.times(&trace).plus(-1) };
+        let ((given, from), to) = (self.on_track(given, &shifted, &[])?, self.new_track());
+        let (given, to) = (given.defining(to, self.logic.shifted(from, to)?), Linear::from(to));
+        if unit.norm == 1 || trace.is_one() {
+            return Ok((given, to.plus(-i64::from(unit.norm))));
+        }
+        let floor = self.new_track();
+        let is_floor = self.relation(&to.plus(1).plus_times(&-trace, &floor.into()), Sign::Zero)?;
+        Ok((given.defining(floor, is_floor), floor.into()))
+    }
+
+    /// The cases of the floor of a value's irrational part, unscaled. A negative form uses `floor(-x) = -floor(x) - 1`,
+    /// which holds for irrational `x`.
+    fn irrational_floors(&mut self, given: Given, value: &Quantity) -> Step<Vec<(Given, Linear)>> {
+        let constant = Quantity { whole: Linear::default(), scale: IBig::ONE, ..value.clone() }.as_number();
         if let Some(floor) = constant.and_then(|number| number.floor().integer()) {
             return Ok(vec![(given, Linear::constant(floor))]);
         }
-        self.need_zeckendorf()?;
-        self.lemmas.insert(GOLDEN_LEMMA);
+        let (form, unit) = (&value.irrational, value.unit.expect("a part that is not zero has a unit"));
+        self.need(unit.numeration().expect("each unit has a numeration"))?;
+        self.lemmas.insert(floor_lemma(unit));
         let mut floors = Vec::new();
         for (given, is_natural) in self.by_sign(given, form)? {
-            let below = if is_natural { form.plus(-1) } else { form.complement() };
-            for (given, is_nonzero) in self.by_sign(given, &below)? {
+            let size = if is_natural { form.clone() } else { form.times(&IBig::NEG_ONE) };
+            for (given, is_nonzero) in self.by_sign(given, &size.plus(-1))? {
                 if !is_nonzero {
                     floors.push((given, Linear::default()));
                     continue;
                 }
-                let ((given, from), to) = (self.on_track(given, &below, &[])?, self.new_track());
-                let floor = Linear::from(to).plus(1);
-                floors.push((
-                    given.defining(to, self.logic.shifted(from, to)?),
-                    if is_natural { floor } else { floor.complement() },
-                ));
+                let (given, floor) = self.positive_floor(given, &size, unit)?;
+                floors.push((given, if is_natural { floor } else { floor.complement() }));
             }
         }
         Ok(floors)
     }
 
-    /// The cases of the floor of a value. The multiple of phi can be rounded first, since
+    /// The cases of the floor of a value. The irrational part can be rounded first, since
     /// `floor(x/d) = floor(floor(x)/d)` for a positive integer `d`.
     pub fn floors(&mut self, Case { given, value }: Case) -> Step<Vec<(Given, Linear)>> {
+        if let Some(floor) = value.as_number().and_then(|number| number.floor().integer()) {
+            return Ok(vec![(given, Linear::constant(floor))]);
+        }
         let mut floors = Vec::new();
-        for (given, golden) in self.golden_floors(given, &value.golden)? {
-            let numerator = value.whole.plus_times(&IBig::ONE, &golden);
+        for (given, irrational) in self.irrational_floors(given, &value)? {
+            let numerator = value.whole.plus_times(&IBig::ONE, &irrational);
             let factor = numerator.common_factor(&value.scale);
             let (numerator, divisor) = (numerator.over(&factor), &value.scale / factor);
             if divisor.is_one() {
@@ -160,7 +191,7 @@ impl Translator<'_> {
     /// Where the case applies and its value is zero, or is not negative.
     pub fn has_sign(&mut self, Case { given, value }: Case, sign: Sign) -> Step<Automaton> {
         if matches!(sign, Sign::Zero) {
-            let given = given.and(self.relation(&value.golden, Sign::Zero)?);
+            let given = given.and(self.relation(&value.irrational, Sign::Zero)?);
             return self.close(given.and(self.relation(&value.whole, Sign::Zero)?));
         }
         let mut truth = self.logic.constant(false);

@@ -10,6 +10,9 @@ pub struct Certificate {
     pub numeration: String,
     /// One for each Grundy value and recurrence that the proof uses, each after those that its check needs.
     pub automata: Vec<NamedAutomaton>,
+    /// Whether the claim's finite variables are taken one value at a time.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_cases: bool,
 }
 
 /// An automaton that starts in state 0. A letter is a column of digits, with the first track's the most significant.

@@ -41,31 +41,42 @@ pub struct Board {
     pub fixed: Vec<Option<i64>>,
 }
 
+impl Board {
+    pub fn tracks(&self) -> usize {
+        self.fixed.iter().filter(|arg| arg.is_none()).count()
+    }
+}
+
 /// A set of tuples of natural numbers whose automaton must be guessed and then checked.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Subject {
     /// The positions with this Grundy value.
     Positions(Board, u32),
     /// The pairs of an argument and its value, from the start that `first_argument` finds.
-    /// Truth counts as 0 or 1.
+    /// Truth counts as 0 or 1, and a signed value is given by `signed_code`.
     Graph(DefId),
+    /// Each position, followed by its Grundy value.
+    GrundyValues(Board),
 }
 
 impl Subject {
     pub fn name(&self, program: &Program) -> String {
+        let call = |Board { game, play, fixed }: &Board| {
+            let function = program.name_of(Callee::Game(GameQuery { game: *game, play: *play, ask: Ask::Grundy }));
+            let args: Vec<_> = fixed.iter().map(|arg| arg.map_or("_".into(), |arg| arg.to_string())).collect();
+            format!("{function}({})", args.join(", "))
+        };
         match self {
-            Self::Positions(Board { game, play, fixed }, value) => {
-                let function = program.name_of(Callee::Game(GameQuery { game: *game, play: *play, ask: Ask::Grundy }));
-                let args: Vec<_> = fixed.iter().map(|arg| arg.map_or("_".into(), |arg| arg.to_string())).collect();
-                format!("{function}({}) == {value}", args.join(", "))
-            }
+            Self::Positions(board, value) => format!("{} == {value}", call(board)),
+            Self::GrundyValues(board) => format!("{} == _", call(board)),
             Self::Graph(id) => format!("{}(_) == _", program.definitions[id.0].name),
         }
     }
 
     pub fn arity(&self) -> usize {
         match self {
-            Self::Positions(board, _) => board.fixed.iter().filter(|arg| arg.is_none()).count(),
+            Self::Positions(board, _) => board.tracks(),
+            Self::GrundyValues(board) => board.tracks() + 1,
             Self::Graph(_) => 2,
         }
     }
@@ -86,10 +97,11 @@ impl<'a> Translator<'a> {
             return self.outside("is defined in terms of itself through a game");
         }
         let (path, induction, open) = (std::mem::take(&mut self.path), self.induction.take(), self.under_way.len());
+        let scope = std::mem::take(&mut self.scope);
         self.under_way.extend_from_slice(subjects);
         let result = work(self);
         self.under_way.truncate(open);
-        (self.path, self.induction) = (path, induction);
+        (self.path, self.induction, self.scope) = (path, induction, scope);
         result
     }
 
@@ -130,6 +142,10 @@ impl<'a> Translator<'a> {
     /// `None` if a table is malformed.
     fn read(&self, subjects: &[Subject], written: &[&NamedAutomaton]) -> Step<Option<Vec<Automaton>>> {
         let read = |(subject, written): (&Subject, &&NamedAutomaton)| match written.table() {
+            Some(table) if self.logic.is_recording() => {
+                let automaton = self.logic.reading(subject.arity(), &table)?;
+                Ok(automaton.map(|automaton| self.logic.named(automaton, || subject.name(self.program))))
+            }
             Some(table) => Ok(self.logic.from_table(subject.arity(), &table)?),
             None => Ok(None),
         };

@@ -7,7 +7,7 @@
 use upto_lang::TupleShaped;
 use upto_lang::{Ask, GameQuery, Play, Relation};
 use upto_number::Function;
-use upto_solver::automata::{Automaton, Track};
+use upto_solver::automata::{Automaton, Sign, Track};
 
 use super::arithmetic::integer;
 use super::cases::{Case, Given};
@@ -26,7 +26,7 @@ fn tracked(board: &Board, args: &[Symbol]) -> Vec<Symbol> {
 }
 
 /// A general position: the fixed arguments, and the tracks 0, 1, ... for the others.
-fn position(board: &Board) -> Vec<Symbol> {
+pub fn position(board: &Board) -> Vec<Symbol> {
     let mut tracks = (0..).map(|track| Symbol::from(Linear::from(Track(track))));
     board.fixed.iter().filter_map(|fixed| fixed.map(integer).or_else(|| tracks.next())).collect()
 }
@@ -50,7 +50,7 @@ impl<'a> Translator<'a> {
             return self.is_member(&positions, &args).map(Symbol::Truth);
         }
         if game.coordinates > 1 {
-            return self.outside("is needed beyond tests for a few small values");
+            return self.grundy_value(&board, &args);
         }
         let (mut cases, mut covered) = (Vec::new(), self.logic.constant(false));
         for value in 0..MOST_VALUES {
@@ -62,7 +62,48 @@ impl<'a> Translator<'a> {
                 return Ok(Symbol::Cases(cases));
             }
         }
-        self.outside("takes too many values")
+        self.grundy_value(&board, &args)
+    }
+
+    /// Reads a value from the automaton that gives each position its own. That obeys the mex rule as a whole: a position has a
+    /// value exactly if no option has it and some option has each lower one. Only one relation does, by the same induction.
+    fn grundy_value(&mut self, board: &Board, args: &[Symbol]) -> Step<Symbol> {
+        let subject = [Subject::GrundyValues(board.clone())];
+        let Some(graph) = self.known(&subject[0]) else {
+            let is_misere_end = self.misere_ends(board, &subject)?;
+            self.establish(&subject, &|this, candidates| {
+                let (value, candidate) = (Track(board.tracks() as u32), &candidates[0]);
+                let is_taken = this.has_option(board, &mut |this, option| {
+                    this.is_member(candidate, &[tracked(board, option), vec![Linear::from(value).into()]].concat())
+                })?;
+                let is_free = this.logic.and_not(&this.relation(&value.into(), Sign::NotNegative)?, &is_taken)?;
+                let is_zero = this.relation(&value.into(), Sign::Zero)?;
+                let is_free = this.logic.and_not(&is_free, &this.logic.and(&is_misere_end, &is_zero)?)?;
+                let (given, mex) = this.end_of(&is_free, value, Function::Min)?;
+                let is_mex =
+                    this.close(given.and(this.relation(&(&Linear::from(mex) - &value.into()), Sign::Zero)?))?;
+                this.demand_mex_rule(&this.logic.not(&this.logic.iff(candidate, &is_mex)?)?, &subject[0])
+            })?;
+            return self.grundy_value(board, args);
+        };
+        self.read_graph(&graph, args)
+    }
+
+    fn demand_mex_rule(&self, breaches: &Automaton, subject: &Subject) -> Step<()> {
+        self.demand_empty(breaches, || format!("the automaton for `{}` obeys the mex rule", subject.name(self.program)))
+    }
+
+    /// Shows that play ends. In misère play a position without options has the value 1, and this gives those.
+    fn misere_ends(&mut self, board: &Board, subjects: &[Subject]) -> Step<Automaton> {
+        let parameters = self.program.games[board.game.0].parameters;
+        self.afresh(subjects, |this| {
+            this.show_that_play_ends(board)?;
+            if board.play == Play::Normal {
+                return Ok(this.logic.constant(false));
+            }
+            let can_move = this.has_option(board, &mut |this, option| this.are_natural(&option[parameters..]))?;
+            Ok(this.logic.not(&can_move)?)
+        })
     }
 
     /// The positions with an option that passes the test. The test is also given options with a negative coordinate,
@@ -119,7 +160,9 @@ impl<'a> Translator<'a> {
                 Ok(this.logic.and(&is_on_board, &stalls)?)
             })?;
             if stalls.is_empty() {
-                return Ok(());
+                return self.demand_empty(&stalls, || {
+                    format!("each move of `{}` lowers a measure of the position", game.name)
+                });
             }
         }
         Err(Failure::Outside(format!("the moves of `{}` are not shown to lower a measure of the position", game.name)))
@@ -137,24 +180,13 @@ impl<'a> Translator<'a> {
             lower = self.logic.or(&lower, &positions)?;
         }
         if value == 0 {
-            let parameters = self.program.games[board.game.0].parameters;
-            lower = self.afresh(&subject, |this| {
-                this.show_that_play_ends(board)?;
-                if board.play == Play::Normal {
-                    return Ok(lower);
-                }
-                // In misère play a position without options has the value 1, so it is excluded from the value 0.
-                let can_move = this.has_option(board, &mut |this, option| this.are_natural(&option[parameters..]))?;
-                Ok(this.logic.not(&can_move)?)
-            })?;
+            lower = self.misere_ends(board, &subject)?;
         }
         self.establish(&subject, &|this, candidates| {
             let reaches =
                 this.has_option(board, &mut |this, option| this.is_member(&candidates[0], &tracked(board, option)))?;
             let is_excluded = this.logic.or(&lower, &reaches)?;
-            let is_wrong = this.logic.iff(&candidates[0], &is_excluded)?;
-            let complaint = || format!("the automaton for `{}` breaks the mex rule", subject[0].name(this.program));
-            if is_wrong.is_empty() { Ok(()) } else { Err(Failure::Unshown(complaint())) }
+            this.demand_mex_rule(&this.logic.iff(&candidates[0], &is_excluded)?, &subject[0])
         })?;
         self.positions(board, value)
     }

@@ -9,24 +9,37 @@ mod arithmetic;
 mod cases;
 mod certificate;
 mod claim;
+mod counts;
+mod digits;
 mod establish;
+mod few_values;
+mod folds;
 mod games;
+mod least;
 mod linear;
+mod powers;
+mod prepare;
 mod quantifiers;
 mod recurrences;
 mod survey;
 mod translate;
+mod variables;
 
 use std::rc::Rc;
 
 pub use certificate::Certificate;
-pub(super) use establish::{Candidates, Check, Subject};
+pub(super) use establish::{Board, Candidates, Check, Subject};
+pub(super) use games::position;
+pub(super) use linear::{Linear, Unit};
+pub(super) use prepare::Prepared;
+pub(super) use recurrences::signed_code;
 pub use survey::applies;
-pub(super) use survey::mentions_golden_ratio;
-pub(super) use translate::Translator;
+pub(super) use survey::reached;
+pub(super) use translate::{Symbol, Translator, frame_of};
 use upto_lang::{Claim, Program, Value};
 use upto_limits::{Halt, Meter};
-use upto_solver::automata::Logic;
+use upto_solver::automata::{Logic, Numeration, Track};
+use variables::Spelling;
 
 /// Why a claim was not decided. This says nothing about whether it is true.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,10 +48,14 @@ pub enum Failure {
     Outside(String),
     /// A step of the argument does not hold.
     Unshown(String),
-    /// The claim needs another numeration.
-    WrongNumeration,
+    /// This part of the spec has an automaton in another numeration.
+    Needs(Box<Numeration>, String),
+    /// The variable on this track should be spelt otherwise. Whatever binds it starts again, so no caller sees this.
+    Respell(Track, Spelling),
     /// The work reached a limit or was stopped.
     Halted(Halt),
+    /// The search was stopped, with this still to do.
+    Unfinished(String),
 }
 
 impl From<Halt> for Failure {
@@ -71,16 +88,17 @@ pub fn recheck(
     certificate: &Certificate,
     meter: &Rc<Meter>,
 ) -> Step<Decision> {
-    let (program, claim) = &narrowed(program, claim);
     let logic = Logic::new(certificate.numeration.parse().map_err(Failure::Unshown)?, meter);
-    Translator::new(program, &logic, meter.clone(), certificate).decide(claim, wanted)
+    recheck_with(&Prepared::new(program, claim, meter), wanted, certificate, &logic, meter)
 }
 
-/// The program and claim with comparisons of Grundy values rewritten as tests for single values, since each value has
-/// an automaton of its own.
-pub(super) fn narrowed(program: &Program, claim: &Claim) -> (Program, Claim) {
-    let (mut program, mut claim) = (program.clone(), claim.clone());
-    let bodies = program.definitions.iter_mut().map(|definition| &mut definition.body);
-    bodies.chain(claim.expressions_mut()).for_each(|expr| upto_plan::narrow_queries(expr, &|_| true));
-    (program, claim)
+/// The logic must be that of the certificate's numeration.
+pub(super) fn recheck_with(
+    prepared: &Prepared,
+    wanted: usize,
+    certificate: &Certificate,
+    logic: &Logic,
+    meter: &Rc<Meter>,
+) -> Step<Decision> {
+    Translator::new(prepared, logic, meter.clone(), certificate).decide(certificate.by_cases, wanted)
 }

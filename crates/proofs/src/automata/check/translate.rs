@@ -4,23 +4,28 @@
 //! where it holds, and a number becomes a list of cases, each linear in the tracks. Each branch is translated under the
 //! conditions that lead to it, so it need be defined only there.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use upto_lang::Leaf;
 use upto_lang::TupleShaped;
 use upto_lang::reference::{Fault, Reference};
 use upto_lang::{Callee, DefId, Expr, Kind, Program, Span, Value};
-use upto_limits::Meter;
+use upto_limits::{Halt, Meter};
 use upto_number::{Calculator, Number};
 use upto_solver::automata::{Automaton, Logic, Track};
 
 use super::cases::Case;
+use super::counts::Count;
 use super::establish::{Candidates, Subject};
+use super::prepare::Prepared;
 use super::recurrences::Induction;
+use super::variables::InScope;
 use super::{Failure, Step};
 
 const DEEPEST: usize = 200;
+/// A call at constant arguments that takes more steps is read from an automaton, if there is one.
+const STEPS_FOR_A_CONSTANT: u64 = 2_000_000;
 /// Lower tracks are reserved for the coordinates of established automata.
 const FIRST_TRACK: u32 = 64;
 
@@ -52,6 +57,13 @@ impl TupleShaped for Symbol {
     }
 }
 
+impl Symbol {
+    /// The value, if it is known to be one small integer.
+    pub fn small(&self) -> Option<i64> {
+        self.exact()?.small()
+    }
+}
+
 pub fn frame_of(mut values: Vec<Symbol>, length: usize) -> Vec<Symbol> {
     values.resize(length.max(values.len()), Symbol::Known(Number::ZERO));
     values
@@ -59,6 +71,7 @@ pub fn frame_of(mut values: Vec<Symbol>, length: usize) -> Vec<Symbol> {
 
 /// The state of the translation of one claim in one numeration.
 pub struct Translator<'a> {
+    pub prepared: &'a Prepared,
     pub program: &'a Program,
     pub logic: &'a Logic<'a>,
     pub meter: Rc<Meter>,
@@ -74,7 +87,13 @@ pub struct Translator<'a> {
     pub induction: Option<Induction>,
     /// The conditions under which the current expression is reached.
     pub path: Vec<Automaton>,
-    pub lemmas: BTreeSet<&'static str>,
+    /// The variables that are bound there, outermost first.
+    pub scope: Vec<InScope>,
+    /// What each track that is only a name stands for.
+    pub counts: BTreeMap<Track, Count>,
+    /// For each recurrence met so far, whether its graph holds signs.
+    pub signed: BTreeMap<DefId, bool>,
+    pub lemmas: BTreeSet<String>,
     /// The text of the current expression, for messages.
     pub span: Span,
     tracks: u32,
@@ -82,8 +101,13 @@ pub struct Translator<'a> {
 }
 
 impl<'a> Translator<'a> {
-    pub fn new(program: &'a Program, logic: &'a Logic<'a>, meter: Rc<Meter>, candidates: &'a dyn Candidates) -> Self {
+    pub fn new(prepared: &'a Prepared, logic: &'a Logic<'a>, meter: Rc<Meter>, candidates: &'a dyn Candidates) -> Self {
+        let program = &prepared.program;
         Self {
+            prepared,
+            scope: Vec::new(),
+            counts: BTreeMap::new(),
+            signed: BTreeMap::new(),
             program,
             logic,
             calculator: Calculator::new(meter.clone()),
@@ -119,15 +143,38 @@ impl<'a> Translator<'a> {
         Ok(parts.try_fold(first, |all, part| self.logic.and(&all, &part))?)
     }
 
-    /// Whether a point that reaches the current expression is in the set.
-    pub fn is_reached(&self, mut set: Automaton) -> Step<bool> {
+    /// The members that reach the current expression.
+    pub fn reaching(&self, mut set: Automaton) -> Step<Automaton> {
         for condition in self.path.iter().rev() {
             if set.is_empty() {
                 break;
             }
             set = self.logic.and(&set, condition)?;
         }
-        Ok(!set.is_empty())
+        Ok(set)
+    }
+
+    /// Whether the set is empty, for a caller that relies on it if so.
+    pub fn is_empty(&self, set: &Automaton) -> bool {
+        if set.is_empty() {
+            self.logic.note(set, true, || None);
+        }
+        set.is_empty()
+    }
+
+    /// A step of the argument, which says that the set is empty. If the steps are being recorded for another prover, that one
+    /// is left to find the fault.
+    pub fn demand_empty(&self, set: &Automaton, step: impl Fn() -> String) -> Step<()> {
+        self.logic.note(set, true, || Some(step()));
+        match set.is_empty() || self.logic.is_recording() {
+            true => Ok(()),
+            false => Err(Failure::Unshown(format!("it is not shown that {}", step()))),
+        }
+    }
+
+    /// Whether a point that reaches the current expression is in the set.
+    pub fn is_reached(&self, set: Automaton) -> Step<bool> {
+        Ok(!self.is_empty(&self.reaching(set)?))
     }
 
     /// Whether `truth` holds at every point that reaches the current expression.
@@ -137,9 +184,8 @@ impl<'a> Translator<'a> {
 
     /// Fails unless `truth`, which the current expression needs in order to be defined, holds wherever it is reached.
     pub fn require(&self, truth: &Automaton) -> Step<()> {
-        let unshown =
-            || format!("`{}` is not shown to be defined at every point", self.program.text.snippet(self.span));
-        if self.always(truth)? { Ok(()) } else { Err(Failure::Unshown(unshown())) }
+        let step = || format!("`{}` is defined at every point", self.program.text.snippet(self.span));
+        self.demand_empty(&self.reaching(self.logic.not(truth)?)?, step)
     }
 
     /// For an expression that is defined nowhere: shows that no point reaches it, and gives a placeholder value.
@@ -236,7 +282,7 @@ impl<'a> Translator<'a> {
         mut arm: impl FnMut(&mut Self, bool) -> Step<Symbol>,
     ) -> Step<Symbol> {
         let opposite = self.logic.not(condition)?;
-        if condition.is_empty() || opposite.is_empty() {
+        if self.is_empty(condition) || self.is_empty(&opposite) {
             return arm(self, opposite.is_empty());
         }
         let then = self.under(condition, |this| arm(this, true))?;
@@ -267,18 +313,35 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn call(&mut self, callee: Callee, args: Vec<Symbol>) -> Step<Symbol> {
-        if let Some(args) = args.iter().map(Symbol::exact).collect::<Option<Vec<_>>>() {
-            return match self.exact.call(callee, &args) {
-                Ok(value) => Ok(self.symbol(&value)),
-                Err(Fault::Halted(halt)) => Err(halt.into()),
-                Err(Fault::Undefined { .. }) => self.unreached(&self.program.result_of(callee)),
+    pub fn call(&mut self, callee: Callee, args: Vec<Symbol>) -> Step<Symbol> {
+        let Some(constants) = args.iter().map(Symbol::exact).collect::<Option<Vec<_>>>() else {
+            return self.call_at_every_point(callee, args);
+        };
+        let kept_back = self.meter.steps_left().saturating_sub(STEPS_FOR_A_CONSTANT);
+        self.meter.set_steps(self.meter.steps_left() - kept_back);
+        let mut result = self.exact.call(callee, &constants);
+        self.meter.set_steps(self.meter.steps_left() + kept_back);
+        if result.as_ref().is_err_and(|fault| !fault.is_mathematical() && *fault != Fault::Halted(Halt::Stopped)) {
+            result = match self.call_at_every_point(callee, args) {
+                Err(Failure::Outside(_) | Failure::Unshown(_)) => self.exact.call(callee, &constants),
+                far => return far,
             };
         }
+        match result {
+            Ok(value) => Ok(self.symbol(&value)),
+            Err(Fault::Halted(halt)) => Err(halt.into()),
+            Err(Fault::Undefined { .. }) => self.unreached(&self.program.result_of(callee)),
+        }
+    }
+
+    fn call_at_every_point(&mut self, callee: Callee, args: Vec<Symbol>) -> Step<Symbol> {
         match callee {
             Callee::Game(query) => self.ask_game(query, &args),
             Callee::Definition(id) => self.call_definition(id, args),
-            Callee::Data(_) => self.outside("has only finitely many terms"),
+            Callee::Data(id) => match &self.program.data[id.0] {
+                upto_lang::Data { name, word: Some(word), .. } => self.term_of_word(name, word, &args[0]),
+                _ => self.outside("has only finitely many terms"),
+            },
         }
     }
 

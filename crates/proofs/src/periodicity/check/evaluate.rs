@@ -96,6 +96,9 @@ impl Analysis<'_> {
             _ if args.iter().all(Trend::is_periodic) => self.of_periodic(&args, |args| Expr::call(callee, args)),
             Callee::Definition(id) => self.inline(id, args, place),
             Callee::Game(query) => self.game(query, &args, place),
+            Callee::Data(id) if self.program.data[id.0].word.is_some() => {
+                self.refuse(place, "reads a morphic word at a growing index")
+            }
             Callee::Data(_) => self.refuse(place, "reads data, which has an end, at a growing index"),
         }
     }

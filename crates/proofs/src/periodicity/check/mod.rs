@@ -35,6 +35,9 @@ pub struct Reduction {
     pub threshold: IBig,
     /// At least 1. Not always the least possible.
     pub period: IBig,
+    /// Each point of a larger size comes out as does one up to this size. It is less than the threshold plus the period where
+    /// the values of finite variables have periods of their own.
+    pub enough: IBig,
     /// The games whose periods this rests on.
     pub games: Vec<ProvedPeriod>,
     /// Whether `holds`, which may be of any type, gains the same amount (its *saltus*) over every period.
@@ -106,11 +109,20 @@ pub(super) fn reduce(
         open_calls: Vec::new(),
         depth: 0,
         work: 0,
-        found: Reduction { threshold: first.clone(), period: IBig::ONE, games: Vec::new(), has_one_saltus: true },
+        found: Reduction {
+            threshold: first.clone(),
+            period: IBig::ONE,
+            enough: first.clone(),
+            games: Vec::new(),
+            has_one_saltus: true,
+        },
     };
     analysis.points(claim, &claim.domain, &mut vec![Trend::Periodic; claim.frame.len()])?;
     if !analysis.reference.assumptions().is_empty() {
         return Err(Obstacle::Refused("a constant rests on a probable prime".into()));
+    }
+    if analysis.found.enough <= *first {
+        analysis.found.enough = &analysis.found.threshold + &analysis.found.period;
     }
     Ok(analysis.found)
 }
@@ -140,6 +152,7 @@ impl Analysis<'_> {
                     let holds = self.trend(&claim.holds, frame)?;
                     self.found.has_one_saltus &= holds.is_periodic() || holds.lines().len() == 1;
                 }
+                self.found.enough = (&self.found.threshold + &self.found.period).max(self.found.enough.clone());
             }
             [Binding::Swept { slot, least }, rest @ ..] => {
                 frame[*slot] = Trend::Lines(vec![Line::variable()]);
@@ -149,10 +162,17 @@ impl Analysis<'_> {
                 self.points(claim, rest, frame)?;
             }
             [Binding::Finite { pattern, collection }, rest @ ..] => {
-                for (item, _) in self.items(collection, frame, &claim.holds)? {
+                let items = self.items(collection, frame, &claim.holds)?;
+                let before = (self.found.threshold.clone(), self.found.period.clone());
+                let (mut threshold, mut period) = before.clone();
+                for (item, _) in items {
+                    (self.found.threshold, self.found.period) = before.clone();
                     item.assign(pattern, frame);
                     self.points(claim, rest, frame)?;
+                    threshold = threshold.max(self.found.threshold.clone());
+                    period *= &self.found.period / IBig::from((&period).gcd(&self.found.period));
                 }
+                (self.found.threshold, self.found.period) = (threshold, period);
             }
         }
         Ok(())
