@@ -271,3 +271,21 @@ counterexample = { n = "2^3", k = 1, i = 0 }
         }
     }
 }
+
+#[test]
+fn a_morphism_must_have_a_fixed_point() {
+    for (table, complaint) in [
+        ("morphism = { 0 = '10', 1 = '0' }", "must start with 0"),
+        ("morphism = { 0 = '0' }", "longer than it"),
+        ("morphism = { 1 = '10' }", "the letter 0 no image"),
+        ("morphism = { 0 = '02', 1 = '0' }", "the letter 2 no image"),
+        ("morphism = { 0 = '01', 1 = '' }", "from 1 to 10000 letters"),
+        ("morphism = { a = 'ab', b = 'a' }", "`a` is not a letter"),
+        ("morphism = { 0 = '01', 1 = 10 }", "a string of letters"),
+        ("morphism = { 0 = '01', 1 = '0' }\ncoding = { 0 = 1 }", "the letter 1 no value"),
+        ("morphism = { 0 = '01', 1 = '0' }\ncoding = { 0 = 1, 1 = '0' }", "without quotes"),
+        ("coding = { 0 = 1 }", "has no `morphism`"),
+    ] {
+        check(&format!("[word.w]\n{table}\n[claim.c]\nfor = 'n >= 0'\nholds = 'w(n) < 2'"), &[complaint]);
+    }
+}

@@ -8,7 +8,7 @@ use upto_testing::fragments::automata::{THEOREMS, spec, stating};
 
 use crate::check;
 
-fn decide(text: &str, counterexamples: Option<usize>) -> Report {
+pub fn decide(text: &str, counterexamples: Option<usize>) -> Report {
     let mut options = Options::default();
     (options.method, options.run.counterexamples) = (Some(Method::Automata), counterexamples);
     options.bound = Some("all".parse().unwrap());

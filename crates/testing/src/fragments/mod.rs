@@ -3,3 +3,4 @@
 pub mod automata;
 pub mod folds;
 pub mod ranges;
+pub mod words;

@@ -156,10 +156,15 @@ impl Translator<'_> {
         let mut spelling = Spelling::Plain;
         loop {
             let variable = self.ranging(low, spelling)?;
-            let (is_below, surely) =
-                high.map_or(Ok((self.logic.constant(true), None)), |high| self.below(&variable, high))?;
-            let (track, inside) = (variable.track, self.logic.and(&variable.inside, &is_below)?);
             let is_plain = variable.spelling == Spelling::Plain;
+            let unbounded = (self.logic.constant(true), None);
+            // An end such as `ilog(n, 2)` suits only an exponent, and the test may yet show that the variable is one.
+            let ((is_below, surely), misfit) = match high.map(|high| self.below(&variable, high)) {
+                None => (unbounded, None),
+                Some(Err(misfit @ Failure::Outside(_))) if is_plain => (unbounded, Some(misfit)),
+                Some(sets) => (sets?, None),
+            };
+            let (track, inside) = (variable.track, self.logic.and(&variable.inside, &is_below)?);
             self.scope.push(InScope { track, may_shift: is_plain, is_plain });
             let passes = self.under(&inside, |this| test(this, variable.value.clone()));
             self.scope.pop();
@@ -168,7 +173,7 @@ impl Translator<'_> {
                     spelling = better;
                     continue;
                 }
-                passes => self.logic.and(&inside, &passes?)?,
+                passes => self.logic.and(&inside, &misfit.map_or(passes, Err)?)?,
             };
             if let Some(surely) = surely {
                 let sure = self.logic.exists(track, &self.logic.and(&witnesses, &surely)?)?;
