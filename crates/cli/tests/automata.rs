@@ -41,7 +41,8 @@ fn a_far_position_is_settled_by_a_certificate_that_replays_and_resumes() {
 fn an_export_has_each_automaton_that_its_script_uses() {
     let scratch = Scratch::with(&[("spec.toml", &conjecture("wythoff-variant.toml"))]);
     scratch.upto(&["check", "spec.toml", "--claim", "grundy-one", "--bound", "all"]).exits(0);
-    let export = |to| scratch.upto(&["export", "reports/spec.json", "--claim", "grundy-one", "--to", to, "--output", "out"]);
+    let export =
+        |to| scratch.upto(&["export", "reports/spec.json", "--claim", "grundy-one", "--to", to, "--output", "out"]);
     let outcome = export("walnut").exits(0);
     let read = |file: &str| fs::read_to_string(scratch.path("out").join(file)).unwrap();
     let script = read("Command Files/upto_grundy_one.txt");

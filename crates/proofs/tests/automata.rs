@@ -1,7 +1,7 @@
 //! Proofs by automata of published theorems, and certificates that have been tampered with.
 
-use upto_testing::fragments::words::{fixed_point, word_table};
 use std::rc::Rc;
+use upto_testing::fragments::words::{fixed_point, word_table};
 
 use upto_lang::reference::{Fault, Reference};
 use upto_lang::{Callee, Program, Value};
@@ -55,20 +55,27 @@ fn a_false_claim_gives_its_least_failures() {
 #[test]
 fn a_word_with_one_letter_changed_is_decided_as_by_brute_force() {
     // The Thue-Morse word has no overlap. The Mephisto Waltz, Fibonacci and Tribonacci words have no fourth power.
-    let theorems: [(&[&[usize]], usize); 4] =
-        [(&[&[0, 1], &[1, 0]], 1), (&[&[0, 0, 1], &[1, 1, 0]], 3), (&[&[0, 1], &[0]], 3), (&[&[0, 1], &[0, 2], &[0]], 3)];
+    let theorems: [(&[&[usize]], usize); 4] = [
+        (&[&[0, 1], &[1, 0]], 1),
+        (&[&[0, 0, 1], &[1, 1, 0]], 3),
+        (&[&[0, 1], &[0]], 3),
+        (&[&[0, 1], &[0, 2], &[0]], 3),
+    ];
     let (mut proved, mut refuted) = (0, 0);
     for (images, periods) in theorems {
         let places = images.iter().enumerate().flat_map(|(letter, image)| (0..image.len()).map(move |at| (letter, at)));
-        for ((letter, at), other) in places.skip(1).flat_map(|place| (0..images.len()).map(move |other| (place, other))) {
+        for ((letter, at), other) in places.skip(1).flat_map(|place| (0..images.len()).map(move |other| (place, other)))
+        {
             let mut changed: Vec<_> = images.iter().map(|image| image.to_vec()).collect();
             if std::mem::replace(&mut changed[letter][at], other) == other {
                 continue;
             }
             let holds = format!("any(w(i + k) != w(i + k + n) for k in 0..{periods}*n)");
-            let program = load(&format!("{}[claim.c]\nfor = 'i >= 0, n >= 1'\nholds = '{holds}'", word_table(&changed)));
+            let program =
+                load(&format!("{}[claim.c]\nfor = 'i >= 0, n >= 1'\nholds = '{holds}'", word_table(&changed)));
             let meter = Rc::new(Meter::unlimited().with_steps(50_000_000));
-            let Ok(decision) = decide(&program, &program.claims[0], 1, &mut Computed(reference(&program)), &meter) else {
+            let Ok(decision) = decide(&program, &program.claims[0], 1, &mut Computed(reference(&program)), &meter)
+            else {
                 continue;
             };
             let word = fixed_point(&changed, 2500);

@@ -1,7 +1,7 @@
 //! The automata of built-ins and words against the reference, near 0 and far out.
 
-use upto_testing::fragments::words::{fixed_point, word_table};
 use upto_checker::{Method, Verdict};
+use upto_testing::fragments::words::{fixed_point, word_table};
 use upto_testing::{Choices, Grammar, RELATIONS, Symbol, for_all};
 
 use crate::check;
@@ -15,6 +15,11 @@ coding = { 0 = 1, 1 = 1, 2 = -1, 3 = -1 }
 morphism = { 0 = '001', 1 = '110' }
 [word.rabbit]
 morphism = { 0 = '01', 1 = '0' }
+[word.squared]
+morphism = { 0 = '010', 1 = '01' }
+coding = { 0 = 2, 1 = -1 }
+[word.ternary]
+morphism = { 0 = '012', 1 = '02', 2 = '1' }
 [word.pell]
 morphism = { 0 = '001', 1 = '0' }
 [word.tribonacci]
@@ -39,10 +44,11 @@ const TERMS: &[&[&str]] = &[
     &["floor(L*(5 + sqrt(21))/2) % 2"],
     &["tribonacci(abs(L))", "tribonacci(x + 1) + tribonacci(x)"],
     &["narayana(abs(L))", "max(narayana(x + j) for j in 0..1)"],
+    &["ternary(abs(L))", "floor(x*phi) % 2 + squared(abs(L))"],
     &["mex(j % 4 for j in x..x + x % 3)", "max(j % 5 - 2 for j in x..x + x % 4 if j != x + 1)", "min(3 - j % 7 for j in x..x + x % 3)"],
 ];
 
-/// Numbers whose reference values cost as much as `x`. The last three rest on guessed automata for prefix sums.
+/// Numbers whose reference values cost as much as `x`. Those with sums rest on guessed automata for prefix sums.
 const NEAR_TERMS: &[&str] = &[
     "count(any(L == 2^t + 1 for t in 0..x + 4) for j in 1..1)",
     "if any(L == fib(t) + 2 for t in 1..x + 9) then 1 else 0",
@@ -63,7 +69,8 @@ const PARTS: Grammar = Grammar(&[
 fn agrees(start: &str, holds: &str) -> bool {
     // A finite variable could be taken one value at a time, with no automaton for the term.
     let end = format!("{start} + 29");
-    let text = format!("{WORDS}[claim.c]\nfor = 'x >= {start}'\nwhere = 'x <= {end}'\nholds = '{holds}'\nbound = '{end}'");
+    let text =
+        format!("{WORDS}[claim.c]\nfor = 'x >= {start}'\nwhere = 'x <= {end}'\nholds = '{holds}'\nbound = '{end}'");
     let (decided, expected) = (decide(&text, Some(40)).claims.remove(0), check(&text, Some(Method::Reference)));
     if let Some(error) = &decided.error {
         assert!(error.message.contains("does not apply") || expected.verdict == Verdict::Error, "{text}{error:?}");
@@ -123,4 +130,3 @@ fn the_letters_of_a_word_are_those_of_its_fixed_point() {
         }
     });
 }
-

@@ -17,4 +17,3 @@ pub fn word_table(images: &[Vec<usize>]) -> String {
     };
     format!("[word.w]\nmorphism = {{ {} }}\n", images.iter().enumerate().map(entry).collect::<Vec<_>>().join(", "))
 }
-

@@ -1,13 +1,13 @@
-//! The built-in functions that read a number's digits, and morphic words. Each selects its numeration.
+//! The built-in functions that read a number's digits. Each selects its numeration.
 
-use upto_lang::{Relation, Word};
+use upto_lang::Relation;
 use upto_number::{Function, IBig, Listing};
 use upto_solver::automata::{Numeration, Sign, Track};
 
 use super::Step;
 use super::arithmetic::integer;
 use super::cases::{Case, Given};
-use super::counts::{Count, LONGEST_GROUP, Runs, after_digit};
+use super::counts::{Count, LONGEST_GROUP};
 use super::linear::Linear;
 use super::translate::{Symbol, Translator};
 
@@ -35,7 +35,7 @@ impl Translator<'_> {
     }
 
     /// Shows that the number is an integer from `least` up wherever it is reached, and puts it on a track.
-    fn at_least(&mut self, least: i64, number: &Symbol) -> Step<Vec<(Given, Track)>> {
+    pub fn at_least(&mut self, least: i64, number: &Symbol) -> Step<Vec<(Given, Track)>> {
         self.note_lookup(number)?;
         let is_inside = self.compare(Relation::AtLeast, number, &integer(least))?;
         self.require(&is_inside)?;
@@ -161,34 +161,5 @@ impl Translator<'_> {
             }
         }
         Ok(Symbol::Cases(cases))
-    }
-
-    /// In the numeration of a morphism, the digits of a position are the way down to its letter.
-    pub fn term_of_word(&mut self, name: &str, word: &Word, position: &Symbol) -> Step<Symbol> {
-        let Some(numeration) = Numeration::of_morphism(&word.images).filter(|_| word.grows_exponentially()) else {
-            return self
-                .outside("is a word with an image of over 16 letters, or whose images grow only as a polynomial");
-        };
-        let is_uniform = word.images.iter().all(|image| image.len() == word.images[0].len());
-        let group = if is_uniform {
-            self.need_base(&integer(word.images[0].len() as i64))?
-        } else {
-            self.need(numeration).map(|()| 1)?
-        };
-        let grouping = (self.logic.numeration().radix(), group as usize);
-        // A digit beyond the image makes the word invalid, so where it leads does not matter.
-        let take = |letter: u8, digit: u32| word.images[usize::from(letter)].get(digit as usize).copied().unwrap_or(0);
-        let step = |runs, digits: &[u32]| Some(after_digit(runs, grouping, digits[0], take));
-        let (ways, mut cases) = (self.at_least(0, position)?, Vec::new());
-        for term in word.coding.iter().copied().collect::<std::collections::BTreeSet<_>>() {
-            let has_term = |runs: Runs<u8>| word.coding[usize::from(runs[0].1)] == term;
-            let machine =
-                self.logic.machine(|| format!("{name}(_) == {term}"), (1, Runs::default()), step, has_term)?;
-            for (given, track) in &ways {
-                let given = given.clone().and(self.logic.renamed(&machine, &[*track])?);
-                cases.push(Case { given, value: Linear::constant(term).into() });
-            }
-        }
-        self.merged(Symbol::Cases(cases))
     }
 }

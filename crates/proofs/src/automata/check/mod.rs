@@ -24,6 +24,7 @@ mod recurrences;
 mod survey;
 mod translate;
 mod variables;
+mod words;
 
 use std::rc::Rc;
 

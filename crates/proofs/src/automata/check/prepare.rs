@@ -1,10 +1,12 @@
 //! Rewrites a spec into the shapes that have automata.
 
 use std::rc::Rc;
+use upto_solver::automata::Numeration;
 
 use upto_lang::reference::Reference;
 use upto_lang::{
-    Callee, Claim, Clause, Collection, DefId, Definition, Expr, Fold, Kind, Pattern, Program, Reducer, Relation, Type,
+    Callee, Claim, Clause, Collection, DataId, DefId, Definition, Expr, Fold, Kind, Pattern, Program, Reducer,
+    Relation, Type,
 };
 use upto_limits::Meter;
 use upto_number::Function;
@@ -13,12 +15,14 @@ use super::recurrences::{LATEST_START, STEPS_FOR_A_FIRST_TERM};
 
 /// A claim in which Grundy values are tested one by one, since each has an automaton of its own.
 pub struct Prepared {
-    /// After the spec's own definitions come the terms of its sums, and their prefix sums.
+    /// After the spec's own definitions come the terms of its sums, their prefix sums, and its words.
     pub program: Program,
     pub claim: Claim,
     /// How many definitions the spec has.
     pub written: usize,
     pub sums: Vec<PrefixSum>,
+    /// Each word that has a numeration of its own, and its definition by recurrences.
+    pub words: Vec<(DataId, DefId)>,
 }
 
 /// A sum over a range whose term depends only on its variable plus an offset.
@@ -44,7 +48,8 @@ fn sums_in(roots: Vec<&Expr>) -> Vec<Expr> {
 impl Prepared {
     pub fn new(program: &Program, claim: &Claim, meter: &Meter) -> Self {
         let written = program.definitions.len();
-        let mut new = Self { program: program.clone(), claim: claim.clone(), written, sums: Vec::new() };
+        let mut new =
+            Self { program: program.clone(), claim: claim.clone(), written, sums: Vec::new(), words: Vec::new() };
         let bodies = new.program.definitions.iter_mut().map(|definition| &mut definition.body);
         bodies.chain(new.claim.expressions_mut()).for_each(|expr| upto_plan::narrow_queries(expr, &|_| true));
         for sum in sums_in(new.claim.expressions()) {
@@ -61,10 +66,16 @@ impl Prepared {
             }
             next += 1;
         }
+        for (id, data) in program.data.iter().enumerate() {
+            if let Some(word) = data.word.as_ref().filter(|word| Numeration::of_morphism(&word.images).is_some()) {
+                let terms = new.add_word(&data.name, word);
+                new.words.push((DataId(id), terms));
+            }
+        }
         new
     }
 
-    fn define(&mut self, name: String, frame: Vec<Type>, body: Expr) -> DefId {
+    pub fn define(&mut self, name: String, frame: Vec<Type>, body: Expr) -> DefId {
         self.program.definitions.push(Definition { name, arity: 1, frame, result: Type::Number, body });
         DefId(self.program.definitions.len() - 1)
     }

@@ -338,8 +338,8 @@ impl<'a> Translator<'a> {
         match callee {
             Callee::Game(query) => self.ask_game(query, &args),
             Callee::Definition(id) => self.call_definition(id, args),
-            Callee::Data(id) => match &self.program.data[id.0] {
-                upto_lang::Data { name, word: Some(word), .. } => self.term_of_word(name, word, &args[0]),
+            Callee::Data(id) => match &self.program.data[id.0].word {
+                Some(word) => self.term_of_word(id, word, &args[0]),
                 _ => self.outside("has only finitely many terms"),
             },
         }

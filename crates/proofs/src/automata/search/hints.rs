@@ -1,6 +1,6 @@
 //! What the wording of a claim suggests: a numeration, and a first guess.
 
-use upto_lang::{Ask, Binding, Callee, Claim, Expr, GameQuery, Kind, Program, Relation, Value};
+use upto_lang::{Ask, Binding, Callee, Claim, Expr, GameQuery, Kind, Program, Relation, Value, Word};
 use upto_number::{Function, Number, UBig};
 use upto_solver::automata::{Automaton, Numeration, Sign, Track};
 
@@ -9,6 +9,22 @@ use crate::automata::check::{
     Board, Failure, Linear, Step, Subject, Symbol, Translator, Unit, frame_of, position, reached,
 };
 
+fn word_in<'p>(program: &'p Program, expr: &Expr) -> Option<&'p Word> {
+    let Kind::Call(Callee::Data(id), _) = expr.kind else { return None };
+    program.data[id.0].word.as_ref()
+}
+
+/// A word whose images grow by a whole factor is likelier to have an automaton in that base than in its own numeration.
+fn of_word(word: &Word) -> Option<Numeration> {
+    let own = Numeration::of_morphism(&word.images)?;
+    let weights: Vec<_> = (0..64).map_while(|length| own.weight(length)).collect();
+    let [.., before, last] = weights[..] else { return None };
+    let factor = (2..=16)
+        .find(|&factor| (u128::from(before) * u128::from(factor)).abs_diff(last.into()) < u128::from(before >> 16));
+    let root = |factor: u8| (2..=factor).find(|root| root.pow(factor.ilog(*root)) == factor);
+    factor.and_then(root).map_or(Some(own), Numeration::base)
+}
+
 fn suggested_by(program: &Program, expr: &Expr) -> Option<Numeration> {
     use Function as F;
     match &expr.kind {
@@ -16,8 +32,7 @@ fn suggested_by(program: &Program, expr: &Expr) -> Option<Numeration> {
         Kind::Apply(F::Sqrt, args) => Unit::of_radicand(&UBig::try_from(args[0].as_small()?).ok()?)?.numeration(),
         Kind::Apply(F::IsFib | F::FibIndex, _) => Some(Numeration::ZECKENDORF),
         Kind::Apply(F::Popcount | F::Xor | F::BitAnd | F::BitOr, _) => Numeration::base(2),
-        Kind::Call(Callee::Data(id), _) => Numeration::of_morphism(&program.data[id.0].word.as_ref()?.images),
-        _ => None,
+        _ => of_word(word_in(program, expr)?),
     }
 }
 
@@ -34,13 +49,16 @@ pub fn numerations(program: &Program, claim: &Claim) -> Vec<Entrant> {
         (Some(Numeration::TRIBONACCI), 4),
     ];
     let usual = usual.into_iter().filter_map(|(numeration, share)| Some((numeration?, share)));
-    match reached(program, claim).into_iter().find_map(|expr| suggested_by(program, expr)) {
-        Some(first) => [(first, 1)]
-            .into_iter()
-            .chain(usual.filter(|other| other.0 != first).map(|(other, share)| (other, 32 * share)))
-            .collect(),
-        None => usual.collect(),
+    let parts = reached(program, claim);
+    let Some(first) = parts.iter().find_map(|expr| suggested_by(program, expr)) else { return usual.collect() };
+    let of_words = parts.iter().filter_map(|expr| Numeration::of_morphism(&word_in(program, expr)?.images));
+    let mut entrants = vec![(first, 1)];
+    for (other, share) in of_words.map(|own| (own, 2)).chain(usual.map(|(other, share)| (other, 32 * share))) {
+        if entrants.iter().all(|entrant| entrant.0 != other) {
+            entrants.push((other, share));
+        }
     }
+    entrants
 }
 
 /// Whether some finite variable has values that no swept one changes.
