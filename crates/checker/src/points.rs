@@ -77,7 +77,7 @@ pub(crate) fn read_point(claim: &Claim, point: &Point, meter: &Meter) -> Option<
         let mut reference = Reference::new(&program, Rc::new(meter.with_steps(STEPS_TO_READ_A_VALUE)));
         let frame = &mut upto_lang::reference::frame_with(&[], asked.frame.len());
         let value = reference.evaluate(&asked.holds, frame).ok()?;
-        (value.ty() == *ty && value.to_string() == *written).then_some(value)
+        (value.fits(ty) && value.to_string() == *written).then_some(value)
     };
     let values: Vec<Value> = claim.variables.iter().zip(&claim.frame).map(read).collect::<Option<_>>()?;
     (values.len() == point.len()).then_some(values)

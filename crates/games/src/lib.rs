@@ -7,8 +7,11 @@
 //! Internal to `upto`: nothing here is a stable interface.
 
 mod backends;
+pub mod packed;
 pub mod recognise;
 mod serve;
+mod sums;
 
 pub use backends::{Bits, Offer, Run, cells_of_value};
 pub use serve::{GameReader, Games, Route};
+pub use sums::SumReader;

@@ -1,7 +1,9 @@
 //! Puts each game query to the backends that can serve it, the fastest first.
 
+use crate::sums::{SumReader, Sums};
 use std::io::{self, Read, Write};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use upto_logic::symbolic::TAKES;
 
 use upto_lang::Inapplicable;
 use upto_lang::{Ask, GameId, GameQuery, Program};
@@ -36,6 +38,9 @@ pub enum Route {
 
 /// The fast solvers for the games of one program. Threads share it.
 pub struct Games {
+    program: Arc<Program>,
+    memory: Memory,
+    sums: OnceLock<Arc<Sums>>,
     backends: Vec<Arc<dyn Backend>>,
     offers: Memo<(usize, GameQuery), Result<Offer, Inapplicable>>,
 }
@@ -48,7 +53,15 @@ impl Games {
 
     /// The same, where heaps are likely to be asked about up to `last_size`. That decides only how tables grow.
     pub fn up_to(program: Arc<Program>, memory: Memory, last_size: Option<u32>) -> Self {
-        Self { backends: all_backends(&program, &memory, last_size.map(|last| last as usize + 1)), offers: Memo::new() }
+        let backends = all_backends(&program, &memory, last_size.map(|last| last as usize + 1));
+        Self { program, memory, sums: OnceLock::new(), backends, offers: Memo::new() }
+    }
+
+    /// A reader for one thread, if the game is a sum.
+    pub fn sum_reader(&self, query: GameQuery) -> Option<SumReader> {
+        self.program.games[query.game.0].summand?;
+        let sums = self.sums.get_or_init(|| Sums::new(self.program.clone(), &self.memory).into());
+        SumReader::new(sums.clone(), query, &self.memory)
     }
 
     /// Each backend with what it could be asked: the query, or the Grundy value that settles it.
@@ -57,7 +70,11 @@ impl Games {
         query: GameQuery,
     ) -> impl Iterator<Item = (&Arc<dyn Backend>, GameQuery, Result<Offer, Inapplicable>)> {
         self.backends.iter().enumerate().map(move |(index, backend)| {
-            let offer = |query| self.offers.get((index, query), || backend.offer(query));
+            let offer = |query: GameQuery| {
+                self.offers.get((index, query), || {
+                    self.program.game_uses_only(query.game, TAKES).and_then(|()| backend.offer(query))
+                })
+            };
             let values = GameQuery { ask: Ask::Grundy, ..query };
             match offer(query) {
                 Err(_) if offer(values).is_ok() => (backend, values, offer(values)),

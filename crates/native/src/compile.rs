@@ -125,7 +125,15 @@ pub(crate) fn compile(shared: &Shared, layouts: &[Layout], sizes: (i128, i128)) 
         table_fillers.push(module.declare_anonymous_function(&signature)?);
     }
     let call_conv = module.isa().default_call_conv();
-    let blueprint = Blueprint { plan, stores, layouts, precision: *precision, sizes, call_conv };
+    let blueprint = Blueprint {
+        plan,
+        stores,
+        layouts,
+        precision: *precision,
+        sizes,
+        call_conv,
+        has_lists: crate::gate::has_lists(plan),
+    };
     let mut compiler =
         Compiler { owner: Owner { module: ManuallyDrop::new(module), arrays: Vec::new() }, blueprint, table_fillers };
 

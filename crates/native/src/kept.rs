@@ -1,11 +1,12 @@
 //! Reads what a machine's shared tables hold, without computing anything, so that it can be audited.
 
-use upto_lang::{Callee, Value};
+use upto_lang::{Callee, Type, Value};
 use upto_limits::lock;
 
 use crate::machine::Machine;
-use crate::runner::{assemble, flatten};
 use crate::runtime::dense::Dense;
+use crate::runtime::list_store::pack_value;
+use crate::runtime::lists::{Region, assemble};
 use crate::runtime::shared::Layout;
 use crate::runtime::store::WINDOW_LENGTH;
 
@@ -18,10 +19,16 @@ impl Machine {
     /// The value of a call, if a shared table or window holds it.
     pub fn kept_value(&self, callee: Callee, args: &[Value]) -> Option<Value> {
         let store = self.shared.stores.iter().position(|store| store.callee == callee)?;
-        let mut key = Vec::new();
-        args.iter().try_for_each(|arg| flatten(arg, &mut key))?;
+        let words = args.iter().map(Value::size).sum::<u64>() as usize;
+        let (mut key, mut region) = (Vec::new(), Region::exactly(2 * words, &self.memory)?);
+        args.iter().try_for_each(|arg| region.write(arg, &mut key))?;
         let word = match &self.current().tables.layouts[store] {
-            Layout::Hashed => None,
+            Layout::Hashed => {
+                let longs: Vec<_> = key.into_iter().map(i64::try_from).collect::<Result<_, _>>().ok()?;
+                let (positions, mut bytes) = (self.shared.positions[store].as_ref()?, Vec::new());
+                pack_value(&Type::Tuple(self.shared.stores[store].parameters.clone()), &mut &longs[..], &mut bytes);
+                positions.get(&bytes).map(i128::from)
+            }
             Layout::Dense(dense) => dense.get(dense.index_of(&key)?),
             Layout::Window { .. } => {
                 let place = usize::try_from(key[0]).ok()? % WINDOW_LENGTH;

@@ -28,6 +28,7 @@ mod runner;
 mod runtime;
 mod state;
 
+pub use emit::runs_through_a_family;
 pub use machine::Machine;
 pub use runner::{Runner, Swept};
 pub use runtime::shared::Precision;

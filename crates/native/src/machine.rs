@@ -37,6 +37,7 @@ pub struct Machine {
 
 fn first_layout(spec: &StoreSpec, memory: &Memory) -> Result<Layout, Halt> {
     let extent = match (spec.key_words, spec.result_words) {
+        _ if spec.has_lists => return Ok(Layout::Hashed),
         (1, 1) => 1 << 12,
         (2, 1) => 129,
         (3, 1) => 33,
@@ -60,9 +61,10 @@ impl Machine {
         for (&callee, storage) in &plan.storage {
             let Storage::Table(table) = *storage else { continue };
             let parameters = parameter_types(&plan.program, callee);
-            let (key_words, result_words) =
-                (parameters.iter().map(Type::width).sum(), plan.program.result_of(callee).width());
-            stores.push(StoreSpec { callee, table, parameters, key_words, result_words });
+            let result = plan.program.result_of(callee);
+            let (key_words, result_words) = (parameters.iter().map(Type::width).sum(), result.width());
+            let has_lists = parameters.iter().chain([&result]).any(Type::has_list);
+            stores.push(StoreSpec { callee, table, parameters, result, has_lists, key_words, result_words });
         }
         let point_words = plan.claim.frame[..plan.claim.variables.len()].iter().map(Type::width).sum::<usize>();
         if stores
@@ -83,7 +85,7 @@ impl Machine {
         let top = if precision == Precision::Wide { i128::MAX } else { i64::MAX.into() } - 2;
         let machine = Self {
             sizes: (sizes.0.max(-top), sizes.1.min(top)),
-            shared: Arc::new(Shared::new(plan, games, precision, stores)),
+            shared: Arc::new(Shared::new(plan, games, precision, stores, &memory)),
             current: Mutex::new(None),
             memory,
             point_words,

@@ -4,14 +4,15 @@
 //! makes that call from an empty stack, or changes the table, and enters the code again. Repeating work is harmless,
 //! since definitions have no side effects.
 
+use crate::runtime::lists::assemble;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use upto_lang::reference::Outcome;
-use upto_lang::{Callee, Type, Value};
+use upto_lang::{Callee, Value};
 use upto_limits::{Halt, Meter};
-use upto_number::{Assumptions, Number};
+use upto_number::Assumptions;
 
 use crate::compile::{Code, Entry};
 use crate::machine::{Generation, Machine};
@@ -33,6 +34,8 @@ pub enum Swept {
     Undecided(Vec<Value>),
     /// This code cannot list the points of the size that it has reached.
     UndecidedSize,
+    /// The points that [`Runner::sweep_part`] was given have been tested, and more follow.
+    Paused,
     /// The work was stopped or met a limit: at this point, or with `None` while listing the points.
     Halted(Halt, Option<Vec<Value>>),
 }
@@ -43,25 +46,6 @@ pub struct Runner {
     /// The code that fits the context's tables.
     generation: Arc<Generation>,
     context: Box<Context>,
-}
-
-pub(crate) fn flatten(value: &Value, words: &mut Vec<i128>) -> Option<()> {
-    match value {
-        Value::Tuple(parts) => parts.iter().try_for_each(|part| flatten(part, words))?,
-        Value::Truth(truth) => words.push((*truth).into()),
-        Value::Number(Number::Small(small)) => words.push((*small).into()),
-        Value::Number(Number::Big(big)) => words.push(i128::try_from(&**big).ok()?),
-        Value::Number(_) => return None,
-    }
-    Some(())
-}
-
-pub(crate) fn assemble(ty: &Type, words: &mut impl Iterator<Item = i128>) -> Value {
-    match ty {
-        Type::Tuple(parts) => Value::tuple(parts.iter().map(|part| assemble(part, words)).collect()),
-        Type::Truth => (words.next() != Some(0)).into(),
-        Type::Number => Number::from(words.next().unwrap_or_default()).into(),
-    }
 }
 
 impl Runner {
@@ -110,6 +94,22 @@ impl Runner {
         }
     }
 
+    /// Drops every list, and makes the words of these values. `None` if one does not fit.
+    fn begin_with(&mut self, values: &[Value]) -> Option<Vec<i128>> {
+        let context = &mut *self.context;
+        context.stores.iter_mut().for_each(|store| store.list_memo.free_retired());
+        context.pending_rows.clear();
+        context.open_list_calls = 0;
+        loop {
+            context.lists.clear();
+            let mut words = Vec::new();
+            if values.iter().try_for_each(|value| context.lists.write(value, &mut words)).is_some() {
+                return (words.len() <= MAX_WORDS && words.iter().all(|&word| context.holds(word))).then_some(words);
+            }
+            context.lists.is_full.then(|| context.lists.grow_if_full())??;
+        }
+    }
+
     fn enter(&mut self, entry: impl Fn(&Code) -> Entry) -> i64 {
         let entry = entry(&self.generation.code);
         self.context.stack_limit = (&raw const entry as usize).saturating_sub(STACK_BYTES);
@@ -124,6 +124,9 @@ impl Runner {
         match status {
             Status::Needs => Ok((!self.make_needed_calls()?).then_some(Status::Bail)),
             Status::Retry => {
+                if self.context.lists.grow_if_full().and(self.context.pending_rows.grow_if_full()).is_none() {
+                    return Ok(Some(Status::Bail));
+                }
                 if let Some((store, change)) = self.context.change.take() {
                     self.machine.change(&self.context.tables, store, &change)?;
                 }
@@ -141,19 +144,19 @@ impl Runner {
     /// them bails or needs its own value.
     fn make_needed_calls(&mut self) -> Result<bool, Halt> {
         let (mut pending, mut waiting) = (Vec::new(), FxHashSet::default());
-        let mut lease = self.context.meter.memory().empty_lease();
+        let (mut lease, mut bytes) = (self.context.meter.memory().empty_lease(), 0);
         let mut status = Status::Needs;
         loop {
             if status == Status::Needs {
                 let store = self.context.needed_store;
-                let words = self.context.shared.stores[store].key_words;
-                let call = (store, self.context.read_all(&self.context.args[..words]));
-                if !waiting.insert(call) {
+                let call = (store, self.context.values(&self.context.shared.stores[store].parameters));
+                if !waiting.insert(call.clone()) {
                     return Ok(false);
                 }
+                bytes += STACK_BYTES as u64 / 16 + 2 * call.1.iter().map(Value::heap_bytes).sum::<u64>();
                 pending.push(call);
                 // Each pending call stands for a full machine stack of calls, whose values will have to be kept.
-                lease.cover((pending.len() * STACK_BYTES / 16) as u64)?;
+                lease.cover(bytes)?;
             } else {
                 match self.serve(status)? {
                     Some(Status::Done) => drop(pending.pop()),
@@ -161,9 +164,11 @@ impl Runner {
                     None => {}
                 }
             }
-            let Some(&(store, args)) = pending.last() else { return Ok(true) };
-            self.context.args = args;
-            status = Status::from_code(self.enter(|code| code.stored_calls[store]));
+            self.context.stores.iter_mut().for_each(|store| store.list_memo.keep_all());
+            let Some((store, args)) = pending.last() else { return Ok(true) };
+            let Some(words) = self.begin_with(args) else { return Ok(false) };
+            self.context.args[..words.len()].copy_from_slice(&words);
+            status = Status::from_code(self.enter(|code| code.stored_calls[*store]));
         }
     }
 
@@ -180,7 +185,22 @@ impl Runner {
     pub fn sweep(&mut self, first: i128, last: i128) -> Swept {
         assert!(self.machine.reach(first, last) == Some(last), "the code was compiled for other sizes");
         (self.context.cursor[0], self.context.last_size, self.context.resuming) = (first, last, 0);
+        (self.context.first_ordinal, self.context.last_ordinal) = (0, i64::MAX);
         self.run_sweep()
+    }
+
+    /// Tests some of the points of one size, counted from 0. The claim must have a variable that runs through a collection of
+    /// lists. If `goes_on`, the last sweep must have paused in this size, before the first of them.
+    pub fn sweep_part(&mut self, size: i128, (first, last): (i64, i64), goes_on: bool) -> Swept {
+        assert!(self.machine.reach(size, size).is_some(), "the code was compiled for other sizes");
+        (self.context.cursor[0], self.context.last_size, self.context.resuming) = (size, size, goes_on.into());
+        (self.context.first_ordinal, self.context.last_ordinal) = (first, last);
+        self.run_sweep()
+    }
+
+    /// How many points of its size come before the one that [`Self::sweep_part`] has reached.
+    pub fn ordinal(&self) -> i64 {
+        self.context.ordinal
     }
 
     /// Goes on after the point at which the last sweep ended.
@@ -192,21 +212,26 @@ impl Runner {
             return Swept::Done;
         }
         self.context.resuming = 1;
+        self.context.ordinal += 1;
         self.run_sweep()
     }
 
     fn run_sweep(&mut self) -> Swept {
         loop {
             let Some(sweep) = self.generation.code.sweep else { return Swept::UndecidedSize };
+            self.begin_with(&[]);
+            self.context.ordinal *= self.context.resuming as i64;
             let code = self.enter(|_| sweep);
-            let at_point = code & IN_DOMAIN == 0;
-            match self.serve(Status::from_code(code)) {
-                Ok(None) => self.context.resuming = at_point.into(),
-                Ok(Some(Status::Done)) => return Swept::Done,
-                Ok(Some(Status::Fails)) => return Swept::Fails(self.current_point()),
-                Ok(Some(_)) if at_point => return Swept::Undecided(self.current_point()),
-                Ok(Some(_)) => return Swept::UndecidedSize,
-                Err(halt) => return Swept::Halted(halt, at_point.then(|| self.current_point())),
+            let status = Status::from_code(code);
+            // Its lists last only until compiled code is entered again.
+            let point = (code & IN_DOMAIN == 0 && status != Status::Done).then(|| self.current_point());
+            match (self.serve(status), point) {
+                (Ok(None), point) => self.context.resuming = point.is_some().into(),
+                (Ok(Some(Status::Done)), _) => return Swept::Done,
+                (Ok(Some(Status::Paused)), _) => return Swept::Paused,
+                (Ok(Some(Status::Fails)), Some(point)) => return Swept::Fails(point),
+                (Ok(Some(_)), point) => return point.map_or(Swept::UndecidedSize, Swept::Undecided),
+                (Err(halt), point) => return Swept::Halted(halt, point),
             }
         }
     }
@@ -217,13 +242,20 @@ impl Runner {
         assert!(width == self.machine.point_words && !self.context.holds(i128::MAX), "the rows do not suit the code");
         self.context.rows = rows.as_ptr();
         (self.context.cursor[0], self.context.last_size) = (first as i128, (rows.len() / width) as i128 - 1);
-        let status = self.until_served(|code| code.rows, |_| {})?;
+        let status = self.until_served(&[], |code| code.rows, |_, _| {})?;
         Ok((status != Status::Done).then(|| (self.reached() as usize, status == Status::Fails)))
     }
 
-    fn until_served(&mut self, entry: impl Fn(&Code) -> Entry, prepare: impl Fn(&mut Context)) -> Result<Status, Halt> {
+    /// `prepare` is given the words of `values` before each try.
+    fn until_served(
+        &mut self,
+        values: &[Value],
+        entry: impl Fn(&Code) -> Entry,
+        mut prepare: impl FnMut(&mut Context, &[i128]),
+    ) -> Result<Status, Halt> {
         loop {
-            prepare(&mut self.context);
+            let Some(words) = self.begin_with(values) else { return Ok(Status::Bail) };
+            prepare(&mut self.context, &words);
             let status = Status::from_code(self.enter(&entry));
             if let Some(status) = self.serve(status)? {
                 return Ok(status);
@@ -231,21 +263,17 @@ impl Runner {
         }
     }
 
-    fn words_of(&self, values: &[Value]) -> Option<Vec<i128>> {
-        let mut words = Vec::new();
-        values.iter().try_for_each(|value| flatten(value, &mut words))?;
-        (words.len() <= MAX_WORDS && words.iter().all(|&word| self.context.holds(word))).then_some(words)
-    }
-
     /// The outcome at one point, if this code can decide it. A sweep that is under way is not disturbed.
     pub fn test(&mut self, point: &[Value]) -> Result<Option<Outcome>, Halt> {
-        let Some(words) = self.words_of(point) else { return Ok(None) };
-        let row: Vec<i64> = words.iter().map(|&word| word as i64).collect();
-        let context = &mut *self.context;
+        let (context, mut row) = (&mut *self.context, [0; MAX_WORDS]);
         let saved = (context.cursor[0], context.last_size, context.admitted);
-        context.point[..words.len()].copy_from_slice(&words);
-        (context.rows, context.cursor[0], context.last_size, context.admitted) = (row.as_ptr(), 0, 0, 0);
-        let status = self.until_served(|code| code.rows, |_| {});
+        (context.cursor[0], context.last_size, context.admitted) = (0, 0, 0);
+        let prepare = |context: &mut Context, words: &[i128]| {
+            context.point[..words.len()].copy_from_slice(words);
+            row.iter_mut().zip(words).for_each(|(long, &word)| *long = word as i64);
+            context.rows = row.as_ptr();
+        };
+        let status = self.until_served(point, |code| code.rows, prepare);
         let admitted = self.take_admitted();
         (self.context.cursor[0], self.context.last_size, self.context.admitted) = saved;
         Ok(match status? {
@@ -258,11 +286,11 @@ impl Runner {
 
     /// The value of one call, if this code has the callee and can decide it.
     pub fn call(&mut self, callee: Callee, args: &[Value]) -> Result<Option<Value>, Halt> {
-        let Some(words) = self.words_of(args).filter(|_| self.generation.code.calls.contains_key(&callee)) else {
+        if !self.generation.code.calls.contains_key(&callee) {
             return Ok(None);
-        };
-        let status = self
-            .until_served(|code| code.calls[&callee], |context| context.args[..words.len()].copy_from_slice(&words))?;
+        }
+        let prepare = |context: &mut Context, words: &[i128]| context.args[..words.len()].copy_from_slice(words);
+        let status = self.until_served(args, |code| code.calls[&callee], prepare)?;
         let context = &self.context;
         let mut words = context.out.iter().map(|&word| context.read(word));
         Ok((status == Status::Done).then(|| assemble(&context.shared.plan.program.result_of(callee), &mut words)))

@@ -7,6 +7,7 @@ mod assumptions;
 mod calculator;
 mod combinatorics;
 mod factor;
+mod families;
 mod fraction;
 mod function;
 mod linear;
@@ -23,6 +24,7 @@ pub use calculator::Calculator;
 pub use dashu_base::{Abs, BitTest, DivEuclid, Gcd, RemEuclid, UnsignedAbs};
 pub use dashu_int::{IBig, UBig};
 pub use dashu_ratio::RBig;
+pub use families::{Family, Member};
 pub use fraction::Fraction;
 pub use function::{Domain, Facts, Function, Listing, ListingFacts, Most, Range};
 pub use linear::Linear;
@@ -35,11 +37,15 @@ pub const MAX_BITS: u64 = 1 << 26;
 const TOO_LARGE: &str = "a number here would have more than 2^26 bits (about 20 million digits), which is the limit";
 const MODULUS_TOO_LARGE: &str =
     "primality tests, factorising and `powmod` work modulo numbers of up to 2^19 bits, which is the limit";
+/// The most items that a list may have, with those of the lists inside it.
+pub const MAX_ITEMS: u64 = 1 << 26;
+/// The message for passing [`MAX_ITEMS`].
+pub const TOO_LONG: &str = "a list here would have more than 2^26 items (about 67 million), which is the limit";
 const TOO_MANY_PRIMES: &str = "primes are counted up to 10^15, which is the limit";
 
-/// Whether the message of a [`Failure::Undefined`] is of a fixed limit on numbers, and not of the mathematics.
+/// Whether the message of a [`Failure::Undefined`] is of a fixed limit on numbers or lists, and not of the mathematics.
 pub fn is_limit(message: &str) -> bool {
-    [TOO_LARGE, MODULUS_TOO_LARGE, TOO_MANY_PRIMES].contains(&message)
+    [TOO_LARGE, MODULUS_TOO_LARGE, TOO_MANY_PRIMES, TOO_LONG].contains(&message)
 }
 
 /// Why an operation gave no number.

@@ -50,6 +50,7 @@ impl Collector<'_> {
             let game = &self.program.games[id.0];
             game.expressions().into_iter().for_each(|expr| self.expr(expr, true));
             self.collections(game.collections());
+            game.summand.into_iter().for_each(|summand| self.rules(summand));
         }
     }
 }

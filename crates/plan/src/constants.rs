@@ -32,7 +32,7 @@ impl<'p> Folder<'p> {
                 }
                 return;
             }
-            Kind::Apply(..) | Kind::Compare(..) | Kind::Tuple(_) | Kind::Call(Callee::Data(_), _) => {}
+            Kind::Apply(..) | Kind::Compare(..) | Kind::Tuple(_) | Kind::List(..) | Kind::Call(Callee::Data(_), _) => {}
             Kind::Call(Callee::Definition(_), args) if args.is_empty() => {}
             _ => return,
         }
@@ -54,8 +54,11 @@ impl<'p> Folder<'p> {
             _ if !self.reference.assumptions().is_empty() => {
                 self.reference = Reference::new(self.reference.program(), self.reference.meter().clone());
             }
-            Ok(value) => return Some(value),
-            Err(_) => {}
+            // An empty list does not show its type.
+            Ok(value) if !value.contains(&|part| matches!(part, Value::List(list) if list.items().is_empty())) => {
+                return Some(value);
+            }
+            _ => {}
         }
         self.left_alone.insert(expr.clone());
         None

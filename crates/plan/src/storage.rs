@@ -129,7 +129,7 @@ fn has_outcomes(program: &Program, graph: &CallGraph, query: GameQuery) -> bool 
             .asked()
             .iter()
             .any(|other| (other.game, other.play) == (query.game, query.play) && other.ask != query.ask)
-        && upto_logic::moves::is_well_founded(program, &program.games[query.game.0])
+        && upto_logic::moves::is_well_founded(program, query.game)
 }
 
 /// Storage for a recursive definition. `alone` says that it is on no cycle of calls through anything else.
@@ -150,6 +150,7 @@ fn for_recursion(definition: &Definition, id: DefId, alone: bool) -> Storage {
         }
     }
     let chain = as_chain(definition, id)
+        .filter(|_| !definition.result.has_list())
         .map(|chain| Chain { lookback: chain.lookback.filter(|&back| back <= WINDOW_REACH), ..chain });
     let jumps = calls.iter().all(|args| args.iter().enumerate().any(|(slot, arg)| offset_from(arg, slot).is_none()));
     Storage::Table(TablePolicy { chain, cache: chain.is_none() && alone && calls.len() == 1 && jumps })
@@ -190,8 +191,13 @@ impl Chooser<'_> {
         let is_indexed = |storage: &Storage| matches!(storage, Storage::Index(index) if index.key == id);
         let searches =
             || matches!(self.storage.get(&callee), Some(Storage::Index(_))) || self.storage.values().any(is_indexed);
-        let worth_keeping =
-            definition.arity == 0 || (loops && !searches() && definition.arity == 1 && self.repeated.contains(&callee));
+        let worth_keeping = definition.arity == 0
+            || (loops
+                && !searches()
+                && definition.arity == 1
+                && !definition.frame[0].has_list()
+                && !definition.result.has_list()
+                && self.repeated.contains(&callee));
         if size > INLINE_LIMIT || worth_keeping {
             self.storage.insert(callee, Storage::Table(TablePolicy { chain: None, cache: true }));
             return 1;

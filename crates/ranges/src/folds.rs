@@ -59,7 +59,9 @@ impl<'p> Evaluator<'p> {
             }
             Collection::Values(id) => self.program.data[id.0].terms.iter().cloned().map(Abstract::Known).collect(),
             Collection::Indices(id) => self.program.data[id.0].indices().map(|index| (&index).into()).collect(),
-            Collection::Options(..) => return Err(Stop::Undecided),
+            Collection::Options(..) | Collection::Items(_) | Collection::Family(..) | Collection::Period(..) => {
+                return Err(Stop::Undecided);
+            }
         };
         for item in items {
             self.meter.spend(4)?;
@@ -166,6 +168,7 @@ impl<'p> Evaluator<'p> {
             }
             Reducer::Count => self.combine(Function::Add, fold, slots),
             Reducer::Combine(function) => self.combine(*function, fold, slots),
+            Reducer::Last | Reducer::Collect | Reducer::Unique => Err(Stop::Undecided),
             Reducer::Nth(index) => {
                 let wanted = self.eval(index, slots)?.exact().and_then(|index| index.small());
                 let (mut left, mut last) = (or_undecided(wanted.filter(|&wanted| wanted >= 1))?, None);

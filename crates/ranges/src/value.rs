@@ -26,6 +26,7 @@ pub const UNSET: Abstract = Abstract::Truth(None);
 impl From<&Value> for Abstract {
     fn from(value: &Value) -> Self {
         Self::lifted(value, &mut |leaf| match leaf {
+            Leaf::List(_) => unreachable!("`applies` lets no list come here"),
             Leaf::Truth(truth) => Self::Truth(Some(truth)),
             Leaf::Number(number) => Self::Known(number.clone()),
         })

@@ -132,7 +132,7 @@ impl Finder<'_, '_> {
             }
             Kind::Compare(..) => children.into_iter().for_each(|side| drop(self.list(side, expr))),
             Kind::In(..) => drop(self.list(children[0], expr)),
-            Kind::Apply(..) | Kind::Call(..) | Kind::Tuple(_) => {
+            Kind::Apply(..) | Kind::Call(..) | Kind::Tuple(_) | Kind::List(..) => {
                 for argument in children {
                     if matches!(argument.written.kind, Kind::Call(..) | Kind::Fold(_)) {
                         self.list(argument, expr);

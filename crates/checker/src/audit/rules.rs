@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use upto_games::GameReader;
+use upto_games::{GameReader, SumReader};
 use upto_lang::reference::{Fault, Interpreter, Outcome, Shortcuts, frame_with};
 use upto_lang::{Ask, Callee, GameQuery, Play, Value};
 use upto_limits::{Halt, Meter};
@@ -73,16 +73,28 @@ struct FastValues<'e> {
     exchange: Option<Exchange>,
     native: Native<'e>,
     readers: BTreeMap<GameQuery, GameReader>,
+    sum_readers: BTreeMap<GameQuery, Option<SumReader>>,
     /// For the game solvers.
     meter: Rc<Meter>,
     taken: Rc<RefCell<IndexMap<Call, Value>>>,
 }
 
+fn is_no_heap(value: &Value) -> bool {
+    matches!(value, Value::Number(number) if number.small().is_none_or(|heap| heap < 0))
+}
+
 impl FastValues<'_> {
     fn solved(&mut self, query: GameQuery, args: &[Value]) -> Result<Option<Value>, Halt> {
-        let Some(args) = args.iter().map(Value::small).collect::<Option<Vec<_>>>() else { return Ok(None) };
-        let reader = self.readers.entry(query).or_insert_with(|| self.engine.games.reader(query));
-        let answer = reader.get(&args, &self.meter)?;
+        let games = &self.engine.games;
+        let answer = if let Some((parts, parameters)) =
+            args.split_last().filter(|(last, _)| !last.contains(&is_no_heap))
+            && let Some(reader) = self.sum_readers.entry(query).or_insert_with(|| games.sum_reader(query))
+        {
+            reader.get(parameters, parts.items(), &self.meter)?
+        } else {
+            let Some(args) = args.iter().map(Value::small).collect::<Option<Vec<_>>>() else { return Ok(None) };
+            self.readers.entry(query).or_insert_with(|| games.reader(query)).get(&args, &self.meter)?
+        };
         Ok(answer.map(|answer| if query.ask == Ask::Grundy { answer.into() } else { (answer != 0).into() }))
     }
 
@@ -146,6 +158,7 @@ impl<'e> RuleChecker<'e> {
             exchange,
             native: engine.native(meter.clone()),
             readers: BTreeMap::new(),
+            sum_readers: BTreeMap::new(),
             meter: if source == Source::Kept { limited.clone() } else { meter.clone() },
             taken: Rc::clone(&taken),
         };

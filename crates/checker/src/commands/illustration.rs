@@ -96,7 +96,7 @@ fn game_call<'a>(program: &'a upto_lang::Program, claim: &'a Claim, point: &'a [
     for (body, slots, known) in own.chain(of_definitions) {
         body.walk(&mut |expr| {
             if let Kind::Call(Callee::Game(query), args) = &expr.kind
-                && program.games[query.game.0].coordinates == 2
+                && program.games[query.game.0].position_type() == Type::Tuple(vec![Type::Number; 2])
             {
                 calls.push(GameCall { query: *query, args, slots, known });
             }
@@ -208,6 +208,6 @@ fn height(value: &Value) -> Option<f64> {
         Value::Truth(truth) => Some(u8::from(*truth).into()),
         // The difference of two heights must be finite too.
         Value::Number(number) => Some(number.approximate()).filter(|height| height.abs() < f64::MAX / 2.0),
-        Value::Tuple(_) => None,
+        Value::Tuple(_) | Value::List(_) => None,
     }
 }

@@ -196,6 +196,7 @@ impl Tabulation<'_> {
             Value::Truth(truth) => f64::from(*truth),
             Value::Number(number) => number.approximate(),
             Value::Tuple(_) => return Err("the value is a tuple; plot one of its parts"),
+            Value::List(_) => return Err("the value is a list; plot its length, or one of its items"),
         };
         if row[2].abs() <= 1e300 { Ok(row) } else { Err("the value is beyond 10^300; plot its logarithm") }
     }

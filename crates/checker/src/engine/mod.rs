@@ -35,6 +35,8 @@ pub(crate) struct Worker {
     pub meter: Rc<Meter>,
     /// How many failures end a search.
     pub wanted: usize,
+    /// How many threads the run may use. A sequential method may start them itself.
+    pub jobs: usize,
     /// The point under exact evaluation, for the report to name if the thread never answers.
     pub busy_with: Arc<Mutex<Option<Place>>>,
 }

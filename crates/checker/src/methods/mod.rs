@@ -8,6 +8,7 @@ mod rows;
 mod sparse;
 mod sweep;
 mod table;
+mod within_size;
 
 use std::sync::Arc;
 use std::time::Duration;

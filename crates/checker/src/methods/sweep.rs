@@ -1,13 +1,16 @@
 //! The `sweep` method: every point, in compiled code where it can, and exactly where it cannot.
 
+use super::within_size;
 use std::io::{self, Write};
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
+use upto_lang::Collection;
 
 use upto_games::GameReader;
 use upto_lang::reference::{Outcome, Reference};
 use upto_limits::Meter;
-use upto_native::{Precision, Swept};
+use upto_native::{Precision, Swept, runs_through_a_family};
 use upto_number::IBig;
 use upto_plan::Storage;
 use upto_report::Method;
@@ -33,15 +36,18 @@ const OVERFLOW_SPACING: i128 = 16;
 /// Compiled loops are left for exact ones after this many sizes in a row that they cannot finish.
 const SIZES_TO_GIVE_UP: i128 = 64;
 
+/// A size is shared among threads if the one before it took this long.
+const TIME_WORTH_SHARING: Duration = Duration::from_millis(2);
+
 pub(super) struct Sweep {
-    engine: Engine,
+    engine: Arc<Engine>,
 }
 
 impl Sweep {
     pub fn new(problem: &Problem) -> Self {
         let word = |size: &IBig| i128::try_from(size).unwrap_or(if *size < IBig::ZERO { i128::MIN } else { i128::MAX });
         let sizes = (word(&problem.first), problem.last.as_ref().map_or(i128::MAX, word));
-        Self { engine: Engine::new(&problem.program, &problem.claim, &problem.memory, sizes) }
+        Self { engine: Engine::new(&problem.program, &problem.claim, &problem.memory, sizes).into() }
     }
 }
 
@@ -60,12 +66,23 @@ impl Strategy for Sweep {
             (premise, reader)
         });
         Box::new(Sweeper {
+            shared: Some(&self.engine).filter(|_| self.is_sequential() && worker.jobs > 1),
+            last_size_took: TIME_WORTH_SHARING,
             premise,
             premise_tries: Tries::default(),
             evaluator: self.engine.evaluator(worker.meter.clone()),
             worker,
             tries: Default::default(),
         })
+    }
+
+    /// If the sizes grow as a collection of lists does, or there is only one, threads share each in turn.
+    fn is_sequential(&self) -> bool {
+        let (claim, is_family) =
+            (&self.engine.plan.claim, |collection: &&Collection| matches!(collection, Collection::Family(..)));
+        let mut arguments = claim.collections().into_iter().filter(is_family).flat_map(Collection::children);
+        let grows = arguments.any(|argument| !argument.free_slots().is_empty());
+        runs_through_a_family(claim) && (grows || claim.is_finite()) && self.engine.machine(Precision::Narrow).is_ok()
     }
 
     fn builds_on_earlier_sizes(&self) -> bool {
@@ -132,6 +149,9 @@ impl Strategy for Sweep {
 }
 
 struct Sweeper<'e> {
+    /// Set if threads are to share the points of each size.
+    shared: Option<&'e Arc<Engine>>,
+    last_size_took: Duration,
     evaluator: Evaluator<'e>,
     worker: Worker,
     /// Whether the loops of each precision are worth trying on the next span.
@@ -166,7 +186,7 @@ impl Sweeper<'_> {
                 }
                 Swept::Fails(point) => (point, Ok(Outcome::Fails)),
                 Swept::Halted(halt, point) => (point.unwrap_or_default(), Err(halt.into())),
-                Swept::UndecidedSize => return give_up(size, next),
+                Swept::UndecidedSize | Swept::Paused => return give_up(size, next),
                 Swept::Undecided(point) => {
                     let place = place(point);
                     let (result, in_wide_code) = self.evaluator.test(later, &place, &self.worker);
@@ -213,26 +233,47 @@ fn give_up(size: i128, next: &mut IBig) -> Option<()> {
     None
 }
 
-impl Searcher for Sweeper<'_> {
-    fn search(&mut self, sizes: &Sizes) -> Searched {
-        let (mut found, mut next) = (Searched::default(), sizes.first.clone());
-        self.at_the_premise(&mut next, &sizes.last, &mut found);
+impl Sweeper<'_> {
+    fn on_this_thread(&mut self, sizes: &Sizes, found: &mut Searched) {
+        let mut next = sizes.first.clone();
+        self.at_the_premise(&mut next, &sizes.last, found);
         let is_over = |found: &Searched, next: &IBig| found.end.is_some() || *next > sizes.last;
         for precision in PRECISIONS {
-            if !is_over(&found, &next) && self.tries[precision as usize].is_due() {
-                let paid = self.in_native_loops(precision, &mut next, &sizes.last, &mut found).is_some();
+            if !is_over(found, &next) && self.tries[precision as usize].is_due() {
+                let paid = self.in_native_loops(precision, &mut next, &sizes.last, found).is_some();
                 self.tries[precision as usize].note(paid);
             }
         }
         let claim = self.evaluator.claim;
-        {
-            let (exact, mut test) = self.evaluator.split(&PRECISIONS, &self.worker);
-            while !is_over(&found, &next) {
-                search_size(exact, claim, &next, (&mut found, self.worker.wanted), |exact, place| test(exact, place).0);
-                next += 1;
+        let (exact, mut test) = self.evaluator.split(&PRECISIONS, &self.worker);
+        while !is_over(found, &next) {
+            search_size(exact, claim, &next, (found, self.worker.wanted), |exact, place| test(exact, place).0);
+            next += 1;
+        }
+    }
+
+    fn size_by_size(&mut self, engine: &Arc<Engine>, sizes: &Sizes, found: &mut Searched) {
+        let mut size = sizes.first.clone();
+        while found.end.is_none() && size <= sizes.last {
+            let began = Instant::now();
+            if self.last_size_took < TIME_WORTH_SHARING
+                || within_size::search(engine, &size, &self.worker, found).is_none()
+            {
+                self.on_this_thread(&Sizes { first: size.clone(), last: size.clone() }, found);
             }
+            (self.last_size_took, size) = (began.elapsed(), size + 1);
+        }
+    }
+}
+
+impl Searcher for Sweeper<'_> {
+    fn search(&mut self, sizes: &Sizes) -> Searched {
+        let mut found = Searched::default();
+        match self.shared {
+            Some(engine) => self.size_by_size(engine, sizes, &mut found),
+            None => self.on_this_thread(sizes, &mut found),
         }
         let (admitted, assumptions) = self.evaluator.end_span();
-        Searched { admitted: admitted || found.admitted, assumptions, ..found }
+        Searched { admitted: admitted || found.admitted, assumptions: assumptions | found.assumptions, ..found }
     }
 }

@@ -172,6 +172,7 @@ struct Shared {
     strategy: Arc<dyn Strategy>,
     memory: Memory,
     wanted: usize,
+    jobs: usize,
 }
 
 impl Shared {
@@ -184,7 +185,7 @@ impl Shared {
         let worker = {
             let Lane { roll_call, busy_with, .. } = &lock(&self.ledger).lanes[lane];
             let meter = Rc::new(Meter::watched(roll_call, self.memory.clone()));
-            Worker { meter, wanted: self.wanted, busy_with: busy_with.clone() }
+            Worker { meter, wanted: self.wanted, jobs: self.jobs, busy_with: busy_with.clone() }
         };
         let (mut searcher, mut length) = (None, IBig::ONE);
         loop {
@@ -224,11 +225,11 @@ pub(crate) struct Job {
 
 /// Runs the job. `watch` sees the findings now and then, and returns `true` to stop the search.
 pub(crate) fn search(job: Job, watch: &mut dyn FnMut(&Findings) -> bool) -> Findings {
-    let Job { strategy, todo, threads, memory, wanted } = job;
+    let Job { strategy, todo, threads: jobs, memory, wanted } = job;
     let Some(start) = todo.front().map(|gap| Place::start_of(gap.first.clone())) else {
         return Findings::default();
     };
-    let threads = if strategy.is_sequential() { 1 } else { threads };
+    let threads = if strategy.is_sequential() { 1 } else { jobs };
     let pool = match rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES / 2).build() {
         Ok(pool) => pool,
         Err(error) => {
@@ -238,7 +239,8 @@ pub(crate) fn search(job: Job, watch: &mut dyn FnMut(&Findings) -> bool) -> Find
     };
     let ledger =
         Ledger { todo, lanes: (0..threads).map(|_| Lane::default()).collect(), running: threads, ..Ledger::default() };
-    let shared = Arc::new(Shared { ledger: Mutex::new(ledger), changed: Condvar::new(), strategy, memory, wanted });
+    let shared =
+        Arc::new(Shared { ledger: Mutex::new(ledger), changed: Condvar::new(), strategy, memory, wanted, jobs });
     for lane in 0..threads {
         let (shared, at_work) = (shared.clone(), AtWork::begin());
         pool.spawn(move || {

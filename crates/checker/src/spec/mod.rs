@@ -172,5 +172,6 @@ fn load_program(
 ) -> Result<Program, Error> {
     let set = record.set.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
     upto_lang::load(&record.text, &LoadOptions { set, question, files: Some(files) })
+        .map(upto_proofs::periodicity::with_periods)
         .map_err(|mistakes| Error::rendered(mistakes.render(shown_path)))
 }

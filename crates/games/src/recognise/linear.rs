@@ -41,7 +41,7 @@ pub fn where_allowed(
     conditions: &[Clause],
 ) -> Result<Vec<Relation>, Inapplicable> {
     let empty = Expr { kind: Kind::Tuple(vec![Expr::constant(0); game.coordinates]), ..Expr::constant(0) };
-    let moves = vec![Move { clauses: conditions.into(), parts: vec![empty] }];
+    let moves = vec![Move { lists_parts: false, clauses: conditions.into(), parts: vec![empty] }];
     Ok(self::moves(program, &Game { moves, ..game.clone() }, parameters)?.relations)
 }
 

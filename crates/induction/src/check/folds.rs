@@ -121,6 +121,7 @@ impl Translator<'_, '_> {
             Reducer::Combine(Function::Min) => (Reduction::Max, true),
             Reducer::Nth(place) if place.as_small() == Some(1) => (Reduction::First, false),
             Reducer::Combine(function) => return Err(Failure::outside(&format!("`{}`", function.name()))),
+            Reducer::Last | Reducer::Collect | Reducer::Unique => return Err(Failure::outside("lists")),
             Reducer::Mex => return Err(Failure::outside("`mex`")),
             Reducer::Nth(_) => return Err(Failure::outside("`nth`")),
         };

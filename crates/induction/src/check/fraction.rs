@@ -67,7 +67,8 @@ impl Meaning {
                     denominator: Form::constant(denominator),
                 })
             }
-            _ => Self::Tuple(value.parts().iter().map(Self::constant).collect::<Result<_>>()?),
+            Value::List(_) => return Err(Failure::outside("lists")),
+            Value::Tuple(parts) => Self::Tuple(parts.iter().map(Self::constant).collect::<Result<_>>()?),
         })
     }
 
@@ -77,6 +78,7 @@ impl Meaning {
             Type::Truth => Self::Truth(Formula::FALSE),
             Type::Number => Form::constant(0).into(),
             Type::Tuple(parts) => Self::Tuple(parts.iter().map(Self::filler).collect()),
+            Type::List(_) => Self::Tuple(Vec::new()),
         }
     }
 
@@ -97,6 +99,7 @@ pub fn sort_of(ty: &Type) -> Result<Sort> {
     match ty {
         Type::Truth => Ok(Sort::Truth),
         Type::Number => Ok(Sort::Integer),
+        Type::List(_) => Err(Failure::outside("lists")),
         Type::Tuple(_) => Err(Failure::outside("a tuple as a variable, or in a recursion")),
     }
 }

@@ -210,6 +210,7 @@ impl Translator<'_, '_> {
                 self.membership(&item, collection).map(Meaning::Truth)
             }
             Kind::Fold(fold) => self.fold(fold),
+            Kind::List(..) => Err(Failure::outside("lists")),
             Kind::NoClause(id) => {
                 self.need(Formula::FALSE);
                 Ok(Meaning::filler(&self.theory.program.definitions[id.0].result))

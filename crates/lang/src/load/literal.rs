@@ -44,6 +44,7 @@ pub(super) fn value(syntax: &Syntax) -> Outcome<Value> {
     match &syntax.form {
         Form::Truth(truth) => Ok((*truth).into()),
         Form::Tuple(parts) => Ok(Value::tuple(parts.iter().map(value).collect::<Outcome<_>>()?)),
+        Form::List(items) => Ok(Value::list(items.iter().map(value).collect::<Outcome<_>>()?)),
         _ => number(syntax, &mut calculator()).map(Value::from),
     }
 }

@@ -64,7 +64,7 @@ pub fn load(text: &str, options: &LoadOptions) -> Result<Program, Mistakes> {
     on_large_stack(|| {
         let mut source = Source::new(text);
         match read::spec(text, options, &mut source).and_then(|reading| lower_reading(reading, &source)) {
-            Ok(program) => Ok(Program { text: source, ..program }),
+            Ok(program) => Ok(Program { text: source, ..program }.with_constant_lists_written_out()),
             Err(list) => Err(Mistakes::new(list, source)),
         }
     })

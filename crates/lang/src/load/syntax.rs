@@ -57,9 +57,13 @@ pub enum Form {
     Range(Box<Syntax>, Option<Box<Syntax>>),
     Set(Vec<Syntax>),
     Tuple(Vec<Syntax>),
+    /// The items in square brackets; or else one comprehension or range.
+    List(Vec<Syntax>),
+    /// A list, and an index or a range.
+    Index(Box<[Syntax; 2]>),
     If(Box<[Syntax; 3]>),
     Let(Binder, Box<[Syntax; 2]>),
-    /// Only as the last argument of a call.
+    /// Only as the last argument of a call, or in square brackets.
     Comprehension(Box<Comprehension>),
 }
 
@@ -96,14 +100,22 @@ pub struct Equation {
     pub body: Syntax,
 }
 
+/// A name in a game's `position` or `parameters`.
+#[derive(Clone)]
+pub struct Argument {
+    pub name: Name,
+    pub is_list: bool,
+}
+
 pub struct GameSyntax {
     pub name: Name,
     pub like: Option<Name>,
-    pub position: Option<Vec<Name>>,
-    pub parameters: Option<Vec<Name>>,
+    pub sum: Option<Name>,
+    pub position: Option<Vec<Argument>>,
+    pub parameters: Option<Vec<Argument>>,
     pub terminal: Option<Syntax>,
     pub moves: Vec<Comprehension>,
-    /// The digits of the code, from the one before the point, and where it is written.
+    /// The digits of the octal or hexadecimal code, from the one before the point, and where it is written.
     pub octal: Option<(Vec<u8>, Span)>,
 }
 
@@ -135,26 +147,29 @@ pub struct Spec {
 }
 
 impl Form {
-    /// How many levels a node of this form reaches down, itself included.
-    pub fn depth(&self) -> usize {
-        let deepest = |parts: &[Syntax]| parts.iter().map(|part| part.depth).max().unwrap_or(0);
-        1 + match self {
-            Self::Number(_) | Self::Truth(_) | Self::Name(_) => 0,
+    pub fn children(&self) -> Vec<&Syntax> {
+        match self {
+            Self::Number(_) | Self::Truth(_) | Self::Name(_) => Vec::new(),
             Self::Call(_, parts)
             | Self::GameCall(_, parts)
             | Self::Operator(_, parts)
             | Self::Chain(parts, _)
             | Self::Set(parts)
-            | Self::Tuple(parts) => deepest(parts),
-            Self::Not(operand) => operand.depth,
-            Self::Logic(_, parts) | Self::In(parts) | Self::Let(_, parts) => deepest(&**parts),
-            Self::If(parts) => deepest(&**parts),
-            Self::Range(low, high) => low.depth.max(high.as_ref().map_or(0, |high| high.depth)),
-            Self::Comprehension(comprehension) => {
-                let depths = comprehension.parts.iter().map(|part| part.syntax().depth);
-                depths.fold(comprehension.body.depth, usize::max)
+            | Self::List(parts)
+            | Self::Tuple(parts) => parts.iter().collect(),
+            Self::Not(operand) => vec![operand],
+            Self::Logic(_, parts) | Self::In(parts) | Self::Let(_, parts) | Self::Index(parts) => {
+                parts.iter().collect()
             }
+            Self::If(parts) => parts.iter().collect(),
+            Self::Range(low, high) => [&**low].into_iter().chain(high.as_deref()).collect(),
+            Self::Comprehension(whole) => whole.parts.iter().map(Part::syntax).chain([&whole.body]).collect(),
         }
+    }
+
+    /// How many levels a node of this form reaches down, itself included.
+    pub fn depth(&self) -> usize {
+        1 + self.children().iter().map(|part| part.depth).max().unwrap_or(0)
     }
 }
 

@@ -3,9 +3,9 @@
 //! `and`, `or`, `not`, `implies`, chained comparisons and base cases all become [`Kind::If`], `iff` becomes `==`, and
 //! named collections are written out where they are used.
 
-use upto_number::{Function, Listing};
+use upto_number::{Family, Function, Listing};
 
-use crate::{Span, Value};
+use crate::{ListFunction, Span, Value};
 
 /// A local variable, as an index into a frame: the array that holds the variables of one definition, game or claim.
 /// Each variable that is bound there has a slot of its own.
@@ -145,6 +145,8 @@ pub enum Kind {
     Let(Pattern, Box<[Expr; 2]>),
     /// The parts, in order.
     Tuple(Vec<Expr>),
+    /// An operation on lists, and its arguments. `[]` is a comprehension over nothing, whose slot gives it a type.
+    List(ListFunction, Vec<Expr>),
     /// Membership. Every item of a set is evaluated, also after a match.
     In(Box<Expr>, Box<Collection>),
     /// A comprehension such as `sum(e for k in a..b)`.
@@ -177,6 +179,12 @@ pub enum Collection {
     Indices(DataId),
     /// The distinct options of a position, ascending. The arguments are the parameters, then the coordinates.
     Options(GameId, Vec<Expr>),
+    /// The items of a list.
+    Items(Expr),
+    /// Lists in ascending order. The arguments are its alphabet, an ascending list without repeats, and its size, as it has them.
+    Family(Family, Vec<Expr>),
+    /// The pre-period and then the period of a game of one heap, at these parameters.
+    Period(GameId, Vec<Expr>),
     /// The first collection if the condition holds, and else the second.
     If(Expr, Box<[Collection; 2]>),
     /// The collection, with the pattern bound to the value.
@@ -207,6 +215,12 @@ pub enum Reducer {
     All,
     /// The value at this index, counted from 1. The index is evaluated first. `first` is `Nth` of the constant 1.
     Nth(Expr),
+    /// The last value.
+    Last,
+    /// The list of the values.
+    Collect,
+    /// The list of the distinct values, ascending.
+    Unique,
 }
 
 impl Reducer {

@@ -132,6 +132,7 @@ impl Writer {
             Kind::If(_) => self.text += "if",
             Kind::Let(pattern, _) => self.node("let", tag_of_pattern(pattern)),
             Kind::Tuple(_) => self.text += "tuple",
+            Kind::List(function, _) => self.node("list", function.name()),
             Kind::NoClause(_) => self.text += "no-clause",
             Kind::In(_, collection) => self.collection(collection),
             Kind::Fold(fold) => {
@@ -142,6 +143,9 @@ impl Writer {
                     Reducer::Any => self.word("Any"),
                     Reducer::All => self.word("All"),
                     Reducer::Nth(_) => self.text += "nth",
+                    Reducer::Last => self.word("Last"),
+                    Reducer::Collect => self.word("Collect"),
+                    Reducer::Unique => self.word("Unique"),
                 }
                 self.clauses(&fold.clauses);
             }
@@ -172,6 +176,12 @@ impl Writer {
                 self.item(Item::Data(*id));
             }
             Collection::Options(game, _) => self.item(Item::Game(*game)),
+            Collection::Items(_) => self.word("items"),
+            Collection::Family(family, _) => self.node("family", family.name()),
+            Collection::Period(game, _) => {
+                self.word("period");
+                self.item(Item::Game(*game));
+            }
             Collection::If(_, branches) => {
                 self.word("either");
                 branches.iter().for_each(|branch| self.collection(branch));
@@ -195,8 +205,15 @@ impl Writer {
                     "game",
                     format_args!("{}, {}, {}", game.parameters, game.coordinates, game.terminal.is_some()),
                 );
+                for (slot, _) in game.frame[..game.arity()].iter().enumerate().filter(|(_, ty)| ty.has_list()) {
+                    self.node("list-argument", slot);
+                }
+                if let Some(summand) = game.summand {
+                    self.word("sum");
+                    self.item(Item::Game(summand));
+                }
                 for family in &game.moves {
-                    self.node("move", family.parts.len());
+                    self.node(if family.lists_parts { "move-to-list" } else { "move" }, family.parts.len());
                     self.clauses(&family.clauses);
                 }
                 self.exprs(game.expressions());

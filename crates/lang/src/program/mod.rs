@@ -3,19 +3,23 @@
 mod expr;
 pub mod fingerprint;
 mod inline;
+mod list;
 mod reach;
 mod slots;
 mod sorts;
+mod specialise;
 mod tree;
 mod tuple_shaped;
 mod value;
 mod word;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use upto_number::{IBig, Number};
 
 pub use self::expr::*;
+pub use self::list::{List, ListFunction};
 pub use self::reach::{Item, reachable};
 pub use self::sorts::Sort;
 pub use self::tuple_shaped::{Leaf, TupleShaped};
@@ -48,6 +52,8 @@ pub struct Program {
     pub text: Source,
     /// Its names and named collections, for [`crate::Phrases`].
     pub vocabulary: Vocabulary,
+    /// Without it, `g.period()` is an error.
+    pub periods: Option<Arc<dyn crate::reference::Periods>>,
 }
 
 /// A function or a constant, with its clauses joined into one body.
@@ -72,7 +78,7 @@ pub struct Game {
     pub name: String,
     /// How many parameters select the game from its family. No move changes them.
     pub parameters: usize,
-    /// How many natural numbers make up a position.
+    /// How many natural numbers, or lists of them, make up a position.
     pub coordinates: usize,
     /// The type of each slot. The parameters come first, then the coordinates.
     pub frame: Vec<Type>,
@@ -82,6 +88,9 @@ pub struct Game {
     pub moves: Vec<Move>,
     /// Whether the rules use `split`, or have an octal digit of 4 or more.
     pub splits: bool,
+    /// Set if a position is a list of positions of that game, and is played as their sum. It then has no `moves`, and is asked
+    /// only about misère play, since normal play is written out as a nim-sum.
+    pub summand: Option<GameId>,
 }
 
 /// A family of options. An option is dropped if any of its parts has a negative coordinate.
@@ -89,9 +98,11 @@ pub struct Game {
 pub struct Move {
     /// The `for` and `if` parts. Each case that they give is one option.
     pub clauses: Vec<Clause>,
-    /// The positions whose sum is the option: one, unless it is a `split`. Each is a number if the
-    /// game has one coordinate, and else a tuple.
+    /// The positions whose sum is the option: one, unless it is a `split`. Each is a tuple if the
+    /// game has several coordinates.
     pub parts: Vec<Expr>,
+    /// Whether `parts` is instead one expression, for the list of those positions.
+    pub lists_parts: bool,
 }
 
 /// Published terms of a sequence or a table, or else a morphic word.
@@ -188,6 +199,14 @@ impl Game {
     pub fn arity(&self) -> usize {
         self.parameters + self.coordinates
     }
+
+    /// The type of its one coordinate, or else the tuple of them.
+    pub fn position_type(&self) -> Type {
+        match &self.frame[self.parameters..self.arity()] {
+            [only] => only.clone(),
+            coordinates => Type::Tuple(coordinates.to_vec()),
+        }
+    }
 }
 
 impl Data {
@@ -251,9 +270,20 @@ impl Program {
             Kind::If(parts) => self.type_of(&parts[1], frame),
             Kind::Let(_, parts) => self.type_of(&parts[1], frame),
             Kind::Tuple(parts) => Type::Tuple(parts.iter().map(|part| self.type_of(part, frame)).collect()),
+            Kind::List(function, args) => match function {
+                ListFunction::Literal => self.type_of(&args[0], frame).listed(),
+                ListFunction::Item | ListFunction::Last => self.type_of(&args[0], frame).item().clone(),
+                ListFunction::Length | ListFunction::FromDigits => Type::Number,
+                ListFunction::Slice
+                | ListFunction::Concat
+                | ListFunction::Reverse
+                | ListFunction::Sort
+                | ListFunction::Replace => self.type_of(&args[0], frame),
+            },
             Kind::Fold(fold) => match fold.reducer {
                 Reducer::Any | Reducer::All => Type::Truth,
-                Reducer::Nth(_) => self.type_of(&fold.body, frame),
+                Reducer::Nth(_) | Reducer::Last => self.type_of(&fold.body, frame),
+                Reducer::Collect | Reducer::Unique => self.type_of(&fold.body, frame).listed(),
                 Reducer::Combine(_) | Reducer::Mex | Reducer::Count => Type::Number,
             },
             Kind::NoClause(id) => self.definitions[id.0].result.clone(),

@@ -56,9 +56,15 @@ impl Collection {
     /// The game or the data that this collection itself lists.
     pub fn item(&self) -> Option<Item> {
         match *self {
-            Self::Options(game, _) => Some(Item::Game(game)),
+            Self::Options(game, _) | Self::Period(game, _) => Some(Item::Game(game)),
             Self::Values(data) | Self::Indices(data) => Some(Item::Data(data)),
-            Self::Range(..) | Self::Set(_) | Self::Listing(..) | Self::If(..) | Self::Let(..) => None,
+            Self::Range(..)
+            | Self::Set(_)
+            | Self::Listing(..)
+            | Self::Items(_)
+            | Self::Family(..)
+            | Self::If(..)
+            | Self::Let(..) => None,
         }
     }
 }
@@ -74,8 +80,30 @@ impl Program {
     }
 
     fn named_by(&self, item: Item, follows: &impl Fn(&Expr) -> bool) -> Vec<Item> {
-        let collections = if let Item::Game(id) = item { self.games[id.0].collections() } else { Vec::new() };
-        named_in(self.expressions_of(item), collections, follows)
+        let Item::Game(id) = item else { return named_in(self.expressions_of(item), Vec::new(), follows) };
+        let game = &self.games[id.0];
+        let mut named = named_in(game.expressions(), game.collections(), follows);
+        named.extend(game.summand.map(Item::Game));
+        named
+    }
+
+    /// Whether `g.period()` or `g.preperiod()` is written anywhere.
+    pub fn asks_for_a_period(&self) -> bool {
+        let is_period =
+            |expr: &Expr| expr.collections().iter().any(|collection| matches!(collection, Collection::Period(..)));
+        let of_claims = self.claims.iter().chain(&self.question).flat_map(Claim::expressions);
+        let of_games = self.games.iter().flat_map(crate::Game::expressions);
+        self.definitions
+            .iter()
+            .map(|definition| &definition.body)
+            .chain(of_claims)
+            .chain(of_games)
+            .any(|root| root.contains(&is_period))
+    }
+
+    /// An item and all that it uses, directly or not.
+    pub fn items_below(&self, item: Item) -> BTreeSet<Item> {
+        reachable([item], |item| self.named_by(item, &|_| true))
     }
 
     /// All that a claim uses, directly or not, by way of the calls that `follows` allows.

@@ -3,7 +3,9 @@
 //! Each method lists the sorts that it supports, and declines a claim that has any other. So a type that is added to
 //! the language is left to the reference evaluator until a method lists it.
 
-use crate::{Claim, Expr, Inapplicable, Item, Kind, Program, Type};
+use std::collections::BTreeSet;
+
+use crate::{Claim, Collection, Expr, GameId, Inapplicable, Item, Kind, Program, Reducer, Type};
 
 /// A type without its details: a pair of numbers has the sorts `Tuple` and `Number`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +16,8 @@ pub enum Sort {
     Number,
     /// A fixed number of values.
     Tuple,
+    /// Any number of values. The collections of lists, `last` and a game's period count as this too.
+    List,
 }
 
 impl Sort {
@@ -22,6 +26,7 @@ impl Sort {
             Self::Truth => "truth values",
             Self::Number => "numbers",
             Self::Tuple => "tuples",
+            Self::List => "lists, or the period of a game",
         }
     }
 }
@@ -33,44 +38,76 @@ impl Type {
             Self::Truth => (Sort::Truth, &[][..]),
             Self::Number => (Sort::Number, &[][..]),
             Self::Tuple(parts) => (Sort::Tuple, &parts[..]),
+            Self::List(item) => (Sort::List, std::slice::from_ref(&**item)),
         };
         if sorts.contains(&own) { parts.iter().find_map(|part| part.sort_outside(sorts)) } else { Some(own) }
+    }
+}
+
+impl Collection {
+    fn is_of_lists(&self) -> bool {
+        match self {
+            Self::Items(_) | Self::Family(..) | Self::Period(..) => true,
+            Self::Range(..) | Self::Set(_) | Self::Listing(..) | Self::Values(_) | Self::Indices(_) => false,
+            Self::Options(..) | Self::If(..) | Self::Let(..) => false,
+        }
     }
 }
 
 impl Program {
     /// Fails unless every variable and every value that the claim can reach is of these sorts.
     pub fn uses_only(&self, claim: &Claim, sorts: &[Sort]) -> Result<(), Inapplicable> {
-        let frame_of = |item| match item {
-            Item::Definition(id) => &self.definitions[id.0].frame[..],
-            Item::Game(id) => &self.games[id.0].frame,
-            Item::Data(_) => &[],
-        };
-        let of_items =
-            self.items_reached(claim, |_| true).into_iter().map(|item| (self.expressions_of(item), frame_of(item)));
-        for (roots, frame) in of_items.chain([(claim.expressions(), &claim.frame[..])]) {
-            let mut outside = frame.iter().find_map(|ty| ty.sort_outside(sorts));
-            let mut look_at = |expr: &Expr| {
-                let ty = match expr.kind {
-                    // Their types are made of those of the frame and of the nodes inside them.
-                    Kind::Local(_) | Kind::If(_) | Kind::Let(..) => return,
-                    Kind::Tuple(_) => Type::Tuple(Vec::new()),
-                    Kind::Constant(_)
-                    | Kind::Apply(..)
-                    | Kind::Call(..)
-                    | Kind::Compare(..)
-                    | Kind::In(..)
-                    | Kind::Fold(_)
-                    | Kind::NoClause(_) => self.type_of(expr, frame),
-                };
-                outside = outside.or(ty.sort_outside(sorts));
+        self.check_sorts(claim.expressions(), claim.collections(), &claim.frame, sorts)?;
+        self.items_use_only(self.items_reached(claim, |_| true), sorts)
+    }
+
+    /// The same for a game's rules.
+    pub fn game_uses_only(&self, game: GameId, sorts: &[Sort]) -> Result<(), Inapplicable> {
+        self.items_use_only(self.items_below(Item::Game(game)), sorts)
+    }
+
+    fn items_use_only(&self, items: BTreeSet<Item>, sorts: &[Sort]) -> Result<(), Inapplicable> {
+        items.into_iter().try_for_each(|item| {
+            let (collections, frame) = match item {
+                Item::Definition(id) => (Vec::new(), &self.definitions[id.0].frame[..]),
+                Item::Game(id) => (self.games[id.0].collections(), &self.games[id.0].frame[..]),
+                Item::Data(_) => return Ok(()),
             };
-            roots.into_iter().for_each(|root| root.walk(&mut look_at));
-            if let Some(sort) = outside {
-                return Err(format!("it uses {}", sort.in_words()).into());
-            }
-        }
-        Ok(())
+            self.check_sorts(self.expressions_of(item), collections, frame, sorts)
+        })
+    }
+
+    /// The same for some expressions and collections of one frame, leaving aside what they call.
+    fn check_sorts(
+        &self,
+        roots: Vec<&Expr>,
+        collections: Vec<&Collection>,
+        frame: &[Type],
+        sorts: &[Sort],
+    ) -> Result<(), Inapplicable> {
+        let a_list = || Type::Number.listed();
+        let of_collections = collections.iter().any(|collection| collection.is_of_lists()).then(a_list);
+        let mut outside = frame.iter().chain(&of_collections).find_map(|ty| ty.sort_outside(sorts));
+        let mut look_at = |expr: &Expr| {
+            let ty = match &expr.kind {
+                // Their types are made of those of the frame and of the nodes inside them.
+                Kind::Local(_) | Kind::If(_) | Kind::Let(..) => return,
+                Kind::Tuple(_) => Type::Tuple(Vec::new()),
+                Kind::List(..) => a_list(),
+                Kind::Fold(fold) if fold.reducer == Reducer::Last => a_list(),
+                Kind::In(..) | Kind::Fold(_) if expr.collections().into_iter().any(Collection::is_of_lists) => a_list(),
+                Kind::Constant(_)
+                | Kind::Apply(..)
+                | Kind::Call(..)
+                | Kind::Compare(..)
+                | Kind::In(..)
+                | Kind::Fold(_)
+                | Kind::NoClause(_) => self.type_of(expr, frame),
+            };
+            outside = outside.or(ty.sort_outside(sorts));
+        };
+        roots.into_iter().for_each(|root| root.walk(&mut look_at));
+        outside.map_or(Ok(()), |sort| Err(format!("it uses {}", sort.in_words()).into()))
     }
 }
 

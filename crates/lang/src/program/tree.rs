@@ -14,7 +14,9 @@ macro_rules! traversals {
             pub fn $name(&$($mut)? self) -> Vec<&$($mut)? Expr> {
                 match &$($mut)? self.kind {
                     Kind::Constant(_) | Kind::Local(_) | Kind::NoClause(_) => Vec::new(),
-                    Kind::Apply(_, parts) | Kind::Call(_, parts) | Kind::Tuple(parts) => parts.$iter().collect(),
+                    Kind::Apply(_, parts) | Kind::Call(_, parts) | Kind::Tuple(parts) | Kind::List(_, parts) => {
+                        parts.$iter().collect()
+                    }
                     Kind::Compare(_, parts) | Kind::Let(_, parts) => parts.$iter().collect(),
                     Kind::If(parts) => parts.$iter().collect(),
                     Kind::In(item, collection) => [&$($mut)? **item].into_iter().chain(collection.$name()).collect(),
@@ -63,7 +65,12 @@ macro_rules! traversals {
             pub fn $name(&$($mut)? self) -> Vec<&$($mut)? Expr> {
                 match self {
                     Self::Range(low, high) => [low].into_iter().chain(high).collect(),
-                    Self::Set(parts) | Self::Listing(_, parts) | Self::Options(_, parts) => parts.$iter().collect(),
+                    Self::Set(parts)
+                    | Self::Listing(_, parts)
+                    | Self::Options(_, parts)
+                    | Self::Family(_, parts)
+                    | Self::Period(_, parts) => parts.$iter().collect(),
+                    Self::Items(list) => vec![list],
                     Self::Values(_) | Self::Indices(_) => Vec::new(),
                     Self::If(condition, branches) => {
                         [condition].into_iter().chain(branches.$iter().flat_map(Self::$name)).collect()

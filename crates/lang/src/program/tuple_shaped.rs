@@ -40,11 +40,12 @@ pub trait TupleShaped: Clone {
         }
     }
 
-    /// An exact value, with each truth value and number made into a leaf.
+    /// An exact value, with each truth value, number and list made into a leaf.
     fn lifted(value: &Value, leaf: &mut impl FnMut(Leaf) -> Self) -> Self {
         match value {
             Value::Truth(truth) => leaf(Leaf::Truth(*truth)),
             Value::Number(number) => leaf(Leaf::Number(number)),
+            Value::List(_) => leaf(Leaf::List(value)),
             Value::Tuple(parts) => Self::from_parts(parts.iter().map(|part| Self::lifted(part, leaf)).collect()),
         }
     }
@@ -67,6 +68,8 @@ pub enum Leaf<'a> {
     Truth(bool),
     /// A number.
     Number(&'a upto_number::Number),
+    /// A list.
+    List(&'a Value),
 }
 
 impl TupleShaped for Value {
@@ -78,7 +81,7 @@ impl TupleShaped for Value {
     fn as_tuple(&self) -> Option<&[Self]> {
         match self {
             Self::Tuple(parts) => Some(parts),
-            Self::Truth(_) | Self::Number(_) => None,
+            Self::Truth(_) | Self::Number(_) | Self::List(_) => None,
         }
     }
 

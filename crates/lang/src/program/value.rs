@@ -1,9 +1,12 @@
 //! Values and their types.
 
+use super::list::List;
 use std::fmt;
 use std::sync::Arc;
 
 use upto_number::Number;
+
+const ITEMS_SHOWN: usize = 24;
 
 /// The type of an expression, which is known once the spec is loaded.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -14,19 +17,42 @@ pub enum Type {
     Number,
     /// The type of each part.
     Tuple(Vec<Type>),
+    /// The type of each item.
+    List(Box<Type>),
 }
 
 impl Type {
-    /// How many numbers and truth values a value of this type holds.
+    /// How many numbers, truth values and lists a value of this type is made of.
     pub fn width(&self) -> usize {
         match self {
             Self::Tuple(parts) => parts.iter().map(Self::width).sum(),
-            Self::Truth | Self::Number => 1,
+            Self::Truth | Self::Number | Self::List(_) => 1,
+        }
+    }
+
+    /// The type of lists of this one.
+    pub fn listed(self) -> Self {
+        Self::List(Box::new(self))
+    }
+
+    /// # Panics
+    /// If it is no list, which type checking rules out.
+    pub fn item(&self) -> &Self {
+        let Self::List(item) = self else { unreachable!("type checking lets only lists come here") };
+        item
+    }
+
+    /// Whether it is a list, or a tuple with one somewhere inside.
+    pub fn has_list(&self) -> bool {
+        match self {
+            Self::List(_) => true,
+            Self::Tuple(parts) => parts.iter().any(Self::has_list),
+            Self::Truth | Self::Number => false,
         }
     }
 }
 
-/// Values of one type are ordered: numbers by size, `false` first, tuples part by part.
+/// Values of one type are ordered: numbers by size, `false` first, tuples and lists as in a dictionary.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Value {
     /// True or false.
@@ -35,12 +61,55 @@ pub enum Value {
     Number(Number),
     /// The parts are shared, so a copy is cheap.
     Tuple(Arc<Vec<Value>>),
+    /// So are the items.
+    List(Arc<List>),
 }
 
 impl Value {
     /// The tuple of these parts.
     pub fn tuple(parts: Vec<Value>) -> Self {
         Self::Tuple(Arc::new(parts))
+    }
+
+    /// The list of these items.
+    pub fn list(items: Vec<Value>) -> Self {
+        Self::List(Arc::new(List::new(items)))
+    }
+
+    /// # Panics
+    /// If the value is no list, which type checking rules out.
+    pub fn items(&self) -> &[Value] {
+        let Self::List(list) = self else { unreachable!("type checking lets only lists come here") };
+        list.items()
+    }
+
+    /// Whether `test` holds of this value or of one inside it.
+    pub fn contains(&self, test: &impl Fn(&Value) -> bool) -> bool {
+        self.find(test).is_some()
+    }
+
+    /// The first of this value and those inside it of which `test` holds.
+    pub fn find(&self, test: &impl Fn(&Value) -> bool) -> Option<&Value> {
+        match self {
+            _ if test(self) => Some(self),
+            Self::Tuple(parts) => parts.iter().find_map(|part| part.find(test)),
+            Self::List(list) => list.items().iter().find_map(|item| item.find(test)),
+            Self::Truth(_) | Self::Number(_) => None,
+        }
+    }
+
+    /// How many numbers, truth values and lists it holds at any depth, itself included.
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::Truth(_) | Self::Number(_) => 1,
+            Self::Tuple(parts) => parts.iter().map(Self::size).sum(),
+            Self::List(list) => list.size(),
+        }
+    }
+
+    /// About how many bytes it adds to a tuple or a list.
+    pub fn bytes_as_an_item(&self) -> u64 {
+        self.heap_bytes().saturating_add(size_of::<Self>() as u64)
     }
 
     /// False for every value but the truth value `true`.
@@ -53,7 +122,9 @@ impl Value {
     pub fn number(&self) -> &Number {
         match self {
             Self::Number(number) => number,
-            Self::Truth(_) | Self::Tuple(_) => unreachable!("type checking lets only numbers come here"),
+            Self::Truth(_) | Self::Tuple(_) | Self::List(_) => {
+                unreachable!("type checking lets only numbers come here")
+            }
         }
     }
 
@@ -61,7 +132,7 @@ impl Value {
     pub fn small(&self) -> Option<i64> {
         match self {
             Self::Number(number) => number.small(),
-            Self::Truth(_) | Self::Tuple(_) => None,
+            Self::Truth(_) | Self::Tuple(_) | Self::List(_) => None,
         }
     }
 
@@ -70,12 +141,25 @@ impl Value {
         crate::TupleShaped::parts(self)
     }
 
-    /// Its type, with those of its parts.
+    /// Its type, with those of its parts. An empty list counts as one of numbers.
     pub fn ty(&self) -> Type {
         match self {
             Self::Truth(_) => Type::Truth,
             Self::Number(_) => Type::Number,
             Self::Tuple(parts) => Type::Tuple(parts.iter().map(Self::ty).collect()),
+            Self::List(list) => list.items().first().map_or(Type::Number, Self::ty).listed(),
+        }
+    }
+
+    /// Whether it has this type. An empty list has that of any list.
+    pub fn fits(&self, ty: &Type) -> bool {
+        match (self, ty) {
+            (Self::Truth(_), Type::Truth) | (Self::Number(_), Type::Number) => true,
+            (Self::Tuple(parts), Type::Tuple(types)) => {
+                parts.len() == types.len() && parts.iter().zip(types).all(|(part, ty)| part.fits(ty))
+            }
+            (Self::List(list), Type::List(ty)) => list.items().iter().all(|item| item.fits(ty)),
+            _ => false,
         }
     }
 
@@ -85,15 +169,25 @@ impl Value {
             Self::Truth(_) => 0,
             Self::Number(number) => number.heap_bytes(),
             Self::Tuple(parts) => 64 + parts.iter().map(|part| 16 + part.heap_bytes()).sum::<u64>(),
+            Self::List(list) => list.bytes(),
         }
     }
 
-    /// The value for a message: long numbers lose their middle.
+    /// The value for a message: long numbers and lists lose their middle.
     pub fn abridged(&self) -> String {
         match self {
             Self::Truth(truth) => truth.to_string(),
             Self::Number(number) => number.abridged(),
             Self::Tuple(parts) => format!("({})", parts.iter().map(Self::abridged).collect::<Vec<_>>().join(", ")),
+            Self::List(list) => {
+                let shown = |items: &[Self]| items.iter().map(Self::abridged).collect::<Vec<_>>().join(", ");
+                match list.items() {
+                    [first @ .., last] if first.len() > ITEMS_SHOWN => {
+                        format!("[{}, ..., {}]", shown(&first[..ITEMS_SHOWN]), last.abridged())
+                    }
+                    items => format!("[{}]", shown(items)),
+                }
+            }
         }
     }
 }
@@ -122,6 +216,13 @@ impl fmt::Display for Value {
             Self::Truth(truth) => truth.fmt(out),
             Self::Number(number) => number.fmt(out),
             Self::Tuple(parts) => write!(out, "({})", parts.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
+            Self::List(list) => {
+                out.write_str("[")?;
+                for (place, item) in list.items().iter().enumerate() {
+                    write!(out, "{}{item}", if place == 0 { "" } else { ", " })?;
+                }
+                out.write_str("]")
+            }
         }
     }
 }

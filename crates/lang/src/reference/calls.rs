@@ -149,7 +149,7 @@ impl<A: Aid> Interpreter<'_, A> {
     }
 
     pub(super) fn eval_call(&mut self, callee: Callee, args: Vec<Value>, span: Span) -> Step<Value> {
-        self.meter.spend(6)?;
+        self.meter.spend(6 + args.iter().map(Value::size).sum::<u64>() / 8)?;
         if let Callee::Data(id) = callee {
             let data = &self.program.data[id.0];
             if let Some(word) = &data.word {

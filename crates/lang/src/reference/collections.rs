@@ -1,5 +1,6 @@
 //! Collections and comprehensions.
 
+use super::lists::Members;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use rustc_hash::FxHashSet;
@@ -12,7 +13,10 @@ use crate::{Clause, Collection, Expr, Fold, Reducer, Span, Value};
 /// The items of a collection that are still to come.
 pub(super) enum Items {
     Range(Number, Option<Number>),
-    List(std::vec::IntoIter<Value>),
+    Listed(std::vec::IntoIter<Value>),
+    /// A list, and the place of the next item.
+    Of(Value, usize),
+    Family(Members),
 }
 
 impl Items {
@@ -22,7 +26,9 @@ impl Items {
                 let item = item.number();
                 item.is_integer() && low <= item && high.as_ref().is_none_or(|high| item <= high)
             }
-            Self::List(items) => items.as_slice().contains(item),
+            Self::Listed(items) => items.as_slice().contains(item),
+            Self::Of(list, _) => list.items().contains(item),
+            Self::Family(members) => members.includes(item),
         }
     }
 }
@@ -37,7 +43,9 @@ impl Iterator for Items {
                 let after = next.plus(&Number::ONE).ok()?;
                 Some(std::mem::replace(next, after).into())
             }
-            Self::List(items) => items.next(),
+            Self::Listed(items) => items.next(),
+            Self::Of(list, next) => list.items().get(std::mem::replace(next, *next + 1)).cloned(),
+            Self::Family(members) => members.next(),
         }
     }
 }
@@ -65,6 +73,12 @@ impl<'p, A: Aid> Interpreter<'p, A> {
                 value.assign(pattern, frame);
                 return self.items(body, frame);
             }
+            Collection::Items(list) => return Ok(Items::Of(self.eval(list, frame)?, 0)),
+            Collection::Family(family, args) => return self.members(*family, args, frame),
+            Collection::Period(game, args) => {
+                let parameters = self.eval_all(args, frame)?;
+                self.period(*game, &parameters)?
+            }
             Collection::Set(items) => self.eval_all(items, frame)?,
             Collection::Listing(listing, args) => {
                 let numbers: Vec<Number> = args.iter().map(|arg| self.eval_number(arg, frame)).collect::<Step<_>>()?;
@@ -79,7 +93,7 @@ impl<'p, A: Aid> Interpreter<'p, A> {
             }
         };
         self.meter.spend(list.len() as u64)?;
-        Ok(Items::List(list.into_iter()))
+        Ok(Items::Listed(list.into_iter()))
     }
 
     fn range_end(&mut self, end: &Expr, frame: &mut [Value]) -> Step<Number> {
@@ -122,7 +136,7 @@ impl<'p, A: Aid> Interpreter<'p, A> {
             }
             [Clause::For(pattern, collection), rest @ ..] => {
                 for item in self.items(collection, frame)? {
-                    self.meter.spend(2)?;
+                    self.meter.spend(2 + item.size() / 2)?;
                     item.assign(pattern, frame);
                     if self.each(rest, frame, visit)?.is_break() {
                         return Ok(Break(()));
@@ -134,7 +148,7 @@ impl<'p, A: Aid> Interpreter<'p, A> {
     }
 
     /// Calls `visit` with each value of the comprehension, and says whether it broke off.
-    fn each_value(
+    pub(super) fn each_value(
         &mut self,
         fold: &Fold,
         frame: &mut [Value],
@@ -184,6 +198,7 @@ impl<'p, A: Aid> Interpreter<'p, A> {
                 Ok(mex(&seen).into())
             }
             Reducer::Nth(index) => self.eval_nth(index, fold, frame, span),
+            Reducer::Last | Reducer::Collect | Reducer::Unique => self.gather(fold, frame, span),
         }
     }
 

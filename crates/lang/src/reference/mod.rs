@@ -5,6 +5,7 @@ mod aid;
 pub(crate) mod calls;
 mod collections;
 mod games;
+mod lists;
 mod points;
 
 use std::rc::Rc;
@@ -13,6 +14,7 @@ use upto_limits::{Halt, Meter};
 use upto_number::{Assumptions, Calculator, Failure, Function, Number};
 
 pub use self::aid::{Aid, Shortcuts, Unaided};
+pub use self::games::Periods;
 pub use self::points::{FaultAt, Outcome};
 use crate::TupleShaped;
 use crate::{Callee, Expr, Kind, Program, Span, Value};
@@ -183,6 +185,7 @@ impl<'p, A: Aid> Interpreter<'p, A> {
             }
             Kind::Compare(relation, sides) => {
                 let (left, right) = (self.eval(&sides[0], frame)?, self.eval(&sides[1], frame)?);
+                self.meter.spend(left.size() / 8)?;
                 Ok(relation.admits(left.cmp(&right)).into())
             }
             Kind::If(parts) => {
@@ -195,9 +198,15 @@ impl<'p, A: Aid> Interpreter<'p, A> {
                 self.eval(&parts[1], frame)
             }
             Kind::Tuple(parts) => Ok(Value::tuple(self.eval_all(parts, frame)?)),
+            Kind::List(function, args) => {
+                let args = self.eval_all(args, frame)?;
+                self.apply_to_lists(*function, &args, expr.span)
+            }
             Kind::In(item, collection) => {
                 let item = self.eval(item, frame)?;
-                Ok(self.items(collection, frame)?.includes(&item).into())
+                let items = self.items(collection, frame)?;
+                self.meter.spend(if let collections::Items::Of(list, _) = &items { list.size() / 4 } else { 0 })?;
+                Ok(items.includes(&item).into())
             }
             Kind::Fold(fold) => self.eval_fold(fold, frame, expr.span),
             Kind::NoClause(id) => {

@@ -85,7 +85,7 @@ impl<'p, A: Aid> Interpreter<'p, A> {
             *least = size.clone();
         }
         for item in items {
-            self.meter.spend(4).map_err(|halt| fault_at(frame, halt.into()))?;
+            self.meter.spend(4 + item.size() / 2).map_err(|halt| fault_at(frame, halt.into()))?;
             match binding {
                 Binding::Swept { slot, .. } => frame[*slot] = item,
                 Binding::Finite { pattern, .. } => item.assign(pattern, frame),
@@ -102,13 +102,13 @@ impl<'p, A: Aid> Interpreter<'p, A> {
         Ok(match binding {
             Binding::Swept { least, .. } => Items::Range(self.evaluate(least, frame)?.number().clone(), size.cloned()),
             Binding::Finite { collection, .. } => match self.drive(|this| this.items(collection, frame))? {
-                Items::List(items) => {
+                ascending @ (Items::Range(..) | Items::Family(_)) => ascending,
+                items => {
                     let mut items: Vec<Value> = items.collect();
                     items.sort();
                     items.dedup();
-                    Items::List(items.into_iter())
+                    Items::Listed(items.into_iter())
                 }
-                range @ Items::Range(..) => range,
             },
         })
     }
@@ -141,8 +141,9 @@ impl<'p, A: Aid> Interpreter<'p, A> {
         let mut frame = frame_with(&[], claim.frame.len());
         for binding in &claim.domain {
             let item = match self.candidates(binding, &mut frame, Some(&size))? {
-                Items::List(items) if items.len() == 0 => return Ok(None),
-                Items::List(items) => items.as_slice()[pick(items.len() as u64) as usize].clone(),
+                Items::Listed(items) if items.len() > 0 => items.as_slice()[pick(items.len() as u64) as usize].clone(),
+                Items::Listed(_) | Items::Of(..) => return Ok(None),
+                Items::Family(members) => members.pick(pick),
                 Items::Range(low, high) => {
                     let ends = low.integer().zip(high.and_then(|high| high.integer()));
                     let Some((low, high)) = ends.filter(|(low, high)| low <= high) else { return Ok(None) };

@@ -4,19 +4,22 @@
 //! Play ends if every move lowers the sum of the coordinates, or every move lowers them in lexicographic order, read
 //! forwards or backwards. None of these orders has an infinite descending chain in tuples of natural numbers.
 
-use upto_lang::{Game, Program};
+use upto_lang::{GameId, Program};
 use upto_number::IBig;
 
 use super::families::expand;
 use crate::formula::{Formula, Linear, Logic};
-use crate::symbolic::{Evaluator, frame_of};
+use crate::symbolic::{Evaluator, TAKES, frame_of};
 
 /// Whether a measure is lower at an option than at the position.
 type Falls<'a> = &'a dyn Fn(&[Linear]) -> Formula;
 
 /// Whether both are shown, for all integer arguments that fit in 128 bits. False for a game whose moves split.
-pub fn is_well_founded(program: &Program, game: &Game) -> bool {
-    let logic = &Logic::new();
+pub fn is_well_founded(program: &Program, game: GameId) -> bool {
+    if program.game_uses_only(game, TAKES).is_err() {
+        return false;
+    }
+    let (game, logic) = (&program.games[game.0], &Logic::new());
     let args: Vec<Linear> = (0..game.arity()).map(|_| logic.variable(128).into()).collect();
     let on_board = |args: &[Linear]| logic.all(args[game.parameters..].iter().map(|arg| logic.non_negative(arg)));
     let mut evaluator = Evaluator::new(program, logic);

@@ -63,6 +63,7 @@ impl Evaluator<'_> {
                 self.known_items(body, frame)
             }
             Collection::Listing(..) | Collection::Indices(_) | Collection::Options(..) => None,
+            Collection::Items(_) | Collection::Family(..) | Collection::Period(..) => None,
         }
     }
 
@@ -124,7 +125,7 @@ impl Evaluator<'_> {
                 ones.fold(Linear::default(), |count, one| &count + &one).into()
             }
             Reducer::Combine(function) => self.combine(function, terms),
-            Reducer::Mex | Reducer::Nth(_) => self.give_up(),
+            Reducer::Mex | Reducer::Nth(_) | Reducer::Last | Reducer::Collect | Reducer::Unique => self.give_up(),
         }
     }
 

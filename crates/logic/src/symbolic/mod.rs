@@ -21,7 +21,7 @@ use crate::formula::{Formula, Linear, Logic};
 pub use arithmetic::{Fraction, Quantity};
 pub use collections::Items;
 
-/// The types that can be evaluated at unknowns. A method that reasons about a whole claim checks this first.
+/// The types that can be evaluated at unknowns. A method that reasons about a claim or a game checks this first.
 pub const TAKES: &[Sort] = &[Sort::Truth, Sort::Number, Sort::Tuple];
 const MAX_NODES: u32 = 200_000;
 const MAX_DEPTH: u32 = 300;
@@ -67,6 +67,7 @@ impl From<&Value> for Symbol {
     fn from(value: &Value) -> Self {
         Self::lifted(value, &mut |leaf| match leaf {
             Leaf::Truth(truth) => Self::Truth(truth.into()),
+            Leaf::List(_) => unreachable!("whoever evaluates at unknowns checks `TAKES` first"),
             Leaf::Number(number) => Self::Number(Quantity::Constant(number.clone())),
         })
     }
@@ -169,6 +170,7 @@ impl<'a> Evaluator<'a> {
         match &expr.kind {
             Kind::Constant(value) => value.into(),
             Kind::Local(slot) => frame[*slot].clone(),
+            Kind::List(..) => self.give_up(),
             Kind::Apply(function, args) => {
                 let args = self.evaluate_all(args, frame);
                 self.apply(*function, &args)

@@ -66,11 +66,11 @@ impl Emitter<'_, '_> {
         };
         let definition = &self.plan.program.definitions[id.0];
         match self.plan.storage[&callee] {
-            Storage::Inline => self.in_frame(args, definition.frame.len(), |this| this.eval(&definition.body, want)),
+            Storage::Inline => self.in_frame(args, &definition.frame, |this| this.eval(&definition.body, want)),
             Storage::Loop { .. } | Storage::Index(_) if self.speculating => self.bail(),
             Storage::Index(index) => self.search_index(id, index, &args),
             Storage::Loop { accumulates } => {
-                self.in_frame(args, definition.frame.len(), |this| this.run_loop(id, accumulates, want))
+                self.in_frame(args, &definition.frame, |this| this.run_loop(id, accumulates, want))
             }
             _ => {
                 let words = self.words(&args)?;

@@ -5,13 +5,13 @@ use std::mem::offset_of;
 
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, StackSlotData, StackSlotKind, Value};
-use upto_lang::{Clause, Collection, Expr, Pattern, Relation, Type};
+use upto_lang::{Clause, Collection, Expr, GameId, Pattern, Relation, Type};
 
 use super::expr::Want;
 use super::val::Join;
 use super::{Emitter, Int, TRUSTED, Val};
 use crate::runtime::context::Context;
-use crate::runtime::helpers;
+use crate::runtime::{helpers, sums};
 
 /// Writes the body of a loop. `None` means that the body never reaches its end, so no next turn follows.
 pub(super) type Body<'x, 'a, 'b, T> = &'x mut dyn FnMut(&mut Emitter<'a, 'b>, T) -> Option<()>;
@@ -24,15 +24,6 @@ pub(super) struct Rows {
 
 /// Membership in a constant set of more items than this is tested by bisection.
 const SHORT_SET: usize = 12;
-
-fn flatten(value: &upto_lang::Value, words: &mut Vec<i64>) -> Option<()> {
-    match value {
-        upto_lang::Value::Tuple(parts) => parts.iter().try_for_each(|part| flatten(part, words))?,
-        upto_lang::Value::Truth(truth) => words.push(i64::from(*truth)),
-        upto_lang::Value::Number(number) => words.push(number.small()?),
-    }
-    Some(())
-}
 
 impl<'a, 'b> Emitter<'a, 'b> {
     /// Runs `body` for `low`, `low + 1`, ... up to `high`. With no `high`, it bails before the counter overflows.
@@ -72,11 +63,13 @@ impl<'a, 'b> Emitter<'a, 'b> {
         // The end is tested before the first turn and after each, so that a turn takes one jump.
         let (done, is_empty) = (self.block(), self.compare_ints(Relation::Greater, low, last));
         self.branch_off(is_empty, done);
+        let mark = self.mark_lists();
         let header = self.next_block();
         let value = self.b.use_var(counter);
         let item = self.unknown(value).within(low.low, last.high);
         poll(self);
         if body(self, item).is_some() {
+            self.drop_lists(mark);
             let one = self.value(Int::constant(1));
             let next = self.b.ins().iadd(value, one);
             let next = walk.map_or(next, |walk| self.skip_composites(walk, next));
@@ -88,10 +81,14 @@ impl<'a, 'b> Emitter<'a, 'b> {
         if high.is_none() { self.bail() } else { Some(()) }
     }
 
-    pub(super) fn row(&mut self, rows: &Rows, index: Int, ty: &Type) -> Val {
+    pub(super) fn row_address(&mut self, rows: &Rows, index: Int, ty: &Type) -> Value {
         let (index, stride) = (self.truncate(index), self.long(8 * ty.width() as i64));
         let offset = self.b.ins().imul(index, stride);
-        let address = self.b.ins().iadd(rows.address, offset);
+        self.b.ins().iadd(rows.address, offset)
+    }
+
+    pub(super) fn row(&mut self, rows: &Rows, index: Int, ty: &Type) -> Val {
+        let address = self.row_address(rows, index, ty);
         let load = |at: usize| {
             let long = self.b.ins().load(I64, TRUSTED, address, 8 * at as i32);
             self.widen(long)
@@ -100,7 +97,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         self.assemble(ty, &mut words.into_iter())
     }
 
-    fn each_row(&mut self, rows: &Rows, ty: &Type, body: Body<'_, 'a, 'b, Val>) -> Option<()> {
+    pub(super) fn each_row(&mut self, rows: &Rows, ty: &Type, body: Body<'_, 'a, 'b, Val>) -> Option<()> {
         let last = self.subtract(rows.count, Int::constant(1));
         self.count_up(Int::constant(0), Some(last), &mut |this, index| {
             let item = this.row(rows, index, ty);
@@ -121,12 +118,16 @@ impl<'a, 'b> Emitter<'a, 'b> {
         Rows { address: self.truncate(result[0]), count: result[1].within(0, 1 << 48) }
     }
 
-    /// The distinct items that `produce` gives, ascending, in a scratch list.
+    /// The distinct items that `produce` gives, ascending: in a scratch list, unless they have lists.
     pub(super) fn sorted(
         &mut self,
         ty: &Type,
         produce: impl FnOnce(&mut Self, Body<'_, 'a, 'b, Val>) -> Option<()>,
     ) -> Option<Rows> {
+        if ty.has_list() {
+            let list = self.collect(ty, true, produce)?;
+            return Some(self.rows_of(&list));
+        }
         let list = self.ask_helper(helpers::open_list, 0, &[], 1)[0];
         produce(self, &mut |this, item| {
             for word in this.words(&[item])? {
@@ -160,7 +161,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         if let Some(items) = self.constant_items(collection) {
             let Some(ty) = items.first().map(upto_lang::Value::ty) else { return Some(()) };
             let mut words = Vec::new();
-            if items.iter().try_for_each(|item| flatten(item, &mut words)).is_none() {
+            if items.iter().try_for_each(|item| self.constant_words(item, &mut words)).is_none() {
                 return self.bail();
             }
             let rows = Rows { address: self.array(words), count: Int::constant(items.len() as i128) };
@@ -182,27 +183,42 @@ impl<'a, 'b> Emitter<'a, 'b> {
                     let long = self.require_long(word);
                     self.b.ins().store(TRUSTED, long, address, 8 * at as i32);
                 }
-                self.each_row(&Rows { address, count: Int::constant(vals.len() as i128) }, &type_of(&vals[0]), body)
+                self.each_row(&Rows { address, count: Int::constant(vals.len() as i128) }, &vals[0].ty(), body)
             }
             Collection::Listing(listing, args) => self.with_scratch(|this| {
                 let args: Vec<Int> = args.iter().map(|arg| this.eval_int(arg)).collect::<Option<_>>()?;
                 let rows = this.rows_from_helper(helpers::open_listing, *listing as usize, &args);
                 this.each_row(&rows, &Type::Number, body)
             }),
+            Collection::Options(game, args) if self.plan.program.games[game.0].summand.is_some() => {
+                let ty = self.plan.program.games[game.0].position_type();
+                self.each_listed_by(sums::list_options, *game, args, &ty, body)
+            }
             Collection::Options(game, args) => self.with_scratch(|this| {
                 let args = this.eval_all(args, Want::Whole)?;
-                let args = this.position(*game, args)?;
-                let ty = match this.plan.program.games[game.0].coordinates {
-                    1 => Type::Number,
-                    count => Type::Tuple(vec![Type::Number; count]),
-                };
+                let (args, ty) = (this.position(*game, args)?, this.plan.program.games[game.0].position_type());
                 let rows = this.sorted(&ty, |this, push| {
-                    this.each_option(*game, args, &mut |this, parts| {
-                        let mut coordinates: Vec<Val> = parts[0].iter().map(|&int| int.into()).collect();
-                        push(this, if coordinates.len() == 1 { coordinates.remove(0) } else { Val::Tuple(coordinates) })
+                    this.each_option(*game, args, &mut |this, option| {
+                        let position = this.assemble(&ty, &mut option.only_part().iter().copied());
+                        push(this, position)
                     })
                 })?;
                 this.each_row(&rows, &ty, body)
+            }),
+            Collection::Period(game, args) => self.each_listed_by(sums::list_period, *game, args, &Type::Number, body),
+            Collection::Items(list) => {
+                let list = self.eval_list(list)?;
+                let rows = self.rows_of(&list);
+                self.each_row(&rows, &list.item, body)
+            }
+            Collection::Family(family, args) => self.with_scratch(|this| {
+                let (enumeration, done) = (this.open_family(*family, args, None)?, this.block());
+                this.count_up(Int::constant(0), None, &mut |this, index| {
+                    let member = this.member_at(&enumeration, index, done);
+                    body(this, member)
+                });
+                this.enter(done);
+                Some(())
             }),
             Collection::If(condition, branches) => {
                 let after = self.block();
@@ -220,6 +236,25 @@ impl<'a, 'b> Emitter<'a, 'b> {
             }
             Collection::Values(_) | Collection::Indices(_) => unreachable!("these are constants"),
         }
+    }
+
+    /// A loop through the list that a helper gives for a game at these arguments.
+    fn each_listed_by(
+        &mut self,
+        helper: helpers::Helper,
+        game: GameId,
+        args: &[Expr],
+        item: &Type,
+        body: Body<'_, 'a, 'b, Val>,
+    ) -> Option<()> {
+        let args = self.eval_all(args, Want::Whole)?;
+        let args = self.position(game, args)?;
+        let words = self.words(&args)?;
+        let address = self.ask_helper(helper, game.0, &words, 1)[0];
+        let address = self.truncate(address);
+        let list = self.list_at(address, item);
+        let rows = self.rows_of(&list);
+        self.each_row(&rows, item, body)
     }
 
     fn bind(&mut self, pattern: &Pattern, value: &Expr) -> Option<()> {
@@ -289,6 +324,8 @@ impl<'a, 'b> Emitter<'a, 'b> {
                 self.bind(pattern, value)?;
                 self.includes(inner, item)
             }
+            // Exact evaluation tests this without going through the members.
+            Collection::Family(..) => self.bail(),
             _ => self.with_scratch(|this| {
                 this.search(true, |this, found| {
                     this.each_item(collection, &mut |this, other| {
@@ -310,13 +347,5 @@ impl<'a, 'b> Emitter<'a, 'b> {
         let found = self.call_rust(helpers::is_among as *const (), &[address, count, item]);
         let found = self.widen(found);
         self.compare_ints(Relation::Unequal, found, Int::constant(0))
-    }
-}
-
-fn type_of(val: &Val) -> Type {
-    match val {
-        Val::Truth(_) => Type::Truth,
-        Val::Num(_) | Val::Huge(_) => Type::Number,
-        Val::Tuple(parts) => Type::Tuple(parts.iter().map(type_of).collect()),
     }
 }

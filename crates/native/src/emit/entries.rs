@@ -1,11 +1,12 @@
 //! The functions that Rust calls: the loop over a claim's points, the loop over given points, and single calls.
 
+use cranelift_codegen::ir::condcodes::IntCC;
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::{Block, InstBuilder};
 use cranelift_frontend::Variable;
 use upto_lang::TupleShaped;
-use upto_lang::{Binding, Callee, Collection, Pattern, Relation, Type};
+use upto_lang::{Binding, Callee, Claim, Collection, Pattern, Relation, Type};
 
 use super::collections::{Body, Rows};
 use super::expr::Want;
@@ -48,7 +49,9 @@ impl<'a, 'b> Emitter<'a, 'b> {
             this.bind_from(0, Nest { size, resuming })
         };
         match (self.stride_of_points(), self.chains_in_step()) {
-            (Stride::Every, Some((slot, chains))) => self.sweep_in_step((slot, &chains), first, last, visit)?,
+            (Stride::Every, Some((slot, chains))) if !self.blueprint.has_lists => {
+                self.sweep_in_step((slot, &chains), first, last, visit)?
+            }
             (stride, _) => self.count_points(first, last, stride, visit)?,
         }
         self.exit_flag = 0;
@@ -71,7 +74,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
     /// Writes the loops over the claim's variables from `level` inwards, for the points of one size.
     fn bind_from(&mut self, level: usize, nest: Nest) -> Option<()> {
         let claim = &self.plan.claim;
-        let Some(binding) = claim.domain.get(level) else { return self.visit_point() };
+        let Some(binding) = claim.domain.get(level) else { return self.visit_in_turn() };
         let range = |this: &mut Self, pattern: &Pattern, low: Int, high: Int| {
             this.resumable(level, nest, low, high, &mut |this, item| {
                 this.declare(pattern, item.into())?;
@@ -98,6 +101,9 @@ impl<'a, 'b> Emitter<'a, 'b> {
                 let (low, high) = (self.eval_int(low)?, self.eval_int(high)?);
                 range(self, pattern, low, high)
             }
+            Binding::Finite { pattern, collection } if is_a_family(collection) => {
+                self.bind_to_family(level, nest, pattern, collection)
+            }
             Binding::Finite { pattern, collection } => self.with_scratch(|this| {
                 let ty = pattern_type(pattern, &claim.frame);
                 let rows = this.sorted(&ty, |this, push| this.each_item(collection, push))?;
@@ -109,6 +115,50 @@ impl<'a, 'b> Emitter<'a, 'b> {
                 })
             }),
         }
+    }
+
+    fn bind_to_family(&mut self, level: usize, nest: Nest, pattern: &Pattern, collection: &Collection) -> Option<()> {
+        let (family, args) = match collection {
+            Collection::Family(family, args) => (*family, args),
+            Collection::Let(own, value, inner) => {
+                let val = self.eval(value, Want::Any)?;
+                self.assign(own, val);
+                return self.bind_to_family(level, nest, pattern, inner);
+            }
+            _ => unreachable!("it is a family"),
+        };
+        let goes_on = self.get(nest.resuming);
+        let (enumeration, done) = (self.open_family(family, args, Some((level, goes_on)))?, self.block());
+        let ended = self.resumable(level, nest, Int::constant(0), Int::constant(1 << 62), &mut |this, index| {
+            let member = this.member_at(&enumeration, index, done);
+            this.declare(pattern, member)?;
+            this.bind_from(level + 1, nest)
+        });
+        ended.and_then(|()| self.bail::<()>());
+        self.enter(done);
+        Some(())
+    }
+
+    /// The test of a point in a sweep. If threads may share the points of a size, it counts them, and tests only its own.
+    fn visit_in_turn(&mut self) -> Option<()> {
+        if !runs_through_a_family(&self.plan.claim) {
+            return self.visit_point();
+        }
+        let [ordinal, first, last] =
+            [offset_of!(Context, ordinal), offset_of!(Context, first_ordinal), offset_of!(Context, last_ordinal)]
+                .map(|field| self.load_field(field));
+        let is_due = self.b.ins().icmp(IntCC::SignedGreaterThanOrEqual, ordinal, first);
+        self.when(is_due, false, |this| {
+            let (is_past, flag) =
+                (this.b.ins().icmp(IntCC::SignedGreaterThan, ordinal, last), std::mem::take(&mut this.exit_flag));
+            this.leave_if(is_past, Status::Paused);
+            this.exit_flag = flag;
+            this.visit_point()
+        });
+        let one = self.long(1);
+        let next = self.b.ins().iadd(ordinal, one);
+        self.store_field(offset_of!(Context, ordinal), next);
+        Some(())
     }
 
     /// A loop over `low..=high` that starts from its saved counter when the sweep is resuming.
@@ -182,7 +232,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
             } else {
                 this.row(&rows, index, &ty)
             };
-            this.in_frame(point.parts().to_vec(), claim.frame.len(), Self::visit_point)
+            this.in_frame(point.parts().to_vec(), &claim.frame, Self::visit_point)
         };
         if self.has_a_cheap_claim() {
             self.count_briefly(first, last, visit)?
@@ -218,4 +268,17 @@ fn pattern_type(pattern: &Pattern, frame: &[Type]) -> Type {
         Pattern::Bind(slot) => frame[*slot].clone(),
         Pattern::Tuple(parts) => Type::Tuple(parts.iter().map(|part| pattern_type(part, frame)).collect()),
     }
+}
+
+/// Whether it is one of the collections of lists, perhaps under another name.
+fn is_a_family(collection: &Collection) -> bool {
+    match collection {
+        Collection::Let(_, _, inner) => is_a_family(inner),
+        collection => matches!(collection, Collection::Family(..)),
+    }
+}
+
+/// Whether a variable runs through partitions, permutations or the like. Threads can then share the points of one size.
+pub fn runs_through_a_family(claim: &Claim) -> bool {
+    claim.domain.iter().any(|binding| matches!(binding, Binding::Finite { collection, .. } if is_a_family(collection)))
 }

@@ -18,8 +18,17 @@ pub(super) enum Want {
 
 impl Emitter<'_, '_> {
     pub(super) fn eval(&mut self, expr: &Expr, want: Want) -> Option<Val> {
+        match expr.kind {
+            Kind::Constant(_) | Kind::Local(_) | Kind::Apply(..) => self.eval_node(expr, want),
+            _ => self.dropping_lists(|this| this.eval_node(expr, want)),
+        }
+    }
+
+    fn eval_node(&mut self, expr: &Expr, want: Want) -> Option<Val> {
         let val = match &expr.kind {
-            Kind::Constant(value) => self.constant(value),
+            Kind::Constant(value) => self.constant(value)?,
+            Kind::List(..) if self.speculating => return self.bail(),
+            Kind::List(function, args) => self.apply_to_lists(*function, args)?,
             Kind::Local(slot) => match self.frame[*slot].clone().expect("a variable is bound before it is used") {
                 Val::Num(num) => Val::Num(super::num::Num { whole: self.facts.refine(num.whole), ..num }),
                 val => val,
@@ -63,7 +72,8 @@ impl Emitter<'_, '_> {
     /// Whether the value takes no instruction and cannot bail, so that choosing it needs no branch.
     fn is_at_hand(&self, expr: &Expr) -> bool {
         match &expr.kind {
-            Kind::Constant(_) | Kind::Local(_) => true,
+            Kind::Constant(value) => !value.ty().has_list(),
+            Kind::Local(_) => true,
             Kind::Apply(function @ (Function::Fib | Function::Lucas), args) => {
                 let Kind::Local(slot) = args[0].kind else { return false };
                 let Some(Val::Num(num)) = &self.frame[slot] else { return false };
@@ -127,7 +137,7 @@ impl Emitter<'_, '_> {
             Kind::Call(callee @ Callee::Definition(id), args) if self.plan.storage[callee] == Storage::Inline => {
                 let definition = &self.plan.program.definitions[id.0];
                 if let Some(args) = self.eval_all(args, Want::Any) {
-                    self.in_frame(args, definition.frame.len(), |this| this.branch(&definition.body, yes, no));
+                    self.in_frame(args, &definition.frame, |this| this.branch(&definition.body, yes, no));
                 }
             }
             _ => {

@@ -32,19 +32,33 @@ impl<'a, 'b> Emitter<'a, 'b> {
     }
 
     pub(super) fn fold(&mut self, fold: &Fold) -> Option<Val> {
-        let opens_lists =
-            |collection: &Collection| matches!(collection, Collection::Listing(..) | Collection::Options(..));
-        if fold.clauses.iter().flat_map(Clause::collections).any(opens_lists) {
+        let opens_lists = |collection: &Collection| {
+            matches!(collection, Collection::Listing(..) | Collection::Options(..) | Collection::Family(..))
+        };
+        // An enclosing comprehension takes nothing from this one unless it picks a value.
+        let outer = self.top_of_kept_lists;
+        self.top_of_kept_lists.take_if(|_| !matches!(fold.reducer, Reducer::Nth(_)));
+        let val = if fold.clauses.iter().flat_map(Clause::collections).any(opens_lists) {
             self.with_scratch(|this| this.reduce(fold))
         } else {
             self.reduce(fold)
-        }
+        };
+        self.top_of_kept_lists = outer;
+        val
     }
 
     fn reduce(&mut self, fold: &Fold) -> Option<Val> {
         let (Fold { reducer, body, .. }, filtered) = (fold, with_prime_filter(fold));
         let clauses = filtered.as_ref().unwrap_or(&fold.clauses);
+        let each_value = |this: &mut Self, take: Body<'_, 'a, 'b, Val>| {
+            this.each_way(clauses, &mut |this, ()| this.eval(body, Want::Whole).and_then(|val| take(this, val)))
+        };
+        let item = || self.plan.program.type_of(body, self.frame_types);
         match reducer {
+            Reducer::Last => self.last_of(&item(), each_value),
+            Reducer::Collect | Reducer::Unique => {
+                self.collect(&item(), *reducer == Reducer::Unique, each_value).map(Val::List)
+            }
             Reducer::Any | Reducer::All => self.search(*reducer == Reducer::Any, |this, found| {
                 this.each_way(clauses, &mut |this, ()| {
                     let next = this.block();

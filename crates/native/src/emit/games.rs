@@ -4,6 +4,7 @@
 //! theirs (Sprague and Grundy). A position is a P-position if no option is one. In misère play a position with no
 //! move is instead an N-position, and has the value 1.
 
+use super::lists::List;
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -18,29 +19,48 @@ use super::expr::Want;
 use super::val::Join;
 use super::{Emitter, FIXED, Int, TRUSTED, Val};
 use crate::runtime::context::{Context, Status};
-use crate::runtime::helpers;
 use crate::runtime::solver_access::{MOST_ARGUMENTS, SolverAccess};
+use crate::runtime::{helpers, sums};
+
+/// The positions whose sum an option is.
+pub(super) enum Parts {
+    /// The words of each.
+    Written(Vec<Vec<Int>>),
+    Listed(List),
+}
+
+impl Parts {
+    /// The words of an option in a game that does not split.
+    pub fn only_part(&self) -> &[Int] {
+        let Self::Written(parts) = self else { unreachable!("only a `split` lists its parts") };
+        &parts[0]
+    }
+}
 
 impl<'a, 'b> Emitter<'a, 'b> {
     /// Bails unless the coordinates among `args` are non-negative integers.
     pub(super) fn position(&mut self, game: GameId, mut args: Vec<Val>) -> Option<Vec<Val>> {
         for arg in &mut args[self.plan.program.games[game.0].parameters..] {
+            if let Val::List(_) = arg {
+                let (negative, proper) = (self.block(), self.block());
+                self.branch_if_negative(arg, negative)?;
+                self.jump(proper);
+                self.enter(negative);
+                self.bail::<()>();
+                self.enter(proper);
+                continue;
+            }
             let int = self.int(arg)?;
             *arg = self.require(int, 0, i128::MAX).into();
         }
         Some(args)
     }
 
-    /// Runs `body` with each option, as the coordinates of the positions whose sum it is.
-    pub(super) fn each_option(
-        &mut self,
-        game: GameId,
-        args: Vec<Val>,
-        body: Body<'_, 'a, 'b, Vec<Vec<Int>>>,
-    ) -> Option<()> {
+    /// Runs `body` with each option.
+    pub(super) fn each_option(&mut self, game: GameId, args: Vec<Val>, body: Body<'_, 'a, 'b, Parts>) -> Option<()> {
         let game = &self.plan.program.games[game.0];
         let done = self.block();
-        self.in_frame(args, game.frame.len(), |this| {
+        self.in_frame(args, &game.frame, |this| {
             if let Some(terminal) = &game.terminal {
                 let moves = this.block();
                 this.branch(terminal, done, moves);
@@ -49,15 +69,20 @@ impl<'a, 'b> Emitter<'a, 'b> {
             for family in &game.moves {
                 this.each_way(&family.clauses, &mut |this, ()| {
                     let vals = this.eval_all(&family.parts, Want::Whole)?;
-                    let mut parts: Vec<Vec<Int>> =
+                    let mut words: Vec<Vec<Int>> =
                         vals.iter().map(|val| this.words(val.parts())).collect::<Option<_>>()?;
                     let next = this.block();
-                    for coordinate in parts.iter_mut().flatten() {
-                        if let Some(negative) = this.outside(*coordinate, 0, i128::MAX) {
-                            this.branch_off(negative, next);
-                        }
+                    for (coordinate, val) in words.iter_mut().flatten().zip(vals.iter().flat_map(Val::parts)) {
+                        this.branch_if_negative(
+                            &if let Val::List(_) = val { val.clone() } else { (*coordinate).into() },
+                            next,
+                        )?;
                         *coordinate = coordinate.within(0, i128::MAX);
                     }
+                    let parts = match &vals[..] {
+                        [Val::List(list)] if family.lists_parts => Parts::Listed(list.clone()),
+                        _ => Parts::Written(words),
+                    };
                     if body(this, parts).is_some() {
                         this.jump(next);
                     }
@@ -135,6 +160,11 @@ impl<'a, 'b> Emitter<'a, 'b> {
     pub(super) fn ask_game(&mut self, query: GameQuery, args: Vec<Val>) -> Option<Val> {
         let args = self.position(query.game, args)?;
         let words = self.words(&args)?;
+        if self.plan.program.games[query.game.0].summand.is_some() {
+            let callee = self.plan.storage.keys().position(|&callee| callee == Callee::Game(query))?;
+            let answer = self.ask_helper(sums::ask_about_sum, callee, &words, 1);
+            return Some(self.assemble(&self.plan.program.result_of(Callee::Game(query)), &mut answer.into_iter()));
+        }
         let mut join = Join::default();
         if let Some(reader) = self.plan.solved.iter().position(|&solved| solved == query) {
             for read in [Self::read_bit, Self::read_run] {
@@ -170,8 +200,12 @@ impl<'a, 'b> Emitter<'a, 'b> {
 
     /// The value of `query` at a position, from its options.
     pub(super) fn game_value(&mut self, query: GameQuery, args: Vec<Val>) -> Option<Val> {
+        let game = &self.plan.program.games[query.game.0];
+        if game.summand.is_some() {
+            return self.ask_game(query, args);
+        }
         let args = self.position(query.game, args)?;
-        let parameters = self.words(&args[..self.plan.program.games[query.game.0].parameters])?;
+        let parameters = self.words(&args[..game.parameters])?;
         // Ends as 1 only in misère play, at a position with no move.
         let stuck = self.variable(Int::constant((query.play == Play::Misere).into()));
         let ask = |this: &mut Self, part: &[Int]| {
@@ -183,7 +217,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
             return self.with_scratch(|this| {
                 this.search(false, |this, found| {
                     this.each_option(query.game, args, &mut |this, parts| {
-                        let lost = ask(this, &parts[0])?.truth();
+                        let lost = ask(this, parts.only_part())?.truth();
                         this.branch_off(lost, found);
                         Some(())
                     })?;
@@ -196,14 +230,26 @@ impl<'a, 'b> Emitter<'a, 'b> {
         }
         let mex = self.mex(|this, mark| {
             this.each_option(query.game, args, &mut |this, parts| {
-                let mut sum = this.value(Int::constant(0));
-                for part in &parts {
+                let sum = this.variable(Int::constant(0));
+                let add = |this: &mut Self, part: &[Int]| {
                     let val = ask(this, part)?;
                     let int = this.int(&val)?;
-                    let value = this.value(int);
-                    sum = this.b.ins().bxor(sum, value);
+                    let (old, value) = (this.b.use_var(sum), this.value(int));
+                    let new = this.b.ins().bxor(old, value);
+                    this.b.def_var(sum, new);
+                    Some(())
+                };
+                match parts {
+                    Parts::Written(parts) => parts.iter().try_for_each(|part| add(this, part))?,
+                    Parts::Listed(list) => {
+                        let rows = this.rows_of(&list);
+                        this.each_row(&rows, &list.item, &mut |this, part| {
+                            this.words(&[part]).and_then(|part| add(this, &part))
+                        })?;
+                    }
                 }
-                mark(this, this.unknown(sum))
+                let sum = this.get(sum);
+                mark(this, sum)
             })
         })?;
         let stuck = self.get(stuck).within(0, 1);

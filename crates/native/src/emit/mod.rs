@@ -18,6 +18,7 @@ mod folds;
 mod games;
 mod in_step;
 mod int;
+mod lists;
 mod num;
 mod primes;
 mod residues;
@@ -32,9 +33,10 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64, I128};
 use cranelift_codegen::ir::{AbiParam, Block, FuncRef, InstBuilder, MemFlagsData, Signature, Type, Value};
 use cranelift_codegen::isa::CallConv;
-use cranelift_frontend::FunctionBuilder;
+use cranelift_frontend::{FunctionBuilder, Variable};
 use upto_plan::Plan;
 
+pub use self::entries::runs_through_a_family;
 use self::int::Int;
 use self::val::Val;
 use crate::runtime::context::{Context, Status, WORD_BYTES};
@@ -67,6 +69,11 @@ pub(crate) struct Emitter<'a, 'b> {
     /// How many recursions that run as loops the code in hand lies in.
     enclosing_loops: usize,
     frame: Vec<Option<Val>>,
+    frame_types: &'a [upto_lang::Type],
+    /// How many places in the code so far may leave a new list behind.
+    makers_of_lists: usize,
+    /// In a comprehension whose items have lists: where those that it has taken end.
+    top_of_kept_lists: Option<Variable>,
     facts: facts::Facts,
     wide: bool,
     word: Type,
@@ -104,6 +111,9 @@ impl<'a, 'b> Emitter<'a, 'b> {
                 rows_at_hand: Vec::new(),
                 enclosing_loops: 0,
                 frame: Vec::new(),
+                frame_types: &plan.claim.frame,
+                makers_of_lists: 0,
+                top_of_kept_lists: None,
                 facts: facts::Facts::default(),
                 wide,
                 word,
@@ -283,18 +293,22 @@ impl<'a, 'b> Emitter<'a, 'b> {
 
     /// The address of an array that lives as long as the code.
     fn array(&mut self, items: Vec<i64>) -> Value {
-        self.arrays.push(items.into_boxed_slice());
-        let address = self.arrays[self.arrays.len() - 1].as_ptr();
-        self.long(address as i64)
+        let address = self.address_of(items);
+        self.long(address)
     }
 
-    /// Writes `code` with a new frame of `length` local variables, of which the first are `values`.
-    fn in_frame<T>(&mut self, values: Vec<Val>, length: usize, code: impl FnOnce(&mut Self) -> T) -> T {
+    fn address_of(&mut self, items: Vec<i64>) -> i64 {
+        self.arrays.push(items.into_boxed_slice());
+        self.arrays[self.arrays.len() - 1].as_ptr() as i64
+    }
+
+    /// Writes `code` with a new frame of local variables of these types, of which the first are `values`.
+    fn in_frame<T>(&mut self, values: Vec<Val>, types: &'a [upto_lang::Type], code: impl FnOnce(&mut Self) -> T) -> T {
         let mut frame: Vec<_> = values.into_iter().map(Some).collect();
-        frame.resize(length, None);
-        let outer = std::mem::replace(&mut self.frame, frame);
+        frame.resize(types.len(), None);
+        let outer = (std::mem::replace(&mut self.frame, frame), std::mem::replace(&mut self.frame_types, types));
         let result = code(self);
-        self.frame = outer;
+        (self.frame, self.frame_types) = outer;
         result
     }
 }
@@ -307,4 +321,5 @@ pub(crate) struct Blueprint<'a> {
     pub precision: Precision,
     pub sizes: (i128, i128),
     pub call_conv: CallConv,
+    pub has_lists: bool,
 }

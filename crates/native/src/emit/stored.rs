@@ -133,6 +133,7 @@ impl Emitter<'_, '_> {
         if let Some(&(_, _, value)) = self.terms_at_hand.iter().find(is_asked).filter(|_| result.width() == 1) {
             return Some(self.assemble(&result, &mut [value].into_iter()));
         }
+        self.makers_of_lists += usize::from(result.has_list());
         let (mut join, absent) = (Join::default(), self.block());
         if let Some(kept) = self.recall(store, words, absent) {
             self.arrive(&mut join, kept.into());
@@ -216,10 +217,10 @@ impl Emitter<'_, '_> {
         let spec = &self.blueprint.stores[store];
         let args = self.assemble_all(&spec.parameters, &mut words.iter().copied());
         let val = match spec.callee {
-            Callee::Game(query) => self.game_value(query, args)?,
+            Callee::Game(query) => self.dropping_lists(|this| this.game_value(query, args))?,
             Callee::Definition(id) => {
                 let definition = &self.plan.program.definitions[id.0];
-                self.in_frame(args, definition.frame.len(), |this| this.eval(&definition.body, Want::Whole))?
+                self.in_frame(args, &definition.frame, |this| this.eval(&definition.body, Want::Whole))?
             }
             Callee::Data(_) => unreachable!("data has no store"),
         };

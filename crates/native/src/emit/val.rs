@@ -1,5 +1,6 @@
 //! Values in compiled code: how they are passed to calls as words, and how branches join.
 
+use super::lists::List;
 use cranelift_codegen::ir::types::I8;
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use upto_lang::Leaf;
@@ -17,6 +18,7 @@ pub(super) enum Val {
     /// A constant too long for a word. It can still be compared.
     Huge(Number),
     Tuple(Vec<Val>),
+    List(List),
 }
 
 impl From<Int> for Val {
@@ -47,10 +49,31 @@ impl Val {
         }
     }
 
+    pub fn ty(&self) -> Type {
+        match self {
+            Self::Truth(_) => Type::Truth,
+            Self::Num(_) | Self::Huge(_) => Type::Number,
+            Self::Tuple(parts) => Type::Tuple(parts.iter().map(Self::ty).collect()),
+            Self::List(list) => list.item.clone().listed(),
+        }
+    }
+
+    /// Where paths meet, a list passes as its address.
+    fn as_passed(&self) -> Option<Num> {
+        match self {
+            Self::Num(num) => Some(*num),
+            Self::List(list) => Some(list.address.into()),
+            Self::Truth(_) | Self::Huge(_) | Self::Tuple(_) => None,
+        }
+    }
+
     fn with_leaves(&self, leaves: &mut impl Iterator<Item = Val>) -> Val {
         match self {
             Self::Tuple(parts) => Self::Tuple(parts.iter().map(|part| part.with_leaves(leaves)).collect()),
-            _ => leaves.next().expect("values of one type have as many leaves"),
+            _ => match (self, leaves.next().expect("values of one type have as many leaves")) {
+                (Self::List(list), Self::Num(address)) => Self::List(List { address: address.whole, ..list.clone() }),
+                (_, leaf) => leaf,
+            },
         }
     }
 }
@@ -66,11 +89,22 @@ struct Form {
 }
 
 impl Emitter<'_, '_> {
-    pub(super) fn constant(&mut self, value: &upto_lang::Value) -> Val {
-        Val::lifted(value, &mut |leaf| match leaf {
+    /// Bails on a list with an item that is no 64-bit integer.
+    pub(super) fn constant(&mut self, value: &upto_lang::Value) -> Option<Val> {
+        let mut fits = true;
+        let val = Val::lifted(value, &mut |leaf| match leaf {
             Leaf::Truth(truth) => Val::Truth(self.truth(truth)),
             Leaf::Number(number) => self.constant_num(number).map_or(Val::Huge(number.clone()), Val::Num),
-        })
+            Leaf::List(list) => {
+                let mut words = Vec::new();
+                fits &= self.constant_words(list, &mut words).is_some();
+                Val::List(List {
+                    address: Int::constant(words.pop().unwrap_or(0).into()),
+                    item: list.ty().item().clone(),
+                })
+            }
+        });
+        if fits { Some(val) } else { self.bail() }
     }
 
     pub(super) fn num(&mut self, val: &Val) -> Option<Num> {
@@ -82,10 +116,13 @@ impl Emitter<'_, '_> {
         Some(self.whole(num))
     }
 
-    /// One word for each number and truth value. Bails on a number that is no integer.
+    /// One word for each number, truth value and list. Bails on a number that is no integer.
     pub(super) fn words(&mut self, vals: &[Val]) -> Option<Vec<Int>> {
-        let word =
-            |leaf: &Val| if let Val::Truth(truth) = leaf { Some(self.zero_or_one(*truth)) } else { self.int(leaf) };
+        let word = |leaf: &Val| match leaf {
+            Val::Truth(truth) => Some(self.zero_or_one(*truth)),
+            Val::List(list) => Some(list.address),
+            _ => self.int(leaf),
+        };
         vals.iter().flat_map(Val::leaves).map(word).collect()
     }
 
@@ -94,7 +131,9 @@ impl Emitter<'_, '_> {
             return Val::Tuple(self.assemble_all(parts, words));
         }
         let word = words.next().expect("there is a word for each leaf of the type");
-        if *ty == Type::Truth {
+        if let Type::List(item) = ty {
+            Val::List(List { address: word, item: (**item).clone() })
+        } else if *ty == Type::Truth {
             let word = self.value(word);
             Val::Truth(self.b.ins().ireduce(I8, word))
         } else {
@@ -124,6 +163,10 @@ impl Emitter<'_, '_> {
             (Val::Truth(x), Val::Truth(y)) => {
                 let differ = self.b.ins().bxor(*x, *y);
                 Some(if relation == Relation::Equal { self.not(differ) } else { differ })
+            }
+            (Val::List(x), Val::List(y)) => {
+                let equal = self.are_equal(x, y);
+                Some(if relation == Relation::Equal { equal } else { self.not(equal) })
             }
             (Val::Tuple(xs), Val::Tuple(ys)) => {
                 let mut equal = self.truth(true);
@@ -165,8 +208,8 @@ impl Emitter<'_, '_> {
             self.enter(*block);
             let mut parts: Vec<Result<Int, Value>> = Vec::new();
             for (leaf, form) in leaves.iter().zip(&forms) {
-                match (leaf, form) {
-                    (Val::Num(num), Some(form)) => parts.extend(self.conform(*num, form).map(Ok)),
+                match (leaf.as_passed(), form) {
+                    (Some(num), Some(form)) => parts.extend(self.conform(num, form).map(Ok)),
                     _ => parts.push(Err(leaf.truth())),
                 }
             }
@@ -210,8 +253,7 @@ impl Emitter<'_, '_> {
     }
 
     fn form<'v>(&self, leaves: impl Iterator<Item = &'v Val>) -> Option<Form> {
-        let nums: Vec<Num> =
-            leaves.map(|leaf| if let Val::Num(num) = leaf { Some(*num) } else { None }).collect::<Option<_>>()?;
+        let nums: Vec<Num> = leaves.map(Val::as_passed).collect::<Option<_>>()?;
         let radicand =
             nums.iter().filter(|num| !num.is_rational()).find_map(|num| num.radicand.known()).map(Int::constant);
         let over = nums.iter().try_fold(1, |common, num| lcm(common, num.over.known()?));

@@ -1,8 +1,11 @@
 //! What compiled code and its helpers share on one thread.
 
+use crate::runtime::families::Enumeration;
+use crate::runtime::lists::Region;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use upto_games::SumReader;
 
 use upto_lang::GameQuery;
 use upto_limits::{Halt, Lease, Meter};
@@ -44,12 +47,14 @@ pub(crate) enum Status {
     Halted,
     /// A helper has put a value in `out`.
     Found,
+    /// The sweep has come to a point past `last_ordinal`.
+    Paused,
 }
 
 impl Status {
     pub fn from_code(code: i64) -> Self {
         use Status::*;
-        [Done, Bail, Fails, Needs, Retry, Stopped, TooDeep, Halted, Found][(code & !IN_DOMAIN) as usize]
+        [Done, Bail, Fails, Needs, Retry, Stopped, TooDeep, Halted, Found, Paused][(code & !IN_DOMAIN) as usize]
     }
 }
 
@@ -60,6 +65,7 @@ pub(crate) struct Scratch {
     /// A value is marked if its place holds the stamp, so nothing needs clearing.
     pub marks: Vec<u32>,
     pub stamp: u32,
+    pub enumeration: Box<Enumeration>,
 }
 
 /// One thread's state. Compiled code reaches the fields down to `failure` by their offsets; the rest are for Rust.
@@ -88,6 +94,13 @@ pub(crate) struct Context {
     pub needed_store: usize,
     /// Not 0 once a point has passed the claim's `where`.
     pub admitted: i64,
+    /// How many points of the size come before this one. Only those within the next two are tested.
+    pub ordinal: i64,
+    pub first_ordinal: i64,
+    pub last_ordinal: i64,
+    pub lists: Region,
+    /// The rows of the comprehensions that are under way, innermost last.
+    pub pending_rows: Region,
     /// Why a helper that returns a bare number gave none.
     pub failure: i64,
 
@@ -103,6 +116,14 @@ pub(crate) struct Context {
     pub solver_array: Vec<SolverAccess>,
     pub indexes: Vec<FirstPlaces>,
     pub scratch: Vec<Scratch>,
+    /// For each declaration in the claim's `for`. They outlast a return, so that a sweep can go on.
+    pub domain_enumerations: Box<[Box<Enumeration>]>,
+    pub sum_readers: rustc_hash::FxHashMap<GameQuery, Option<SumReader>>,
+    /// How many values are being computed for the memos of lists.
+    pub open_list_calls: usize,
+    /// Room to pack arguments in.
+    pub key: Vec<u8>,
+    pub long_words: Vec<i64>,
     pub scratch_lease: Lease,
     pub mark_count: usize,
     pub halt: Halt,
@@ -139,6 +160,16 @@ impl Context {
             scratch_height: 0,
             needed_store: 0,
             admitted: 0,
+            ordinal: 0,
+            first_ordinal: 0,
+            last_ordinal: i64::MAX,
+            lists: Region::new(meter.memory()),
+            pending_rows: Region::new(meter.memory()),
+            domain_enumerations: shared.plan.claim.domain.iter().map(|_| Box::default()).collect(),
+            sum_readers: Default::default(),
+            open_list_calls: 0,
+            key: Vec::new(),
+            long_words: Vec::new(),
             failure: 0,
             tables,
             calculator: Calculator::new(meter.clone()),

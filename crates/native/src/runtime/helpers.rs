@@ -20,7 +20,7 @@ pub(crate) const FAILED: i64 = i64::MIN;
 pub(crate) const ONLY_IF_QUICK: usize = 1 << 16;
 
 impl Context {
-    fn settle(&mut self, result: Result<(), Halt>) -> Status {
+    pub(super) fn settle(&mut self, result: Result<(), Halt>) -> Status {
         result.map_or_else(|halt| self.halted(halt), |()| Status::Done)
     }
 
@@ -52,7 +52,7 @@ impl Context {
         word.filter(|&word| self.holds(word)).ok_or(Status::Bail)
     }
 
-    fn open_scratch(&mut self) -> usize {
+    pub(super) fn open_scratch(&mut self) -> usize {
         if self.scratch.len() == self.scratch_height {
             self.scratch.push(Scratch::default());
         }
@@ -237,4 +237,10 @@ pub(crate) extern "C" fn least_unmarked(context: &mut Context, _: usize) -> Stat
             Status::Retry
         }
     }
+}
+
+/// Says which region of lists has no room, so that the work is tried again in a larger one.
+pub(crate) extern "C" fn note_full(context: &mut Context, is_pending: usize) -> Status {
+    if is_pending == 0 { &mut context.lists } else { &mut context.pending_rows }.is_full = true;
+    Status::Retry
 }

@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicU8, AtomicU64};
 use std::sync::{Arc, Mutex};
 
 use upto_games::Games;
+use upto_games::packed::SharedTable;
 use upto_lang::{Callee, Program, Type};
-use upto_limits::lock;
+use upto_limits::{Memory, lock};
 use upto_number::Assumptions;
 use upto_plan::Plan;
 
@@ -77,6 +78,8 @@ pub(crate) struct Shared {
     pub games: Arc<Games>,
     pub precision: Precision,
     pub stores: Vec<StoreSpec>,
+    /// For each store of a game whose arguments have a list.
+    pub positions: Vec<Option<SharedTable>>,
     pub windows: Mutex<Vec<Vec<Window>>>,
     /// How many values each store has been given.
     computed: Vec<AtomicU64>,
@@ -86,8 +89,16 @@ pub(crate) struct Shared {
 }
 
 impl Shared {
-    pub fn new(plan: Arc<Plan>, games: Arc<Games>, precision: Precision, stores: Vec<StoreSpec>) -> Self {
+    pub fn new(
+        plan: Arc<Plan>,
+        games: Arc<Games>,
+        precision: Precision,
+        stores: Vec<StoreSpec>,
+        memory: &Memory,
+    ) -> Self {
+        let is_of_positions = |spec: &StoreSpec| spec.has_lists && matches!(spec.callee, Callee::Game(_));
         Self {
+            positions: stores.iter().map(|spec| is_of_positions(spec).then(|| SharedTable::new(memory))).collect(),
             windows: Mutex::new(vec![Vec::new(); stores.len()]),
             computed: stores.iter().map(|_| AtomicU64::new(0)).collect(),
             assumptions: AtomicU8::new(0),

@@ -3,6 +3,7 @@
 //! A value goes in the shared dense table or in the thread's window if its arguments have a place there, and else in
 //! the thread's memo.
 
+use crate::runtime::list_store::ListMemo;
 use upto_lang::{Callee, Type};
 use upto_limits::{Halt, Memory};
 use upto_plan::TablePolicy;
@@ -27,6 +28,8 @@ pub(crate) struct StoreSpec {
     pub callee: Callee,
     pub table: TablePolicy,
     pub parameters: Vec<Type>,
+    pub result: Type,
+    pub has_lists: bool,
     pub key_words: usize,
     pub result_words: usize,
 }
@@ -58,13 +61,18 @@ pub(crate) struct Window {
 pub(crate) struct Store {
     pub ring: Vec<[i128; 2]>,
     pub memo: Memo,
+    pub list_memo: ListMemo,
 }
 
 impl Store {
     pub fn new(spec: &StoreSpec, memory: &Memory) -> Self {
         let length = if spec.table.chain.is_some_and(|chain| chain.lookback.is_some()) { WINDOW_LENGTH } else { 0 };
         // Place `i` only ever holds indices congruent to `i`, so the index `i + 1` marks it as empty.
-        Self { ring: (0..length).map(|place| [place as i128 + 1, 0]).collect(), memo: Memo::new(memory) }
+        Self {
+            ring: (0..length).map(|place| [place as i128 + 1, 0]).collect(),
+            memo: Memo::new(memory),
+            list_memo: ListMemo::new(memory),
+        }
     }
 
     pub fn header(&mut self) -> StoreHeader {
@@ -76,6 +84,9 @@ impl Context {
     /// For arguments with no place in the table: the memo's value, or else a larger table if one is due.
     pub fn recall(&mut self, store: usize) -> Status {
         let spec = &self.shared.stores[store];
+        if spec.has_lists {
+            return self.recall_by_lists(store);
+        }
         let mut key = [0; crate::runtime::context::MAX_WORDS];
         (0..spec.key_words).for_each(|at| key[at] = self.arg(at));
         let key = &key[..spec.key_words];
@@ -98,6 +109,9 @@ impl Context {
     /// Keeps a value that compiled code could not store by itself: it has no place in the table, or is too wide.
     pub fn remember(&mut self, store: usize) -> Status {
         let spec = &self.shared.stores[store];
+        if spec.has_lists {
+            return self.remember_by_lists(store);
+        }
         let (key, result) =
             (self.read_all(&self.args[..spec.key_words]), self.read_all(&self.out[..spec.result_words]));
         let (key, result) = (&key[..spec.key_words], &result[..spec.result_words]);

@@ -13,7 +13,7 @@ mod unused;
 use std::collections::{BTreeMap, HashMap};
 
 pub use index::Index;
-use upto_lang::{Callee, Claim, DefId, Definition, Expr, Kind, Pattern, Program, Slot, Span, Type, Value};
+use upto_lang::{Callee, Claim, DefId, Definition, Expr, Kind, Pattern, Program, Reducer, Slot, Span, Type, Value};
 use upto_number::{Function, Number};
 
 use crate::constants::Folder;
@@ -44,10 +44,7 @@ struct Rewriter<'r, 'p> {
 }
 
 fn has_root(value: &Value) -> bool {
-    match value {
-        Value::Tuple(parts) => parts.iter().any(has_root),
-        value => matches!(value, Value::Number(Number::Surd(_))),
-    }
+    value.contains(&|part| matches!(part, Value::Number(Number::Surd(_))))
 }
 
 /// Rewrites the claim and the definitions that it reaches. Gives the added definitions that need an index.
@@ -104,13 +101,19 @@ impl Rewriter<'_, '_> {
             Kind::Call(Callee::Definition(id), args) => self.open_call(*id, args),
             Kind::Compare(relation, sides) => self.stop_counting(*relation, sides),
             Kind::Fold(fold) => {
-                let over = shapes::OverRange::of(fold, expr.span)?;
+                let over = shapes::OverRange::of(fold, expr.span).filter(|over| !self.would_keep_lists(over, expr))?;
                 (self.carry_total(&over).or_else(|| self.carry_nth(&over)).or_else(|| self.carry_mex(&over)))
                     .or_else(|| self.look_up(&over))
                     .or_else(|| self.skip_used(&over))
             }
             _ => None,
         }
+    }
+
+    /// A table of lists seldom pays.
+    fn would_keep_lists(&self, over: &shapes::OverRange, whole: &Expr) -> bool {
+        let of_slots = over.outer_slots().iter().any(|&slot| self.frame[slot].has_list());
+        of_slots || self.type_of(whole).has_list() || *over.reducer == Reducer::Last
     }
 
     fn new_slot(&mut self, ty: Type) -> Slot {

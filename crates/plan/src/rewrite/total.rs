@@ -59,8 +59,8 @@ impl Rewriter<'_, '_> {
     fn assume_natural(&self, slots: BTreeSet<Slot>) -> Option<(Known, Expr)> {
         let numbers = slots.iter().filter(|&&slot| self.frame[slot] == Type::Number);
         let guard = all_of(numbers.map(|&slot| is_from(Expr::local(slot), Expr::constant(0))));
-        let has_tuple = slots.iter().any(|&slot| matches!(self.frame[slot], Type::Tuple(_)));
-        (!has_tuple).then(|| (slots.into_iter().map(|slot| (slot, NATURAL)).collect(), guard))
+        let is_compound = slots.iter().any(|&slot| matches!(self.frame[slot], Type::Tuple(_) | Type::List(_)));
+        (!is_compound).then(|| (slots.into_iter().map(|slot| (slot, NATURAL)).collect(), guard))
     }
 }
 
@@ -96,7 +96,7 @@ impl Prover<'_> {
                         matches!(function, Function::Add | Function::Xor | Function::Gcd).then_some(ANY)
                     }
                     Reducer::Any | Reducer::All => Some(ANY),
-                    Reducer::Nth(_) => None,
+                    Reducer::Nth(_) | Reducer::Last | Reducer::Collect | Reducer::Unique => None,
                 }
             }
             _ => None,

@@ -2,8 +2,10 @@
 //! combines them only in ways that keep this, then its truth is eventually periodic too. Finitely many sizes settle it.
 
 mod check;
+mod periods;
 mod search;
 
 pub use check::{GamePeriod, Obstacle, ProvedPeriod, Reduction, applies, recheck};
+pub use periods::with_periods;
 pub use search::search;
 pub use upto_solver::heap::{Repeat, Theorem};

@@ -86,7 +86,7 @@ fn try_out(problem: &Problem, strategy: &Arc<dyn Strategy>, options: &Options) -
         Some(Instant::now() + if power > 0 { TIME } else { TIME_IF_NOTHING_GROWS }),
     );
     let meter = alarm.meter(&problem.memory);
-    let mut searcher = strategy.searcher(Worker { meter, wanted: 1, busy_with: Arc::default() });
+    let mut searcher = strategy.searcher(Worker { jobs: 1, meter, wanted: 1, busy_with: Arc::default() });
     let (mut next, mut used, mut halvings_left) = (problem.first.clone(), Vec::new(), u32::MAX);
     for (halvings, stop) in stops(&last, by_ranges) {
         if let Some(sizes) = Sizes::between(next.clone(), stop.clone()) {

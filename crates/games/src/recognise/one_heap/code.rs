@@ -38,7 +38,7 @@ fn as_pairs(game: &Game, heap: Heap) -> Option<Game> {
             rule.parts.iter().map(|part| heap.within(game, part).cloned()).collect::<Option<_>>()?;
         (sizes.len() <= 2).then_some(())?;
         sizes.resize(2, Expr::constant(0));
-        Some(Move { clauses: rule.clauses.clone(), parts: vec![Kind::Tuple(sizes).into()] })
+        Some(Move { lists_parts: false, clauses: rule.clauses.clone(), parts: vec![Kind::Tuple(sizes).into()] })
     };
     Some(Game {
         parameters: 0,

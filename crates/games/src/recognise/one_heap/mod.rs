@@ -29,6 +29,7 @@ pub enum HeapRules {
 /// The rules of a game at these arguments, with the index of the argument that is the heap, whose value is ignored.
 /// `None` unless it is shown to be a finite subtraction game or an octal game.
 pub fn heap_rules(program: &Program, id: GameId, args: &[i64]) -> Option<(HeapRules, usize)> {
+    program.game_uses_only(id, upto_logic::symbolic::TAKES).ok()?;
     let game = &program.games[id.0];
     let heap = Heap::of(game).ok().filter(|_| args.len() == game.arity())?;
     let mut args = args.to_vec();

@@ -1,6 +1,8 @@
 //! The built-in names, and what other systems call them.
 
-use upto_number::{Function, Listing};
+use upto_number::{Family, Function, Listing};
+
+use crate::ListFunction;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Builtin {
@@ -8,6 +10,9 @@ pub enum Builtin {
     Function(Function),
     Fold(Folding),
     Listing(Listing),
+    List(ListFunction),
+    Unique,
+    Family(Family),
     Values,
     Split,
 }
@@ -27,6 +32,7 @@ const NAMED: &[(&str, Builtin)] = &[
     ("phi", Builtin::Phi),
     ("values", Builtin::Values),
     ("split", Builtin::Split),
+    ("unique", Builtin::Unique),
     ("sum", Builtin::Fold(Folding::Combine(Function::Add))),
     ("product", Builtin::Fold(Folding::Combine(Function::Multiply))),
     ("min", Builtin::Fold(Folding::Combine(Function::Min))),
@@ -42,11 +48,19 @@ const NAMED: &[(&str, Builtin)] = &[
     ("nth", Builtin::Fold(Folding::Nth)),
 ];
 
+const LIST_FUNCTIONS: &[ListFunction] = {
+    use ListFunction::*;
+    &[Length, Last, Concat, Reverse, Sort, Replace, FromDigits]
+};
+
 /// Where a name comes twice, the first counts.
 pub fn all() -> impl Iterator<Item = (&'static str, Builtin)> {
     let functions = Function::ALL.iter().map(|&function| (function.name(), Builtin::Function(function)));
     let listings = Listing::ALL.iter().map(|&listing| (listing.name(), Builtin::Listing(listing)));
-    NAMED.iter().copied().chain(functions.filter(|(name, _)| name.starts_with(char::is_alphabetic))).chain(listings)
+    let of_lists = LIST_FUNCTIONS.iter().map(|&function| (function.name(), Builtin::List(function)));
+    let families = Family::ALL.iter().map(|&family| (family.name(), Builtin::Family(family)));
+    let functions = functions.filter(|(name, _)| name.starts_with(char::is_alphabetic));
+    NAMED.iter().copied().chain(functions).chain(listings).chain(of_lists).chain(families)
 }
 
 pub fn find(name: &str) -> Option<Builtin> {
@@ -85,6 +99,16 @@ pub fn mend_for(name: &str, is_called: bool) -> Option<String> {
         (_, "nimsum" | "bitxor", _) => "xor",
         (_, "iseven", _) => "even",
         (_, "isodd", _) => "odd",
+        (_, "len" | "length" | "size" | "nops" | "matsize", true) => "length",
+        (_, "sorted" | "vecsort", true) => "sort",
+        (_, "reversed" | "vecrev", true) => "reverse",
+        (_, "set" | "union" | "deleteduplicates", true) => "unique",
+        (_, "join" | "append" | "extend", true) => "concat",
+        (_, "fromdigits", _) => "from_digits",
+        (_, "integerpartitions" | "forpart", _) => "partitions",
+        (_, "vecmax", _) => "max",
+        (_, "vecmin", _) => "min",
+        (_, "list" | "vec" | "vector" | "table" | "seq", true) => return advice("write `[e for k in 1..n]`"),
         (_, "exists", _) => "any",
         (_, "forall", _) => "all",
         (_, "true" | "false", _) => return advice("write `true` and `false` in lower case"),
@@ -99,7 +123,6 @@ pub fn mend_for(name: &str, is_called: bool) -> Option<String> {
             return advice("a range is written `a..b`, with both ends included: `range(a, b)` is `a..b - 1`");
         }
         (_, "round", true) => return advice("write `floor(x + 1/2)`"),
-        (_, "len" | "length" | "size", true) => return advice("write `count(true for x in C)`"),
         (_, "grundy" | "isp" | "sg", true) => return advice("name the game, as in `g.grundy(n)` and `g.is_p(n)`"),
         (_, "log" | "ln" | "log2" | "log10", true) => {
             return advice("numbers are exact, so the only logarithm is `ilog(n, base)`, which rounds down");

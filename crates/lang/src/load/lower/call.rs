@@ -8,12 +8,9 @@ use super::expression::Typed;
 use super::names::Global;
 use super::scope::Meaning;
 use super::types::{NUMBER, TRUTH};
-use crate::load::mistake::{Mistake, Outcome, counted, listed};
+use crate::load::mistake::{Mistake, Outcome, counted};
 use crate::load::syntax::{Form, Name, Syntax};
-use crate::text::excerpt::quoted;
-use crate::{Ask, Callee, Expr, GameId, GameQuery, Phrase, Play, Span};
-
-const GAME_FUNCTIONS: [&str; 5] = ["grundy", "is_p", "misere_grundy", "is_misere_p", "options"];
+use crate::{Callee, Expr, Phrase, Span};
 
 pub fn check_arity(name: &str, arity: usize, arguments: &[Syntax], span: Span) -> Outcome<()> {
     let given = arguments.len();
@@ -85,50 +82,11 @@ impl Lowerer<'_> {
             }
             Global::Game(_) => Err(Mistake::new(span, format!("`{text}` is a game, not a value"))
                 .help(format!("write `{text}.grundy(...)` or `{text}.is_p(...)`"))),
-            Global::Collection(_) | Global::Builtin(Builtin::Listing(_) | Builtin::Values) => {
-                Err(self.not_a_value(span))
+            Global::Builtin(Builtin::List(function)) => self.list_function(function, arguments, span),
+            Global::Builtin(Builtin::Unique) => self.unique(arguments, span),
+            Global::Collection(_) | Global::Builtin(Builtin::Listing(_) | Builtin::Values | Builtin::Family(_)) => {
+                self.collection_as_list(name, arguments, span)
             }
         }
-    }
-
-    pub(super) fn game_value(&mut self, names: &[Name; 2], arguments: &[Syntax], span: Span) -> Outcome<Typed> {
-        let (game, arguments) = self.game_arguments(names, arguments, span)?;
-        let (play, ask, ty) = match names[1].text.as_str() {
-            "grundy" => (Play::Normal, Ask::Grundy, NUMBER),
-            "is_p" => (Play::Normal, Ask::Has(0), TRUTH),
-            "misere_grundy" => (Play::Misere, Ask::Grundy, NUMBER),
-            "is_misere_p" => (Play::Misere, Ask::Has(0), TRUTH),
-            _ => return Err(self.not_a_value(span)),
-        };
-        Ok((Expr::call(Callee::Game(GameQuery { game, play, ask }), arguments), ty))
-    }
-
-    /// Checks that the game has the function, and lowers the arguments.
-    pub(super) fn game_arguments(
-        &mut self,
-        [game, function]: &[Name; 2],
-        arguments: &[Syntax],
-        span: Span,
-    ) -> Outcome<(GameId, Vec<Expr>)> {
-        let Some(Global::Game(id)) = self.names.find(game) else {
-            return Err(super::game::unknown(game, &self.spec.games));
-        };
-        if !GAME_FUNCTIONS.contains(&function.text.as_str()) {
-            let mistake = Mistake::new(function.span, format!("a game has no function {}", quoted(&function.text)));
-            return Err(mistake
-                .help(format!("it has {}", listed(GAME_FUNCTIONS)))
-                .suggest(&function.text, GAME_FUNCTIONS));
-        }
-        let rules = &self.rules[id.0];
-        if rules.splits && !matches!(function.text.as_str(), "grundy" | "is_p") {
-            let lacking = if function.text == "options" { "collection of options" } else { "misère values" };
-            let mistake = Mistake::new(span, format!("the game `{}` splits, so it has no {lacking}", game.text));
-            return Err(mistake.help("a game whose options are sums has `grundy` and `is_p` alone"));
-        }
-        let name = format!("{}.{}", game.text, function.text);
-        let variables: Vec<&str> = rules.variables().map(|variable| variable.text.as_str()).collect();
-        check_arity(&name, variables.len(), arguments, span)
-            .map_err(|mistake| mistake.help(format!("the form is `{name}({})`", variables.join(", "))))?;
-        Ok((id, self.numbers(arguments, &name)?))
     }
 }

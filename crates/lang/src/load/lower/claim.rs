@@ -6,7 +6,7 @@ use super::{Draft, Lowerer};
 use crate::load::mistake::{Mistake, Outcome, listed};
 use crate::load::syntax::{ClaimSyntax, Name};
 use crate::text::excerpt::quoted;
-use crate::{Claim, Span, Value};
+use crate::{Claim, Span, Type, Value};
 
 impl Lowerer<'_> {
     pub(super) fn claim(&mut self, claim: &ClaimSyntax, is_condition: bool) -> Option<Draft<Claim>> {
@@ -58,16 +58,34 @@ impl Lowerer<'_> {
             let Some((name, value)) = recorded.iter().find(|(name, _)| name.text == *variable) else {
                 return Err(Mistake::new(span, format!("`counterexample` gives no value for `{variable}`")));
             };
-            let (wanted, found) = (self.scope.frame[slot], self.types.known(&value.ty()));
-            if self.types.unify(wanted, found).is_err() {
+            let wanted = self.scope.frame[slot];
+            let fitted = self
+                .types
+                .resolve(wanted)
+                .ok()
+                .map(|ty| (with_lists(value, &ty), ty))
+                .filter(|(value, ty)| value.fits(ty));
+            let Some((value, _)) = fitted else {
+                let found = self.types.known(&value.ty());
                 let (wanted, found) = (self.types.describe(wanted), self.types.describe(found));
                 return Err(Mistake::new(
                     name.span,
                     format!("`{variable}` is {wanted}, and `counterexample` gives it {found}"),
                 ));
-            }
-            point.push(value.clone());
+            };
+            point.push(value);
         }
         Ok(point)
+    }
+}
+
+/// A TOML array is read as a tuple, and is a list where the type has one.
+fn with_lists(value: &Value, ty: &Type) -> Value {
+    match (value, ty) {
+        (Value::Tuple(items), Type::List(ty)) => Value::list(items.iter().map(|item| with_lists(item, ty)).collect()),
+        (Value::Tuple(parts), Type::Tuple(types)) if parts.len() == types.len() => {
+            Value::tuple(parts.iter().zip(types).map(|(part, ty)| with_lists(part, ty)).collect())
+        }
+        _ => value.clone(),
     }
 }

@@ -3,7 +3,7 @@
 use super::builtins::Builtin;
 use super::call::check_arity;
 use super::definition::Cases;
-use super::expression::at;
+use super::expression::{Typed, at};
 use super::names::Global;
 use super::scope::Meaning;
 use super::types::{NUMBER, TRUTH, Ty};
@@ -11,6 +11,7 @@ use super::{Lowerer, Signature};
 use crate::load::mistake::{Mistake, Outcome};
 use crate::load::syntax::{Form, Name, Syntax};
 use crate::{Callee, Collection, DefId, Expr, Kind, Pattern, Slot, Span};
+use upto_number::Listing;
 
 /// The most nodes that writing out named collections may make. If each of several uses the one before it twice, the
 /// size grows exponentially.
@@ -57,16 +58,10 @@ impl Lowerer<'_> {
                 let (body, ty) = this.collection(&parts[1], extent)?;
                 Ok((Collection::Let(pattern, value, Box::new(body)), ty))
             }
-            Form::GameCall(names, arguments) => {
-                let (game, arguments) = this.game_arguments(names, arguments, span)?;
-                if names[1].text != "options" {
-                    return Err(this.not_a_collection(span));
-                }
-                Ok((Collection::Options(game, arguments), this.numbers_type(this.rules[game.0].position.len())))
-            }
-            Form::Name(name) => this.named(name, &[], span, extent),
-            Form::Call(name, arguments) => this.named(name, arguments, span, extent),
-            _ => Err(this.not_a_collection(span)),
+            Form::GameCall(names, arguments) if names[1].text == "options" => this.options(names, arguments, span),
+            Form::Name(name) => this.named(name, &[], syntax, extent),
+            Form::Call(name, arguments) => this.named(name, arguments, syntax, extent),
+            _ => this.items_of(syntax),
         })
     }
 
@@ -81,9 +76,36 @@ impl Lowerer<'_> {
         Ok(collection)
     }
 
-    fn not_a_collection(&self, span: Span) -> Mistake {
-        Mistake::new(span, format!("{} is not a collection", self.quote(span)))
-            .help("after `in` comes a range `a..b`, a list `{a, b, c}` or a collection such as `divisors(n)`")
+    fn items_of(&mut self, syntax: &Syntax) -> Outcome<Items> {
+        let (list, ty) = self.value(syntax)?;
+        let item = self.as_list(ty).ok_or_else(|| {
+            Mistake::new(syntax.span, format!("{} is not a collection", self.quote(syntax.span))).help(
+                "after `in` comes a range `a..b`, a set `{a, b, c}`, a list, or a collection such as `partitions(n)`",
+            )
+        })?;
+        Ok((Collection::Items(list), item))
+    }
+
+    /// A call that names a collection, where a value is needed.
+    pub(super) fn collection_as_list(&mut self, name: &Name, arguments: &[Syntax], span: Span) -> Outcome<Typed> {
+        let Some(Meaning::Global(global)) = self.find(name) else { return Err(self.not_a_value(span)) };
+        let written = self.names.definitions.len();
+        // A set of one added definition stands for the case that no clause matches.
+        let is_a_list = |leaf: &&Collection| match leaf {
+            Collection::Set(items) => {
+                matches!(items[..], [Expr { kind: Kind::Call(Callee::Definition(id), _), .. }] if id.0 >= written)
+            }
+            leaf => matches!(
+                leaf,
+                Collection::Listing(..) | Collection::Values(_) | Collection::Options(..) | Collection::Items(_)
+            ),
+        };
+        match self.global(global, name, arguments, span, Extent::MayBeEndless)? {
+            Some((collection, item)) if collection.leaves().iter().all(is_a_list) => {
+                Ok(self.listed(collection, item, span))
+            }
+            _ => Err(self.not_a_value(span)),
+        }
     }
 
     /// One number, or a tuple of several.
@@ -91,11 +113,24 @@ impl Lowerer<'_> {
         if count == 1 { NUMBER } else { self.types.tuple(vec![NUMBER; count]) }
     }
 
-    fn named(&mut self, name: &Name, arguments: &[Syntax], span: Span, extent: Extent) -> Outcome<Items> {
-        let Meaning::Global(global) = self.meaning(name, !arguments.is_empty())? else {
-            return Err(self.not_a_collection(span));
+    fn named(&mut self, name: &Name, arguments: &[Syntax], whole: &Syntax, extent: Extent) -> Outcome<Items> {
+        let found = match self.meaning(name, !arguments.is_empty())? {
+            Meaning::Global(global) => self.global(global, name, arguments, whole.span, extent)?,
+            Meaning::Local(_) => None,
         };
-        match global {
+        found.map_or_else(|| self.items_of(whole), Ok)
+    }
+
+    /// `None` if the name stands for a value.
+    fn global(
+        &mut self,
+        global: Global,
+        name: &Name,
+        arguments: &[Syntax],
+        span: Span,
+        extent: Extent,
+    ) -> Outcome<Option<Items>> {
+        let items = match global {
             Global::Data(id) if self.spec.data[id.0].1.word.is_some() && arguments.is_empty() => {
                 Err(has_no_end(&name.text, span))
             }
@@ -103,8 +138,10 @@ impl Lowerer<'_> {
                 Ok((Collection::Indices(id), self.numbers_type(self.spec.data[id.0].1.arity)))
             }
             Global::Builtin(Builtin::Listing(listing)) => {
-                check_arity(&name.text, listing.arity(), arguments, span)?;
-                Ok((Collection::Listing(listing, self.numbers(arguments, &name.text)?), NUMBER))
+                let base = (listing == Listing::Digits && arguments.len() == 1).then(|| Expr::constant(10));
+                check_arity(&name.text, listing.arity() - base.iter().len(), arguments, span)?;
+                let args = self.numbers(arguments, &name.text)?.into_iter().chain(base);
+                Ok((Collection::Listing(listing, args.collect()), NUMBER))
             }
             Global::Builtin(Builtin::Values) => {
                 check_arity(&name.text, 1, arguments, span)?;
@@ -114,7 +151,7 @@ impl Lowerer<'_> {
                     return if data.word.is_some() {
                         Err(has_no_end(&name.text, span))
                     } else {
-                        Ok((Collection::Values(id), NUMBER))
+                        Ok(Some((Collection::Values(id), NUMBER)))
                     };
                 }
                 let given = arguments[0].span;
@@ -133,8 +170,10 @@ impl Lowerer<'_> {
                     Ok((slots.into_iter().zip(values).rfold(body, bind), item))
                 })
             }
-            _ => Err(self.not_a_collection(span)),
-        }
+            Global::Builtin(Builtin::Family(family)) => self.family(family, arguments, span),
+            _ => return Ok(None),
+        };
+        items.map(Some)
     }
 
     /// Writes out a named collection whose arguments are in `slots`.

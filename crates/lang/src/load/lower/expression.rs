@@ -47,16 +47,30 @@ impl Lowerer<'_> {
         let Err(clash) = self.types.unify(wanted, found) else { return Ok(()) };
         let text = self.quote(span);
         if clash == Clash::TooLarge {
-            let message = format!("{text} would be a tuple that contains itself or has more than {MAX_PARTS} parts");
+            let message =
+                format!("{text} would be a tuple or a list that contains itself or has more than {MAX_PARTS} parts");
             return Err(Mistake::new(span, message));
         }
         let (needed, given) = (self.types.describe(wanted), self.types.describe(found));
         let mistake = Mistake::new(span, format!("`{user}` needs {needed}, and {text} is {given}"));
+        let (wants_a_list, is_a_list) = (self.types.item(wanted).is_some(), self.types.item(found).is_some());
         Err(match (self.types.root(wanted), self.types.root(found)) {
+            (NUMBER, _) if is_a_list => mistake.help(match user {
+                "+" => "lists are joined by `concat(p, q)`, and added item by item in a comprehension",
+                "*" => "copies of an item are `[x for i in 1..n]`, and multiples `[k*x for x in p]`",
+                "<" | "<=" | ">" | ">=" => {
+                    "only numbers are compared by size; `sort([p, q])` orders lists as in a dictionary"
+                }
+                _ => "square brackets make a list: brackets that group are ( ), and `floor(x)` rounds down",
+            }),
+            (_, NUMBER) if wants_a_list && user == "concat" => mistake.help("a list of one item is `[x]`"),
+            (_, NUMBER) if wants_a_list => {
+                mistake.help("the digits of a number are `digits(n)`, and a list of it alone is `[n]`")
+            }
             (NUMBER, TRUTH) if user == "sum" => mistake.help("`count` tells how many values are true"),
             (NUMBER, TRUTH) => mistake.help("`if c then 1 else 0` turns a condition into a number"),
             (TRUTH, NUMBER) if user == "count" => {
-                mistake.help("`count` counts true values; `count(true for x in C)` is the size of a collection")
+                mistake.help("`count` counts true values; `length(C)` is the size of a collection")
             }
             (TRUTH, NUMBER) => mistake.help("compare it with something, as in `x != 0`"),
             _ => mistake,
@@ -88,6 +102,8 @@ impl Lowerer<'_> {
                     parts.iter().map(|part| self.value(part)).collect::<Outcome<(Vec<_>, Vec<_>)>>()?;
                 (Kind::Tuple(parts).into(), self.types.tuple(types))
             }
+            Form::List(items) => self.list_literal(items, syntax.span)?,
+            Form::Index(parts) => self.index(parts, syntax.span)?,
             Form::If(parts) => {
                 let condition = self.typed(&parts[0], TRUTH, "if")?;
                 let (then, ty) = self.value(&parts[1])?;
@@ -101,7 +117,7 @@ impl Lowerer<'_> {
             }
             Form::Range(..) | Form::Set(_) => return Err(self.not_a_value(syntax.span)),
             Form::Comprehension(_) => {
-                let help = "one stands alone in `sum`, `product`, `min`, `max`, `mex`, `xor`, `gcd`, `lcm`, `count`, \
+                let help = "one stands alone in square brackets, in `sum`, `product`, `min`, `max`, `mex`, `xor`, `gcd`, `lcm`, `count`, \
                             `any`, `all` or `first`, or after the index in `nth`";
                 return Err(Mistake::new(syntax.span, "a comprehension cannot stand here").help(help));
             }
@@ -109,8 +125,10 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn not_a_value(&self, span: Span) -> Mistake {
-        Mistake::new(span, format!("{} is a collection, and a value is needed here", self.quote(span)))
-            .help("a collection stands after `in`, as in `x in C` and `sum(x for x in C)`; brackets that group are ( )")
+        Mistake::new(span, format!("{} is a collection, and a value is needed here", self.quote(span))).help(
+            "a collection stands after `in`, as in `x in C` and `sum(x for x in C)`; as a list it is `[x for x in C]`, \
+                   and as a set `unique(C)`; brackets that group are ( )",
+        )
     }
 
     fn operator(&mut self, function: Function, operands: &[Syntax]) -> Outcome<Expr> {

@@ -9,6 +9,8 @@ mod domain;
 mod expression;
 mod fold;
 mod game;
+mod game_call;
+mod list;
 mod names;
 mod octal;
 mod scope;
@@ -25,7 +27,7 @@ use super::phrase::Vocabulary;
 use super::recursion;
 use super::syntax::{Spec, Syntax};
 use crate::text::excerpt::quoted;
-use crate::{Claim, Data, Definition, Expr, Phrase, Program, Source, Span, Type};
+use crate::{Claim, Data, Definition, Expr, GameId, Phrase, Program, Source, Span, Type};
 
 /// A lowered game or claim. The types in its frame are settled only once the whole spec has been lowered.
 struct Draft<T> {
@@ -57,14 +59,31 @@ struct Lowerer<'a> {
     expansion_budget: usize,
     /// Whether `defined(e)` may be said.
     is_phrase: bool,
+    /// The games that split whose misère play is asked about, and which the spec gives no `sum`.
+    added_sums: Vec<GameId>,
+    /// `max(x)` folds `x` if that is a list, which may show only at a later call. So a first reading leaves it open.
+    is_first_reading: bool,
+    /// Such arguments, whose types were not known when they were met.
+    undecided_folds: Vec<(Span, Ty)>,
+    /// Those that the first reading found to be lists.
+    folded_lists: Vec<Span>,
     mistakes: Vec<Mistake>,
 }
 
 pub fn program(mut spec: Spec, source: &Source) -> Result<Program, Vec<Mistake>> {
     let names = Names::new(&spec)?;
     let rules = game::rules(&spec.games, &names)?;
-    let mut lowerer = Lowerer::new(&spec, source, &names, &rules);
-    let program = lowerer.program().ok_or(lowerer.mistakes)?;
+    let mut lowerer = Lowerer { is_first_reading: true, ..Lowerer::new(&spec, source, &names, &rules) };
+    let mut program = lowerer.program();
+    if !lowerer.undecided_folds.is_empty() {
+        let lists = lowerer.undecided_folds.iter().filter(|(_, ty)| lowerer.types.item(*ty).is_some());
+        lowerer = Lowerer {
+            folded_lists: lists.map(|(span, _)| *span).collect(),
+            ..Lowerer::new(&spec, source, &names, &rules)
+        };
+        program = lowerer.program();
+    }
+    let program = program.ok_or(lowerer.mistakes)?;
     let take_terms = |(_, data): &mut (_, Data)| Data {
         terms: take(&mut data.terms),
         places: take(&mut data.places),
@@ -99,7 +118,7 @@ pub fn phrase(program: &Program, source: &Source, variables: &[(&str, Type)], sy
         lowerer.scope.visible.push((name.to_string(), slot));
     }
     let (expr, _) = lowerer.value(syntax)?;
-    if lowerer.signatures.len() > program.definitions.len() {
+    if lowerer.signatures.len() > program.definitions.len() || !lowerer.added_sums.is_empty() {
         return Err(Mistake::new(syntax.span, "it would need a definition that the spec does not have"));
     }
     Ok(Phrase { expr, slots: lowerer.scope.frame.len() })
@@ -121,6 +140,10 @@ impl<'a> Lowerer<'a> {
             scope: Scope::default(),
             expansion_budget: collection::EXPANSION_BUDGET,
             is_phrase: false,
+            added_sums: Vec::new(),
+            is_first_reading: false,
+            undecided_folds: Vec::new(),
+            folded_lists: Vec::new(),
             mistakes: Vec::new(),
         }
     }
@@ -128,9 +151,10 @@ impl<'a> Lowerer<'a> {
     fn program(&mut self) -> Option<Program> {
         let spec = self.spec;
         self.definitions();
-        let games: Vec<_> = (0..spec.games.len()).map(|id| self.game(id)).collect();
+        let mut games: Vec<_> = (0..spec.games.len()).map(|id| self.game(id)).collect();
         let claims: Vec<_> = spec.claims.iter().filter_map(|claim| self.claim(claim, true)).collect();
         let question = spec.question.as_ref().and_then(|question| self.claim(question, false));
+        games.extend(take(&mut self.added_sums).into_iter().map(|summand| self.added_sum(summand)));
         if !self.mistakes.is_empty() {
             return None;
         }

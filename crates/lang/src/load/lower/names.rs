@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::builtins::{self, Builtin};
 use crate::load::mistake::{Mistake, counted};
 use crate::load::syntax::{Equation, Form, Name, Parameter, Spec, Syntax};
-use crate::{DataId, DefId, GameId};
+use crate::{DataId, DefId, GameId, reachable};
 
 #[derive(Clone, Copy)]
 pub enum Global {
@@ -17,6 +17,17 @@ pub enum Global {
     Game(GameId),
     Data(DataId),
     Builtin(Builtin),
+}
+
+/// What an expression gives.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Yield {
+    Value,
+    Collection,
+    /// A built-in collection that is also a list.
+    Listing,
+    /// Whatever this gives.
+    Definition(DefId),
 }
 
 /// The clauses of one name, in the order in which they are tried. There is at least one.
@@ -84,60 +95,78 @@ impl<'a> Names<'a> {
         Ok(names)
     }
 
-    /// A definition is a collection if one of its results is, directly or through other definitions.
+    /// A definition is a collection if one of its results is, directly or through other definitions. Built-ins such as
+    /// `divisors` are both collections and lists. A definition that gives only those is written out as a collection too,
+    /// unless that would never end.
     fn find_collections(&self, groups: &[Clauses<'a>]) -> Vec<bool> {
-        let mut passed_on_by = vec![Vec::new(); groups.len()];
-        let mut found = Vec::new();
+        let (mut results, mut named) = (vec![Vec::new(); groups.len()], vec![Vec::new(); groups.len()]);
         for (group, clause) in
             groups.iter().enumerate().flat_map(|(group, all)| all.iter().map(move |one| (group, one)))
         {
             let name = |parameter: &'a Parameter| {
                 if let Parameter::Name(name) = parameter { Some(name.text.as_str()) } else { None }
             };
-            let mut hidden = clause.parameters.iter().filter_map(name).collect();
-            if self.yields_collection(&clause.body, &mut hidden, &mut |id| passed_on_by[id.0].push(group)) {
-                found.push(group);
+            self.results(&clause.body, &mut clause.parameters.iter().filter_map(name).collect(), &mut results[group]);
+            self.named_in(&clause.body, groups, &mut named[group]);
+        }
+        let mut passed_on_by = vec![Vec::new(); groups.len()];
+        for (group, result) in
+            results.iter().enumerate().flat_map(|(group, all)| all.iter().map(move |one| (group, one)))
+        {
+            if let Yield::Definition(id) = result {
+                passed_on_by[id.0].push(group);
             }
         }
-        let mut are_collections = vec![false; groups.len()];
-        while let Some(group) = found.pop() {
-            are_collections[group] = true;
-            found.append(&mut passed_on_by[group]);
-        }
-        are_collections
+        let spread = |start: &dyn Fn(usize) -> bool| {
+            reachable((0..groups.len()).filter(|&group| start(group)), |group| passed_on_by[group].iter().copied())
+        };
+        let [collections, mut listings, values] = [Yield::Collection, Yield::Listing, Yield::Value]
+            .map(|kind| spread(&|group| results[group].contains(&kind)));
+        listings.retain(|group| !values.contains(group) || collections.contains(group));
+        let written_out = |&group: &usize| {
+            named[group].iter().copied().filter(|other| listings.contains(other) || collections.contains(other))
+        };
+        let recurs = |group| {
+            listings.contains(&group) && reachable(written_out(&group), |next| written_out(&next)).contains(&group)
+        };
+        let recursive = spread(&recurs);
+        (0..groups.len())
+            .map(|group| collections.contains(&group) || (listings.contains(&group) && !recursive.contains(&group)))
+            .collect()
     }
 
-    /// Whether a result of `syntax` is a collection. Where a result is a call of a definition, `on_definition` is told
-    /// which. `hidden` holds the local names, which hide global ones.
-    pub fn yields_collection<'s>(
-        &self,
-        syntax: &'s Syntax,
-        hidden: &mut Vec<&'s str>,
-        on_definition: &mut impl FnMut(DefId),
-    ) -> bool {
-        match &syntax.form {
-            Form::Range(..) | Form::Set(_) => true,
-            Form::GameCall(names, _) => names[1].text == "options",
-            Form::If(parts) => parts[1..].iter().any(|branch| self.yields_collection(branch, hidden, on_definition)),
+    /// The definitions that it seems to call.
+    fn named_in(&self, syntax: &Syntax, groups: &[Clauses], named: &mut Vec<usize>) {
+        if let Form::Name(name) | Form::Call(name, _) = &syntax.form
+            && let Some(&Global::Definition(id)) = self.own.get(name.text.as_str())
+            && groups[id.0][0].parameters.len() == syntax.form.children().len()
+        {
+            named.push(id.0);
+        }
+        syntax.form.children().into_iter().for_each(|child| self.named_in(child, groups, named));
+    }
+
+    /// What each branch of `syntax` gives. `hidden` holds the local names, which hide global ones.
+    pub fn results<'s>(&self, syntax: &'s Syntax, hidden: &mut Vec<&'s str>, results: &mut Vec<Yield>) {
+        let result = match &syntax.form {
+            Form::Range(..) | Form::Set(_) => Yield::Collection,
+            Form::GameCall(names, _) if names[1].text == "options" => Yield::Listing,
+            Form::If(parts) => return parts[1..].iter().for_each(|branch| self.results(branch, hidden, results)),
             Form::Let(binder, parts) => {
                 let outside = hidden.len();
                 hidden.extend(binder.names().into_iter().map(|name| name.text.as_str()));
-                let yields = self.yields_collection(&parts[1], hidden, on_definition);
-                hidden.truncate(outside);
-                yields
+                self.results(&parts[1], hidden, results);
+                return hidden.truncate(outside);
             }
             Form::Name(name) | Form::Call(name, _) if !hidden.contains(&name.text.as_str()) => match self.find(name) {
-                Some(Global::Definition(id)) => {
-                    on_definition(id);
-                    false
-                }
-                global => matches!(
-                    global,
-                    Some(Global::Collection(_) | Global::Builtin(Builtin::Listing(_) | Builtin::Values))
-                ),
+                Some(Global::Definition(id)) => Yield::Definition(id),
+                Some(Global::Collection(_) | Global::Builtin(Builtin::Family(_))) => Yield::Collection,
+                Some(Global::Builtin(Builtin::Listing(_) | Builtin::Values)) => Yield::Listing,
+                _ => Yield::Value,
             },
-            _ => false,
-        }
+            _ => Yield::Value,
+        };
+        results.push(result);
     }
 
     pub fn find(&self, name: &Name) -> Option<Global> {

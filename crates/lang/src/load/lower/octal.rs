@@ -1,4 +1,4 @@
-//! The moves that an octal code stands for.
+//! The moves that an octal or hexadecimal code stands for.
 
 use upto_number::Function;
 
@@ -8,7 +8,7 @@ use super::types::NUMBER;
 use crate::{Clause, Collection, Expr, Move, Pattern, Relation, Slot, Span};
 
 /// The digit at place `k` says what may be left when `k` counters are taken from `heap`: its bit 1 allows nothing, its
-/// bit 2 one heap, and its bit 4 two heaps, none of them empty.
+/// bit 2 one heap, its bit 4 two heaps, and its bit 8 three, none of them empty.
 pub fn moves(digits: &[u8], code: Span, heap: Slot, scope: &mut Scope) -> Vec<Move> {
     let apply = |function, left, right| at(code, Expr::apply(function, [left, right]));
     let mut moves = Vec::new();
@@ -17,10 +17,10 @@ pub fn moves(digits: &[u8], code: Span, heap: Slot, scope: &mut Scope) -> Vec<Mo
         let only_if =
             |relation| vec![Clause::If(at(code, Expr::compare(relation, Expr::local(heap), Expr::constant(taken))))];
         if digit & 1 != 0 {
-            moves.push(Move { clauses: only_if(Relation::Equal), parts: vec![Expr::constant(0)] });
+            moves.push(Move { clauses: only_if(Relation::Equal), parts: vec![Expr::constant(0)], lists_parts: false });
         }
         if digit & 2 != 0 {
-            moves.push(Move { clauses: only_if(Relation::Greater), parts: vec![rest()] });
+            moves.push(Move { clauses: only_if(Relation::Greater), parts: vec![rest()], lists_parts: false });
         }
         if digit & 4 != 0 {
             let smaller = scope.slot(NUMBER);
@@ -29,6 +29,26 @@ pub fn moves(digits: &[u8], code: Span, heap: Slot, scope: &mut Scope) -> Vec<Mo
             moves.push(Move {
                 clauses: vec![Clause::For(Pattern::Bind(smaller), sizes)],
                 parts: vec![Expr::local(smaller), apply(Function::Subtract, rest(), Expr::local(smaller))],
+                lists_parts: false,
+            });
+        }
+        if digit & 8 != 0 {
+            let [least, middle] = [(); 2].map(|()| scope.slot(NUMBER));
+            let up_to = |from, total, heaps| {
+                Collection::Range(from, Some(apply(Function::FloorDivide, total, Expr::constant(heaps))))
+            };
+            let other_two = || apply(Function::Subtract, rest(), Expr::local(least));
+            moves.push(Move {
+                clauses: vec![
+                    Clause::For(Pattern::Bind(least), up_to(Expr::constant(1), rest(), 3)),
+                    Clause::For(Pattern::Bind(middle), up_to(Expr::local(least), other_two(), 2)),
+                ],
+                parts: vec![
+                    Expr::local(least),
+                    Expr::local(middle),
+                    apply(Function::Subtract, other_two(), Expr::local(middle)),
+                ],
+                lists_parts: false,
             });
         }
     }

@@ -19,6 +19,7 @@ enum Node {
     Truth,
     Number,
     Tuple(Vec<Ty>),
+    List(Ty),
     Unknown,
     Same(Ty),
 }
@@ -57,10 +58,32 @@ impl Types {
         self.add(Node::Tuple(parts))
     }
 
+    pub fn list(&mut self, item: Ty) -> Ty {
+        self.add(Node::List(item))
+    }
+
+    /// The type of its items, if it is known to be a list.
+    pub fn item(&self, ty: Ty) -> Option<Ty> {
+        if let Node::List(item) = self.nodes[self.root(ty).0] { Some(item) } else { None }
+    }
+
+    pub fn is_unknown(&self, ty: Ty) -> bool {
+        matches!(self.nodes[self.root(ty).0], Node::Unknown)
+    }
+
+    /// How many lists deep it is known to be.
+    pub fn depth(&self, ty: Ty) -> usize {
+        std::iter::successors(self.item(ty), |&ty| self.item(ty)).count()
+    }
+
     pub fn known(&mut self, ty: &Type) -> Ty {
         match ty {
             Type::Truth => TRUTH,
             Type::Number => NUMBER,
+            Type::List(item) => {
+                let item = self.known(item);
+                self.list(item)
+            }
             Type::Tuple(parts) => {
                 let parts = parts.iter().map(|part| self.known(part)).collect();
                 self.tuple(parts)
@@ -95,6 +118,7 @@ impl Types {
             (Node::Tuple(wanted), Node::Tuple(found)) if wanted.len() == found.len() => {
                 return wanted.into_iter().zip(found).try_for_each(|pair| self.unify_within(pair.0, pair.1, fuel));
             }
+            (Node::List(wanted), Node::List(found)) => return self.unify_within(wanted, found, fuel),
             _ => return Err(Clash::Different),
         };
         self.check_absent(unknown, other, fuel)?;
@@ -107,7 +131,8 @@ impl Types {
         if self.root(within) == unknown {
             return Err(Clash::TooLarge);
         }
-        self.parts(within).unwrap_or_default().iter().try_for_each(|&part| self.check_absent(unknown, part, fuel))
+        let mut inside = self.parts(within).unwrap_or_default().iter().copied().chain(self.item(within));
+        inside.try_for_each(|part| self.check_absent(unknown, part, fuel))
     }
 
     /// The type as far as it is known, with numbers for the rest.
@@ -122,6 +147,7 @@ impl Types {
             Node::Tuple(parts) => {
                 Type::Tuple(parts.iter().map(|&part| self.resolve_within(part, fuel)).collect::<Result<_, _>>()?)
             }
+            Node::List(item) => self.resolve_within(*item, fuel)?.listed(),
             _ => Type::Number,
         })
     }
@@ -131,11 +157,13 @@ impl Types {
             match ty {
                 Type::Truth => "truth value".to_owned(),
                 Type::Number => "number".to_owned(),
+                Type::List(item) => format!("[{}]", shape(item)),
                 Type::Tuple(parts) => format!("({})", parts.iter().map(shape).collect::<Vec<_>>().join(", ")),
             }
         }
         match self.resolve(ty) {
             Ok(tuple @ Type::Tuple(_)) => format!("a tuple {}", shape(&tuple)),
+            Ok(list @ Type::List(_)) => format!("a list {}", shape(&list)),
             Ok(simple) => format!("a {}", shape(&simple)),
             Err(_) => "a very large tuple".to_owned(),
         }

@@ -10,6 +10,7 @@ use crate::{Source, Span};
 pub struct Parser<'a> {
     pub source: &'a Source,
     pub tokens: Vec<(Token<'a>, Span)>,
+    whole: Span,
     pub next: usize,
     pub nesting: usize,
     /// Whether a definition could begin here: in `define`, with no bracket, `if` or `let` waiting to be closed.
@@ -18,7 +19,7 @@ pub struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub fn new(source: &'a Source, whole: Span) -> Self {
-        Self { source, tokens: tokens(source, whole), next: 0, nesting: 0, between_definitions: false }
+        Self { source, tokens: tokens(source, whole), whole, next: 0, nesting: 0, between_definitions: false }
     }
 
     pub fn ahead(&self, distance: usize) -> &Token<'a> {
@@ -106,6 +107,20 @@ impl<'a> Parser<'a> {
         false
     }
 
+    /// A mistake just after a comment such as `#p` has that for its cause: in PARI it is the length of `p`.
+    pub fn blame_length_sign(&self, mistake: Mistake) -> Mistake {
+        let start = if self.next == 0 { self.whole.start } else { self.previous().end };
+        let end = if self.at_end() { self.whole.end } else { self.span().start };
+        let gap = self.source.written(Span { start, end: end.max(start) }).trim_start_matches([' ', '\t']);
+        let awaits_operand = self.next == 0
+            || !matches!(
+                self.tokens[self.next - 1].0,
+                Token::Name(_) | Token::Number(_) | Token::Symbol(")" | "]" | "}")
+            );
+        let is_length = gap.strip_prefix('#').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+        if awaits_operand && is_length { mistake.help(slips::LENGTH) } else { mistake }
+    }
+
     pub fn unexpected(&self, expected: &str) -> Mistake {
         let found = match self.peek() {
             Token::Bad(mistake) => return Mistake::clone(mistake),
@@ -133,7 +148,7 @@ impl<'a> Parser<'a> {
                     false => product,
                 })
             }
-            (Token::Symbol(")" | "}"), _) => mistake.help("no bracket of this kind is open here"),
+            (Token::Symbol(")" | "}" | "]"), _) => mistake.help("no bracket of this kind is open here"),
             _ => mistake,
         }
     }

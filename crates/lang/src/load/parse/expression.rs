@@ -147,13 +147,28 @@ impl Parser<'_> {
     fn at_upper_end(&self) -> bool {
         match self.peek() {
             Token::Name(_) => !(self.between_definitions && self.at_definition()),
-            Token::Symbol(symbol) => matches!(*symbol, "(" | "-" | "+" | "let"),
+            Token::Symbol(symbol) => matches!(*symbol, "(" | "[" | "-" | "+" | "let"),
             Token::Number(_) | Token::Bad(_) => true,
             Token::End => false,
         }
     }
 
     fn operand(&mut self) -> Outcome<Syntax> {
+        let takes_an_index = matches!(self.peek(), Token::Name(_) | Token::Symbol("(" | "[" | "{"));
+        let mut operand = self.plain_operand()?;
+        while takes_an_index && self.eat("[") {
+            let (open, start, index) = (self.previous(), operand.outer, self.enclosed()?);
+            if self.at(",") {
+                let help = "a call has round brackets, as in `T(n, k)`, and an item of an inner list is `m[i][j]`";
+                return Err(self.unexpected("`]`").help(help));
+            }
+            self.close(open, "]")?;
+            operand = self.node_from(start, Form::Index(Box::new([operand, index])))?;
+        }
+        Ok(operand)
+    }
+
+    fn plain_operand(&mut self) -> Outcome<Syntax> {
         let start = self.span();
         let form = match self.peek().clone() {
             Token::Name(_) => self.name_or_call()?,
@@ -161,7 +176,7 @@ impl Parser<'_> {
                 self.advance();
                 Form::Number(number)
             }
-            Token::Symbol(symbol @ ("true" | "false" | "-" | "+" | "not" | "if" | "let" | "(" | "{")) => {
+            Token::Symbol(symbol @ ("true" | "false" | "-" | "+" | "not" | "if" | "let" | "(" | "{" | "[")) => {
                 self.advance();
                 match symbol {
                     "-" => match self.climb(Level::Power)? {
@@ -173,6 +188,7 @@ impl Parser<'_> {
                     "if" => self.choice()?,
                     "let" => self.binding()?,
                     "{" => Form::Set(self.items(start, "}", false)?),
+                    "[" => Form::List(self.items(start, "]", true)?),
                     "(" => match <[Syntax; 1]>::try_from(self.items(start, ")", false)?) {
                         Ok([inner]) => return Ok(Syntax { outer: start.to(self.previous()), ..inner }),
                         Err(parts) => Form::Tuple(parts),
@@ -222,7 +238,8 @@ impl Parser<'_> {
         let name = self.name()?;
         if self.eat(".") {
             let function = self.name()?;
-            let arguments = if self.eat("(") { self.items(self.previous(), ")", true)? } else { Vec::new() };
+            let is_bare = !self.eat("(") || self.eat(")");
+            let arguments = if is_bare { Vec::new() } else { self.items(self.previous(), ")", true)? };
             return Ok(Form::GameCall(Box::new([name, function]), arguments));
         }
         let is_congruence =
@@ -234,12 +251,12 @@ impl Parser<'_> {
     }
 
     /// What stands between the bracket at `open` and `closer`, separated by commas.
-    fn items(&mut self, open: Span, closer: &'static str, is_call: bool) -> Outcome<Vec<Syntax>> {
-        let is_set = closer == "}";
+    fn items(&mut self, open: Span, closer: &'static str, may_comprehend: bool) -> Outcome<Vec<Syntax>> {
+        let may_be_empty = closer != ")";
         let mut items = Vec::new();
-        while !(is_set && self.at(closer)) {
+        while !(may_be_empty && self.at(closer)) {
             let body = self.enclosed()?;
-            if is_call && self.at("for") {
+            if may_comprehend && self.at("for") {
                 let start = body.outer;
                 let comprehension = Comprehension { body, parts: self.parts()? };
                 items.push(self.node_from(start, Form::Comprehension(Box::new(comprehension)))?);

@@ -23,7 +23,8 @@ const KEYWORDS: &[&str] =
 
 /// The first match counts, so a sign must come before any that is a prefix of it.
 const SIGNS: &[&str] = &[
-    "==", "!=", "<=", ">=", "//", "..", "<", ">", "=", "+", "-", "*", "/", "%", "^", "(", ")", "{", "}", ",", ";", ".",
+    "==", "!=", "<=", ">=", "//", "..", "<", ">", "=", "+", "-", "*", "/", "%", "^", "(", ")", "{", "}", "[", "]", ",",
+    ";", ".",
 ];
 
 /// Spellings from papers and other languages that can mean only one thing.

@@ -10,13 +10,13 @@ use lexer::Token;
 pub use lexer::is_name;
 
 use super::mistake::{Mistake, Outcome};
-use super::syntax::{Comprehension, Equation, Form, Name, Parameter, Syntax};
+use super::syntax::{Argument, Comprehension, Equation, Form, Parameter, Syntax};
 use crate::{Source, Span};
 
 /// Runs `rule`, which must use up the text. `on_comma` is the fix if a comma is left over.
 fn whole<T>(source: &Source, span: Span, on_comma: &str, rule: impl FnOnce(&mut Parser) -> Outcome<T>) -> Outcome<T> {
     let mut parser = Parser::new(source, span);
-    let parsed = rule(&mut parser)?;
+    let parsed = rule(&mut parser).map_err(|mistake| parser.blame_length_sign(mistake))?;
     if parser.at_end() {
         return Ok(parsed);
     }
@@ -45,20 +45,32 @@ pub fn game_move(source: &Source, span: Span) -> Outcome<Comprehension> {
     whole(source, span, on_comma, |parser| Ok(Comprehension { body: parser.expression()?, parts: parser.parts()? }))
 }
 
-/// A name or a tuple of names.
-pub fn names(source: &Source, span: Span) -> Outcome<Vec<Name>> {
-    let names = whole(source, span, "", |parser| {
+/// A name or a tuple of names, each perhaps followed by `: list`.
+pub fn arguments(source: &Source, span: Span) -> Outcome<Vec<Argument>> {
+    let argument = |parser: &mut Parser| {
+        let (name, is_list) = (parser.name()?, source.written(parser.span()) == ":");
+        if is_list {
+            parser.advance();
+            if *parser.peek() != Token::Name("list") {
+                return Err(parser.unexpected("`list`"));
+            }
+            parser.advance();
+        }
+        Ok(Argument { name, is_list })
+    };
+    let arguments = whole(source, span, "", |parser| {
         let (open, bracketed) = (parser.span(), parser.eat("("));
-        let mut names = vec![parser.name()?];
+        let mut arguments = vec![argument(parser)?];
         while parser.eat(",") {
-            names.push(parser.name()?);
+            arguments.push(argument(parser)?);
         }
         if bracketed {
             parser.close(open, ")")?;
         }
-        Ok(names)
+        Ok(arguments)
     });
-    names.map_err(|mistake| mistake.help("write a name such as \"n\", or a tuple of names such as \"(x, y)\""))
+    let help = "write a name such as \"n\" or \"h: list\", or a tuple of names such as \"(x, y)\"";
+    arguments.map_err(|mistake| mistake.help(help))
 }
 
 /// The clauses in `define`. After a mistake it goes on at the next line that begins a definition.
@@ -70,7 +82,7 @@ pub fn equations(source: &Source, span: Span, mistakes: &mut Vec<Mistake>) -> Ve
         match equation(&mut parser) {
             Ok(equation) => equations.push(equation),
             Err(mistake) => {
-                mistakes.push(mistake);
+                mistakes.push(parser.blame_length_sign(mistake));
                 parser.next = parser.next.max(first + 1);
                 let resumes = |parser: &Parser| {
                     indent_of_next(parser).is_some_and(|next| next <= indent) && parser.at_definition()
@@ -135,6 +147,7 @@ fn parameter(syntax: Syntax) -> Outcome<Parameter> {
     let help = match syntax.form {
         Form::Name(name) => return Ok(Parameter::Name(name)),
         Form::Number(number) if number.is_integer() => return Ok(Parameter::Literal(number, syntax.span)),
+        Form::List(_) => "tell lists apart with `if`, as in `f(p) = if p == [] then 0 else ...`",
         Form::Tuple(_) => "name the tuple and take it apart in the body: `f(p) = let (x, y) = p; ...`",
         _ => "write `a(n) = ... a(n - 1) ...` for `a(n + 1) = ... a(n) ...`, and tell other cases apart with `if`",
     };

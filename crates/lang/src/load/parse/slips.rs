@@ -1,5 +1,7 @@
 //! Suggested fixes for notation that people bring from papers and from other languages.
 
+pub const LENGTH: &str = "the length of a list is `length(p)`; for a comment here, put a space after `#`";
+
 const FOREIGN_SIGNS: &[(&[&str], &str)] = &[
     (&["&&", "∧", "/\\"], "write the word `and`"),
     (&["||", "∨", "\\/"], "write the word `or`"),
@@ -9,7 +11,7 @@ const FOREIGN_SIGNS: &[(&[&str], &str)] = &[
         "write `abs(x)` for an absolute value, `n % d == 0` for \"d divides n\", or `or` for conditions",
     ),
     (&["!"], "write `factorial(n)` for a factorial, or `not` to negate a condition"),
-    (&["#"], "the size of a collection is `count(true for x in C)`; for a comment here, put a space after `#`"),
+    (&["#"], LENGTH),
     (&["¬", "~"], "write the word `not`"),
     (&["<>", "/=", "~=", "=/="], "write `!=`"),
     (&["!=="], "write `!=` for \"is not\", or `factorial(n) ==` for a factorial"),
@@ -21,10 +23,6 @@ const FOREIGN_SIGNS: &[(&[&str], &str)] = &[
     (&["<<", ">>"], "to shift, write `a*2^k` or `a // 2^k`"),
     (&[":="], "write `=`"),
     (&["?", ":"], "a choice is written `if c then a else b`, and a range `a..b`"),
-    (
-        &["[", "]"],
-        "write `a(n)` for a term or a call, `floor(x)` to round down, `{a, b}` for a list, or `a..b` for a range",
-    ),
     (&["...", "…"], "a range is written `a..b`"),
     (&["⌊", "⌋"], "write `floor(x)`"),
     (&["⌈", "⌉"], "write `ceil(x)`"),
@@ -89,6 +87,7 @@ pub fn in_place_of_operator(written: &str) -> Option<&'static str> {
         "choose" => "write `binomial(n, k)`",
         "is" | "equals" => "write `==`, or a test such as `even(n)` or `is_prime(n)`",
         "fi" | "end" | "endif" => "a choice is written `if c then a else b`, with no closing word",
+        "[" => "a term or a call is written `a(n)`; only a list has items such as `p[i]`",
         "{" => "a term is written `a(n - 1)`, and brackets that group are ( )",
         "to" => "a range is written `a..b`",
         "elif" | "elseif" | "elsif" => "write `else if`",

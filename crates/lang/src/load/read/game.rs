@@ -10,38 +10,59 @@ use crate::load::syntax::{Comprehension, GameSyntax, Name};
 use crate::text::excerpt::quoted;
 use crate::{Source, Span};
 
-const KEYS: &[&str] = &["position", "parameters", "moves", "terminal", "octal", "like"];
+const KEYS: &[&str] = &["position", "parameters", "moves", "terminal", "octal", "hexadecimal", "like", "sum"];
+/// Keys that give the position and all the moves, each with the keys that it rules out, and why.
+const WHOLE_GAMES: [(&str, &[&str], &str); 3] = [
+    (
+        "octal",
+        &["position", "moves", "like"],
+        "an octal code gives the position `n` and all the moves; a second game `like` it may add more",
+    ),
+    (
+        "hexadecimal",
+        &["position", "moves", "like", "octal"],
+        "a hexadecimal code gives the position `n` and all the moves; a second game `like` it may add more",
+    ),
+    (
+        "sum",
+        &["position", "parameters", "moves", "terminal", "like", "octal", "hexadecimal"],
+        "a sum takes all its rules from the game that it names",
+    ),
+];
 
 impl SpecReader<'_> {
     pub fn game(&mut self, name: Name, table: &DeTable) -> GameSyntax {
         let header = format!("[game.{}]", name.text);
         let all_known = self.check_keys(table, &header, KEYS);
-        if table.contains_key("octal") {
-            for (key, item) in ["position", "moves", "like"].into_iter().filter_map(|key| Some((key, table.get(key)?)))
-            {
-                let mistake = Mistake::new(span_of(item), format!("{header} has both `octal` and `{key}`"));
-                let help =
-                    "an octal code gives the position `n` and all the moves; a second game `like` it may add more";
-                self.mistakes.push(mistake.help(help));
+        if let Some((own, others, help)) = WHOLE_GAMES.into_iter().rfind(|whole| table.contains_key(whole.0)) {
+            for (key, item) in others.iter().filter_map(|&key| Some((key, table.get(key)?))) {
+                self.mistakes
+                    .push(Mistake::new(span_of(item), format!("{header} has both `{own}` and `{key}`")).help(help));
             }
         } else if all_known
             && !table.contains_key("like")
             && let Some(missing) = ["position", "moves"].into_iter().find(|key| !table.contains_key(*key))
         {
             let mistake = Mistake::new(name.span, format!("{header} has no `{missing}`"));
-            self.mistakes.push(mistake.help("a game needs `position` and `moves`, or `octal`, or `like`"));
+            self.mistakes.push(
+                mistake.help("a game needs `position` and `moves`, or one of `octal`, `hexadecimal`, `sum` and `like`"),
+            );
         }
         GameSyntax {
             name,
-            like: self
-                .string_at(table, "like")
-                .map(|span| Name { text: self.source.written(span).trim().to_owned(), span }),
-            position: self.parsed_at(table, "position", parse::names),
-            parameters: self.parsed_at(table, "parameters", parse::names),
+            like: self.name_at(table, "like"),
+            sum: self.name_at(table, "sum"),
+            position: self.parsed_at(table, "position", parse::arguments),
+            parameters: self.parsed_at(table, "parameters", parse::arguments),
             terminal: self.parsed_at(table, "terminal", parse::expression),
             moves: table.get("moves").map(|item| self.moves(item)).unwrap_or_default(),
-            octal: self.parsed_at(table, "octal", octal),
+            octal: (self.parsed_at(table, "octal", |source, span| code(source, span, 8)))
+                .or_else(|| self.parsed_at(table, "hexadecimal", |source, span| code(source, span, 16))),
         }
+    }
+
+    fn name_at(&mut self, table: &DeTable, key: &str) -> Option<Name> {
+        self.string_at(table, key).map(|span| Name { text: self.source.written(span).trim().to_owned(), span })
     }
 
     fn moves(&mut self, item: &Item) -> Vec<Comprehension> {
@@ -58,23 +79,27 @@ impl SpecReader<'_> {
     }
 }
 
-fn octal(source: &Source, span: Span) -> Outcome<(Vec<u8>, Span)> {
+fn code(source: &Source, span: Span, radix: u32) -> Outcome<(Vec<u8>, Span)> {
+    let (kind, digits_run, first_is) = match radix {
+        8 => ("an octal code", "octal digits run from 0 to 7; `hexadecimal` takes the others", "0 or 4"),
+        _ => ("a hexadecimal code", "its digits run from 0 to F", "0, 4, 8 or C"),
+    };
     let code = source.written(span).trim();
-    let refuse = |why: &str| Err(Mistake::new(span, format!("{} is not an octal code: {why}", quoted(code))));
-    let Some((whole, fraction)) = code.split_once(['.', '·']).filter(|_| code.contains(|c: char| c.is_ascii_digit()))
+    let refuse = |why: &str| Err(Mistake::new(span, format!("{} is not {kind}: {why}", quoted(code))));
+    let Some((whole, fraction)) =
+        code.split_once(['.', '·']).filter(|_| code.contains(|c: char| c.is_ascii_hexdigit()))
     else {
         return refuse("one has digits and a point, as in \"0.77\"");
     };
-    if !whole.chars().chain(fraction.chars()).all(|digit| digit.is_digit(8)) {
-        return refuse("octal digits run from 0 to 7");
-    }
-    if fraction.len() > MAX_OCTAL_DIGITS {
-        return Err(Mistake::new(span, format!("an octal code may have {MAX_OCTAL_DIGITS} digits at most")));
-    }
-    let first = match whole {
-        "" | "0" => 0,
-        "4" => 4,
-        _ => return refuse("the digit before the point is 0 or 4"),
+    let written = if whole.is_empty() { "0" } else { whole }.chars().chain(fraction.chars());
+    let Some(digits) = written.map(|digit| Some(digit.to_digit(radix)? as u8)).collect::<Option<Vec<_>>>() else {
+        return refuse(digits_run);
     };
-    Ok(([first].into_iter().chain(fraction.bytes().map(|digit| digit - b'0')).collect(), span))
+    if fraction.len() > MAX_OCTAL_DIGITS {
+        return Err(Mistake::new(span, format!("{kind} may have {MAX_OCTAL_DIGITS} digits at most")));
+    }
+    if whole.len() > 1 || digits[0] % 4 != 0 {
+        return refuse(&format!("the digit before the point is {first_is}"));
+    }
+    Ok((digits, span))
 }

@@ -28,6 +28,7 @@ impl Translator<'_> {
             }
             Reducer::Nth(index) if index.as_small() == Some(1) => self.first(fold, frame),
             Reducer::Nth(_) => self.outside("counts to a term past the first, which no automaton can"),
+            Reducer::Last | Reducer::Collect | Reducer::Unique => self.outside("uses lists"),
             Reducer::Mex => self.mex(fold, frame),
             Reducer::Count => self.total(Function::Add, fold, &fold.clauses, frame),
             Reducer::Combine(function @ (Function::Min | Function::Max)) => self.extreme(*function, fold, frame),

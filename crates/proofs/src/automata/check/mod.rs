@@ -90,7 +90,7 @@ pub fn recheck(
     meter: &Rc<Meter>,
 ) -> Step<Decision> {
     let logic = Logic::new(certificate.numeration.parse().map_err(Failure::Unshown)?, meter);
-    recheck_with(&Prepared::new(program, claim, meter), wanted, certificate, &logic, meter)
+    recheck_with(&Prepared::new(program, claim, meter)?, wanted, certificate, &logic, meter)
 }
 
 /// The logic must be that of the certificate's numeration.

@@ -1,5 +1,7 @@
 //! Rewrites a spec into the shapes that have automata.
 
+use super::survey::TAKES;
+use super::{Failure, Step};
 use std::rc::Rc;
 use upto_solver::automata::Numeration;
 
@@ -46,7 +48,8 @@ fn sums_in(roots: Vec<&Expr>) -> Vec<Expr> {
 }
 
 impl Prepared {
-    pub fn new(program: &Program, claim: &Claim, meter: &Meter) -> Self {
+    pub fn new(program: &Program, claim: &Claim, meter: &Meter) -> Step<Self> {
+        program.uses_only(claim, TAKES).map_err(|why| Failure::Outside(why.to_string()))?;
         let written = program.definitions.len();
         let mut new =
             Self { program: program.clone(), claim: claim.clone(), written, sums: Vec::new(), words: Vec::new() };
@@ -72,7 +75,7 @@ impl Prepared {
                 new.words.push((DataId(id), terms));
             }
         }
-        new
+        Ok(new)
     }
 
     pub fn define(&mut self, name: String, frame: Vec<Type>, body: Expr) -> DefId {

@@ -6,7 +6,7 @@ use upto_number::Function;
 use super::arithmetic::{NOT_LINEAR, is_supported};
 
 /// The types that can be translated into automata.
-const TAKES: &[Sort] = &[Sort::Truth, Sort::Number, Sort::Tuple];
+pub const TAKES: &[Sort] = &[Sort::Truth, Sort::Number, Sort::Tuple];
 
 /// Whether the definition is a recurrence in one integer. Such a one gets an automaton for its graph, and is not
 /// inlined.

@@ -194,6 +194,7 @@ impl<'a> Translator<'a> {
         Ok(match ty {
             upto_lang::Type::Truth => Symbol::Truth(self.logic.constant(false)),
             upto_lang::Type::Number => Symbol::Known(Number::ZERO),
+            upto_lang::Type::List(_) => return self.outside("is a list"),
             upto_lang::Type::Tuple(parts) => {
                 Symbol::Tuple(parts.iter().map(|ty| self.unreached(ty)).collect::<Step<_>>()?)
             }
@@ -211,6 +212,7 @@ impl<'a> Translator<'a> {
     pub fn symbol(&self, value: &Value) -> Symbol {
         Symbol::lifted(value, &mut |leaf| match leaf {
             Leaf::Truth(truth) => Symbol::Truth(self.logic.constant(truth)),
+            Leaf::List(_) => unreachable!("`Prepared` lets no list come here"),
             Leaf::Number(number) => Symbol::Known(number.clone()),
         })
     }
@@ -265,6 +267,7 @@ impl<'a> Translator<'a> {
                 self.eval(&parts[0], frame)?.assign(pattern, frame);
                 self.eval(&parts[1], frame)
             }
+            Kind::List(..) => self.outside("uses lists"),
             Kind::Tuple(parts) => self.eval_all(parts, frame).map(Symbol::Tuple),
             Kind::In(item, collection) => {
                 let item = self.eval(item, frame)?;

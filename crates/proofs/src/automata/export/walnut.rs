@@ -207,7 +207,7 @@ pub fn to_walnut(
 ) -> Result<Exported, Failure> {
     let numeration: Numeration = certificate.numeration.parse().map_err(Failure::Unshown)?;
     let logic = Logic::new(numeration, meter).recording();
-    let lemmas = recheck_with(&Prepared::new(program, claim, meter), 0, certificate, &logic, meter)?.lemmas;
+    let lemmas = recheck_with(&Prepared::new(program, claim, meter)?, 0, certificate, &logic, meter)?.lemmas;
     let findings = logic.take_findings();
     let built_in = match numeration {
         Numeration::ZECKENDORF => Some("msd_fib".into()),

@@ -38,7 +38,7 @@ pub fn decide(
     meter: &Rc<Meter>,
 ) -> Step<Decision> {
     let search =
-        Search { prepared: &Prepared::new(program, claim, meter), wanted, oracle: RefCell::new(oracle), meter };
+        Search { prepared: &Prepared::new(program, claim, meter)?, wanted, oracle: RefCell::new(oracle), meter };
     let (numeration, part) = match search.among(&hints::numerations(program, claim), None) {
         Err(Failure::Needs(numeration, part)) => (*numeration, part),
         result => return result,

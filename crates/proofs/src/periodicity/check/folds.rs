@@ -39,6 +39,9 @@ impl Analysis<'_> {
     pub(super) fn items(&mut self, collection: &Collection, frame: &mut [Trend], place: &Expr) -> Step<Items> {
         let items: Vec<Trend> = match collection {
             Collection::Range(low, Some(high)) => return self.range([low, high], frame),
+            Collection::Items(_) | Collection::Family(..) | Collection::Period(..) => {
+                return self.refuse(place, "uses lists");
+            }
             Collection::Set(items) => self.trends(items, frame)?,
             Collection::Values(id) => {
                 self.program.data[id.0].terms.iter().map(|term| Trend::Known(term.clone().into())).collect()
