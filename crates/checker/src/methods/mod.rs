@@ -24,7 +24,7 @@ use crate::search::Strategy;
 const FEWEST_FOR_RANGES: u64 = 1 << 25;
 /// Where no sweep could finish, `ranges` is tried again after so many sizes, with so many steps.
 const SECOND_CHANCES: [(u64, u64); 2] = [(1 << 24, 1 << 23), (1 << 30, 1 << 26)];
-const BEYOND_A_SWEEP: u64 = 1 << 40;
+pub(crate) const BEYOND_A_SWEEP: u64 = 1 << 40;
 
 /// One method's turn.
 pub(crate) struct Stage {

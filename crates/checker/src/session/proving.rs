@@ -1,5 +1,6 @@
 //! Seeks a proof for all sizes, and falls back on a sweep, so that a claim without one still gets a true bound.
 
+use crate::methods::BEYOND_A_SWEEP;
 use std::time::{Duration, Instant};
 
 use upto_lang::Inapplicable;
@@ -24,10 +25,13 @@ const ROUNDS: [Round; 3] = [Round::Proofs(20), Round::Search(4), Round::Proofs(5
 /// These come first if several provers apply, so that a quick answer does not wait for a slow failure.
 const GLANCES: [Round; 2] = [Round::Proofs(2), Round::Search(1)];
 const PARTS: u32 = 120;
-/// If a search of a finite claim covers less than one part in so many in its first look, automata get a turn.
+/// If a search of a finite claim covers less than one part in so many in its first look, or leaves more than a sweep could
+/// do, automata get a turn.
 const HOPELESS_SHARE: u32 = 1000;
 const FIRST_LOOK: Duration = Duration::from_secs(1);
 const TIME_FOR_FAR_POINTS: Duration = Duration::from_secs(3);
+/// Before a proof that needs a sweep of more sizes, the other provers get their try.
+const LONG_SWEEP: u64 = 1 << 28;
 /// What is proved is sampled among this many sizes.
 const SAMPLED_SIZES: u32 = 1 << 16;
 
@@ -84,9 +88,11 @@ impl Session<'_> {
                 }
                 Round::Search(_) => continue,
             };
+            let mut long_way = None;
             for prover in std::mem::take(&mut hopeful) {
                 let alarm = Alarm::new(&self.options.interrupt, Duration::ZERO, Instant::now().checked_add(share));
                 match prover.attempt(problem, self.options.failures_wanted(), &alarm.meter(&problem.memory)) {
+                    Ok((Shown::SettledBy(enough), proof)) if enough > LONG_SWEEP.into() => long_way = Some((prover.method(), enough, proof)),
                     Ok((shown, proof)) => return self.accept(problem, prover.method(), shown, proof, &first),
                     Err(NoProof::Refused(why)) => {
                         self.note_refusal(prover.method(), why, !may_sweep && !self.options.has_only_time())?
@@ -98,6 +104,9 @@ impl Session<'_> {
                         hopeful.push(prover);
                     }
                 }
+            }
+            if let Some((method, enough, proof)) = long_way {
+                return self.accept(problem, method, Shown::SettledBy(enough), proof, &first);
             }
         }
         let fails_early = first.event.is_some();
@@ -137,7 +146,7 @@ impl Session<'_> {
         if self.has_ended() || done > all {
             return Ok(());
         }
-        if (done - &problem.first) * HOPELESS_SHARE <= all - &problem.first {
+        if is_named || &all - &done > BEYOND_A_SWEEP.into() || (done - &problem.first) * HOPELESS_SHARE <= all - &problem.first {
             let end = Instant::now() + if is_named { PROOF_TIME } else { TIME_FOR_FAR_POINTS };
             let alarm = Alarm::new(
                 &self.options.interrupt,

@@ -180,6 +180,8 @@ impl Logic<'_> {
         if self.numeration.spans().take(16 * bits as usize + 16).all(|spans| spans[0] <= *value) {
             return Err(Halt::OutOfSteps);
         }
+        // Finding the digits keeps a weight for each place and letter.
+        let _weights = self.meter.memory().lease(bits * bits / 8 * self.numeration.states() as u64)?;
         let digits = self.numeration.digits(value);
         let dfa = Dfa::explore(0, self.meter, |read: usize, successors| {
             successors.extend((read == 0).then_some((0, 0)));

@@ -56,7 +56,7 @@ impl Translator<'_> {
                     Ok(Digits { number, radix: self.logic.numeration().radix().pow(group), group: group as usize })
                 }
             },
-            _ => self.outside("runs through the divisors of a variable, which no automaton can"),
+            _ => self.outside("runs through divisors, which no automaton lists"),
         }
     }
 

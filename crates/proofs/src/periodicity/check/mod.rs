@@ -152,7 +152,7 @@ impl Analysis<'_> {
                     let holds = self.trend(&claim.holds, frame)?;
                     self.found.has_one_saltus &= holds.is_periodic() || holds.lines().len() == 1;
                 }
-                self.found.enough = (&self.found.threshold + &self.found.period).max(self.found.enough.clone());
+                self.note_enough();
             }
             [Binding::Swept { slot, least }, rest @ ..] => {
                 frame[*slot] = Trend::Lines(vec![Line::variable()]);
@@ -163,6 +163,8 @@ impl Analysis<'_> {
             }
             [Binding::Finite { pattern, collection }, rest @ ..] => {
                 let items = self.items(collection, frame, &claim.holds)?;
+                // A collection that ends up empty may have had items before the threshold.
+                self.note_enough();
                 let before = (self.found.threshold.clone(), self.found.period.clone());
                 let (mut threshold, mut period) = before.clone();
                 for (item, _) in items {
@@ -176,6 +178,10 @@ impl Analysis<'_> {
             }
         }
         Ok(())
+    }
+
+    fn note_enough(&mut self) {
+        self.found.enough = (&self.found.threshold + &self.found.period).max(self.found.enough.clone());
     }
 
     /// Multiplies the period by as little as makes `slope` times it an integer.
