@@ -1,17 +1,17 @@
 //! Puts each game query to the backends that can serve it, the fastest first.
 
-use crate::sums::{SumReader, Sums};
 use std::io::{self, Read, Write};
 use std::sync::{Arc, OnceLock};
-use upto_logic::symbolic::TAKES;
 
 use upto_lang::Inapplicable;
 use upto_lang::{Ask, GameId, GameQuery, Program};
 use upto_limits::{Halt, Memory, Meter};
+use upto_logic::symbolic::TAKES;
 
 use crate::backends::{
     Backend, Bits, Boxes, Levels, Lines, Marking, Memo, Offer, OneHeap, PointReader, Run, WholeTable,
 };
+use crate::sums::{SumReader, Sums};
 
 /// Every backend, the fastest first. State files hold their tables in this order.
 fn all_backends(program: &Arc<Program>, memory: &Memory, expected_side: Option<usize>) -> Vec<Arc<dyn Backend>> {

@@ -289,3 +289,21 @@ fn a_morphism_must_have_a_fixed_point() {
         check(&format!("[word.w]\n{table}\n[claim.c]\nfor = 'n >= 0'\nholds = 'w(n) < 2'"), &[complaint]);
     }
 }
+
+#[test]
+fn slips_with_lists_get_their_mends() {
+    for (holds, mend) in [
+        ("len(p) > 0", "`length`"),
+        ("#p > 0", "`length(p)`"),
+        ("p + p == p", "`concat(p, q)`"),
+        ("2*p == p", "`[k*x for x in p]`"),
+        ("p(1) > 0", "`p[i]`"),
+        ("p[1:2] == p", "`p[i..j]`"),
+        ("p < p", "`sort([p, q])`"),
+        ("sorted(p) == p", "`sort`"),
+        ("vecsum(p) == n", "`sum`"),
+        ("{1, 2} == {2, 1}", "`unique(C)`"),
+    ] {
+        check(&claim("n >= 1, p in partitions(n)", holds), &[mend]);
+    }
+}

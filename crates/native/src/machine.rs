@@ -60,7 +60,7 @@ impl Machine {
         let mut stores = Vec::new();
         for (&callee, storage) in &plan.storage {
             let Storage::Table(table) = *storage else { continue };
-            let parameters = parameter_types(&plan.program, callee);
+            let parameters = parameter_types(&plan.program, callee).to_vec();
             let result = plan.program.result_of(callee);
             let (key_words, result_words) = (parameters.iter().map(Type::width).sum(), result.width());
             let has_lists = parameters.iter().chain([&result]).any(Type::has_list);

@@ -4,24 +4,29 @@
 //! makes that call from an empty stack, or changes the table, and enters the code again. Repeating work is harmless,
 //! since definitions have no side effects.
 
-use crate::runtime::lists::assemble;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use upto_lang::reference::Outcome;
-use upto_lang::{Callee, Value};
+use upto_lang::{Callee, Type, Value};
 use upto_limits::{Halt, Meter};
 use upto_number::Assumptions;
 
 use crate::compile::{Code, Entry};
 use crate::machine::{Generation, Machine};
 use crate::runtime::context::{Context, IN_DOMAIN, MAX_WORDS, Status};
-use crate::runtime::shared::Layout;
+use crate::runtime::lists::assemble;
+use crate::runtime::shared::{Layout, parameter_types};
 use crate::runtime::store::Window;
 
 /// How much of the machine stack compiled code may use.
 const STACK_BYTES: usize = 512 << 10;
+
+/// Compiled code would take a number for the address of a list.
+fn assert_types(values: &[Value], types: &[Type]) {
+    assert!(values.len() == types.len() && values.iter().zip(types).all(|(value, ty)| value.fits(ty)), "a wrong type");
+}
 
 /// Where a loop over points ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -265,6 +270,8 @@ impl Runner {
 
     /// The outcome at one point, if this code can decide it. A sweep that is under way is not disturbed.
     pub fn test(&mut self, point: &[Value]) -> Result<Option<Outcome>, Halt> {
+        let claim = &self.context.shared.plan.claim;
+        assert_types(point, &claim.frame[..claim.variables.len()]);
         let (context, mut row) = (&mut *self.context, [0; MAX_WORDS]);
         let saved = (context.cursor[0], context.last_size, context.admitted);
         (context.cursor[0], context.last_size, context.admitted) = (0, 0, 0);
@@ -289,6 +296,7 @@ impl Runner {
         if !self.generation.code.calls.contains_key(&callee) {
             return Ok(None);
         }
+        assert_types(args, parameter_types(&self.context.shared.plan.program, callee));
         let prepare = |context: &mut Context, words: &[i128]| context.args[..words.len()].copy_from_slice(words);
         let status = self.until_served(args, |code| code.calls[&callee], prepare)?;
         let context = &self.context;

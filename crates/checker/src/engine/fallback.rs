@@ -76,10 +76,11 @@ impl Engine {
         Some(self.why_not_native(&first, meter))
     }
 
-    /// The same for sizes that have not been swept, by bisection. It looks only at a claim in one variable that keeps no
-    /// values, since any point of that can be tested alone.
+    /// The same for sizes that have not been swept, by bisection. It looks only at a claim in one swept variable that
+    /// keeps no values, since any point of that can be tested alone.
     pub fn leaves_native_code_in(&self, Sizes { mut first, mut last }: Sizes, meter: &Rc<Meter>) -> Option<String> {
         (self.plan.claim.variables.len() == 1
+            && !self.plan.claim.is_finite()
             && self.plan.storage.values().all(|storage| matches!(storage, Storage::Inline | Storage::Loop { .. })))
         .then_some(())?;
         let (mut native, place) = (self.native(meter.clone()), |size: &IBig| Place {

@@ -92,7 +92,9 @@ impl Session<'_> {
             for prover in std::mem::take(&mut hopeful) {
                 let alarm = Alarm::new(&self.options.interrupt, Duration::ZERO, Instant::now().checked_add(share));
                 match prover.attempt(problem, self.options.failures_wanted(), &alarm.meter(&problem.memory)) {
-                    Ok((Shown::SettledBy(enough), proof)) if enough > LONG_SWEEP.into() => long_way = Some((prover.method(), enough, proof)),
+                    Ok((Shown::SettledBy(enough), proof)) if enough > LONG_SWEEP.into() => {
+                        long_way = Some((prover.method(), enough, proof))
+                    }
                     Ok((shown, proof)) => return self.accept(problem, prover.method(), shown, proof, &first),
                     Err(NoProof::Refused(why)) => {
                         self.note_refusal(prover.method(), why, !may_sweep && !self.options.has_only_time())?
@@ -146,7 +148,10 @@ impl Session<'_> {
         if self.has_ended() || done > all {
             return Ok(());
         }
-        if is_named || &all - &done > BEYOND_A_SWEEP.into() || (done - &problem.first) * HOPELESS_SHARE <= all - &problem.first {
+        if is_named
+            || &all - &done > BEYOND_A_SWEEP.into()
+            || (done - &problem.first) * HOPELESS_SHARE <= all - &problem.first
+        {
             let end = Instant::now() + if is_named { PROOF_TIME } else { TIME_FOR_FAR_POINTS };
             let alarm = Alarm::new(
                 &self.options.interrupt,

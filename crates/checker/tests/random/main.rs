@@ -4,6 +4,7 @@ mod big;
 mod folds;
 mod games;
 mod guards;
+mod lists;
 mod numerations;
 mod proofs;
 mod ranges;

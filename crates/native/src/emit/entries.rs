@@ -244,7 +244,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
 
     /// Makes one call, from the context's arguments to its results.
     pub(crate) fn single_call(&mut self, callee: Callee, stored: bool) -> Option<()> {
-        let types = parameter_types(&self.plan.program, callee);
+        let types = parameter_types(&self.plan.program, callee).to_vec();
         if types.iter().map(Type::width).sum::<usize>().max(self.plan.program.result_of(callee).width()) > MAX_WORDS {
             return self.bail();
         }

@@ -59,11 +59,12 @@ pub(crate) enum Change {
     KeepAll,
 }
 
-pub(crate) fn parameter_types(program: &Program, callee: Callee) -> Vec<Type> {
+pub(crate) fn parameter_types(program: &Program, callee: Callee) -> &[Type] {
+    static INDICES: [Type; 2] = [Type::Number, Type::Number];
     match callee {
-        Callee::Definition(id) => program.definitions[id.0].frame[..program.definitions[id.0].arity].to_vec(),
-        Callee::Game(query) => program.games[query.game.0].frame[..program.games[query.game.0].arity()].to_vec(),
-        Callee::Data(id) => vec![Type::Number; program.data[id.0].arity],
+        Callee::Definition(id) => &program.definitions[id.0].frame[..program.definitions[id.0].arity],
+        Callee::Game(query) => &program.games[query.game.0].frame[..program.games[query.game.0].arity()],
+        Callee::Data(id) => &INDICES[..program.data[id.0].arity],
     }
 }
 

@@ -32,11 +32,11 @@ pub struct Spec {
     claim: Option<IndexMap<String, Claim>>,
 }
 
-/// An impartial game. It needs `position` and `moves`, or `octal`, or `like`.
+/// An impartial game. It needs `position` and `moves`, or one of `octal`, `hexadecimal`, `sum` and `like`.
 #[derive(JsonSchema)]
 #[schemars(deny_unknown_fields)]
 struct Game {
-    /// A name or tuple of names for the coordinates, such as `(x, y)`.
+    /// A name or tuple of names for the coordinates, such as `(x, y)`. `h: list` is a list of them.
     position: Option<String>,
     /// A name or tuple of names for use in the rules. Calls pass them before the position.
     parameters: Option<String>,
@@ -46,6 +46,10 @@ struct Game {
     terminal: Option<String>,
     /// An octal code in quotes, such as "0.77", in place of `position` and `moves`.
     octal: Option<String>,
+    /// A hexadecimal code in quotes, such as "0.3F": like `octal`, with 8 for leaving three heaps.
+    hexadecimal: Option<String>,
+    /// The game of which this one is the disjunctive sums. A position is a list of its positions.
+    sum: Option<String>,
     /// A game to inherit from. `moves` extend its list; `terminal` and `parameters` override its own.
     like: Option<String>,
 }

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use upto_games::Route;
-use upto_lang::{Callee, Claim};
+use upto_lang::{Callee, Claim, Game, Type};
 use upto_plan::Storage;
 use upto_report::{Method, text};
 
@@ -98,6 +98,12 @@ fn lines(claim: &Claim, problem: &Problem, choice: &Choice) -> Vec<String> {
             let name = plan.program.name_of(Callee::Game(query));
             lines.push(match engine.games.route(query) {
                 Route::Solver(offer) => format!("{name}: {}", offer.name),
+                Route::General { .. } if engine.games.sum_reader(query).is_some() => {
+                    format!("{name}: a search over sorted lists of parts, packed in one table that the threads share")
+                }
+                Route::General { .. } if takes_a_list(&plan.program.games[query.game.0]) => {
+                    format!("{name}: its moves compiled, and positions packed in one table that the threads share")
+                }
                 Route::General { why } => {
                     format!("{name}: its moves compiled, and values kept in a table; no faster solver, since {why}")
                 }
@@ -112,6 +118,10 @@ fn lines(claim: &Claim, problem: &Problem, choice: &Choice) -> Vec<String> {
     }
     lines.dedup();
     lines
+}
+
+fn takes_a_list(game: &Game) -> bool {
+    game.frame[..game.arity()].iter().any(Type::has_list)
 }
 
 /// These rest on a short trial, so they may differ a little from one run to the next.

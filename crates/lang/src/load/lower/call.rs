@@ -40,7 +40,7 @@ impl Lowerer<'_> {
             Meaning::Local(_) => {
                 let help = match self.names.find(name) {
                     Some(_) => "rename the variable, which hides the function of that name".to_owned(),
-                    None => format!("a product needs its sign: `{text}*(...)`"),
+                    None => format!("a product needs its sign, `{text}*(...)`, and an item of a list is `{text}[i]`"),
                 };
                 return Err(Mistake::new(span, format!("`{text}` is a variable here, not a function")).help(help));
             }

@@ -22,7 +22,7 @@ const FOREIGN_SIGNS: &[(&[&str], &str)] = &[
     (&["<=>", "<==>", "<->", "⇔", "⟺", "↔"], "write the word `iff`"),
     (&["<<", ">>"], "to shift, write `a*2^k` or `a // 2^k`"),
     (&[":="], "write `=`"),
-    (&["?", ":"], "a choice is written `if c then a else b`, and a range `a..b`"),
+    (&["?", ":"], "a choice is written `if c then a else b`, a range `a..b`, and a slice `p[i..j]`"),
     (&["...", "…"], "a range is written `a..b`"),
     (&["⌊", "⌋"], "write `floor(x)`"),
     (&["⌈", "⌉"], "write `ceil(x)`"),

@@ -122,7 +122,8 @@ impl<'s, 'o> Guesser<'s, 'o> {
     pub fn lack(&self, program: &Program, numeration: Numeration) -> String {
         let open = self.open.borrow();
         let Some(progress) = open.first() else {
-            let is_unusual = numeration.to_string().starts_with("morphism") && program.data.iter().any(|data| data.word.is_some());
+            let is_unusual =
+                numeration.to_string().starts_with("morphism") && program.data.iter().any(|data| data.word.is_some());
             let caveat =
                 if is_unusual { ", and addition need have none unless the morphism is of Pisot type" } else { "" };
             return format!(
