@@ -48,7 +48,7 @@ fn slips_in_expressions_get_their_mends() {
         ("sum(j for j in 1..) > 0", "endless"),
         ("sum(j for j in 1..n, i in 1..n) > 0", "its own `for`"),
         ("sum(n, k) > 0", "comprehension"),
-        ("divisors(n) == 2", "is a collection"),
+        ("divisors(n) == 2", "needs a list"),
         ("n in k", "not a collection"),
         ("(n, k) < (1, 2)", "`<` needs a number"),
         ("n % 2", "`holds` needs a truth value"),
@@ -109,7 +109,7 @@ fn slips_in_definitions_get_their_mends() {
         ("a = 1 +\nb = 2", "unfinished"),
         ("a(n + 1) = a(n)", "a name or an integer"),
         ("f(n) := 1", "write `=`"),
-        ("f(n) = 2*#divisors(n)\n - 1", "count(true for x in C)"),
+        ("f(n) = 2*#divisors(n)\n - 1", "`length(p)`"),
         ("f(n, n) = 1", "twice"),
         ("f(n) = 1  f(n, k) = 2", "2 parameters"),
         ("f(n) = 1  f(m) = true", "needs a number"),
@@ -147,7 +147,7 @@ fn slips_in_tables_get_their_mends() {
         ("game.my-game.octal = '0.7'", &["cannot be a name"]),
         ("game.g.like = 'h'\ngame.h.like = 'g'", &["g -> h -> g"]),
         ("game.g = { position = '(x, y)', moves = ['x - 1'] }", &["1 coordinate", "has 2"]),
-        ("game.g.octal = '0.4'\ngame.h.like = 'g'\nclaim.c.holds = 'h.is_misere_p(1)'", &["`h` splits"]),
+        ("game.g.octal = '0.4'\ngame.h.like = 'g'\nclaim.c.holds = '0 in h.winning_moves(1)'", &["`h` splits"]),
         ("game.g.octal = '0.4'\nclaim.c.holds = '0 in g.options(1)'", &["`g` splits"]),
         ("define = 'g = 1'\ngame.g.octal = '0.3'", &["already the name"]),
         ("data.d.file = 'b.txt'", &["`b.txt`", "`d`", "no files"]),
@@ -217,9 +217,9 @@ fn mistakes_of_different_stages_come_together_without_their_consequences() {
     let claims =
         "claim.a = { for = 'n >= 2k', holds = 'n > 0' }\nclaim.b.holds = 'isprime(2)'\nclaim.c.holds = '1 + 1'";
     assert_eq!(marked(claims), ["2k", "isprime", "1 + 1"]);
-    let define = "define = '''\nf(0) = 1!\nf(n) = f(n - 1)\ns = [1]\nt = s\n'''\n";
+    let define = "define = '''\nf(0) = 1!\nf(n) = f(n - 1)\ns = ?1\nt = s\n'''\n";
     let claims = "claim.a.holds = '1 in s'\nclaim.b.holds = '1 in t'\nclaim.c.holds = 'isprime(f(2))'";
-    assert_eq!(marked(&format!("{define}{claims}")), ["!", "[", "isprime"]);
+    assert_eq!(marked(&format!("{define}{claims}")), ["!", "?", "isprime"]);
 }
 
 #[test]

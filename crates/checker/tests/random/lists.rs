@@ -19,7 +19,7 @@ const LISTS: &[Symbol] = &[
             "concat(L, ⟦C, 0⟧)⟦1..2⟧",
             "replace(concat(⟦1⟧, L), 1, N)",
             "⟦[N] for W in L⟧",
-            "⟦[W for W in L if N R N]⟧",
+            "⟦W for W in L if [N R N]⟧",
             "if N R N then L else L",
             "last(sort(⟦L, L⟧))",
             "nth(1 + N % 2, q for q in permutations({1, 2, 3 + abs(N)}))",
