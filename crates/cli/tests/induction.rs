@@ -124,6 +124,8 @@ fn a_failure_names_the_step_and_a_lemma_that_is_not_proved_is_never_assumed() {
         "induction",
         "--bound",
         "100",
+        "--time",
+        "9m",
         "--format",
         "json",
     ];

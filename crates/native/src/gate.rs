@@ -5,7 +5,7 @@ use upto_lang::{Callee, Expr, Inapplicable, Kind, Sort};
 use upto_plan::{Plan, Storage};
 
 /// The types that fit in machine words.
-const TAKES: &[Sort] = &[Sort::Truth, Sort::Number, Sort::Tuple, Sort::List];
+const TAKES: &[Sort] = &[Sort::Truth, Sort::Number, Sort::Tuple, Sort::List, Sort::Real];
 /// The most expression nodes, after inlining. This many take some seconds to compile.
 const MOST_NODES: usize = 60_000;
 /// The code is compiled again whenever a table changes its layout, so nodes count once for each table.
@@ -63,5 +63,5 @@ impl CodeSize<'_> {
 }
 
 pub(crate) fn has_lists(plan: &Plan) -> bool {
-    plan.program.uses_only(&plan.claim, &[Sort::Truth, Sort::Number, Sort::Tuple]).is_err()
+    plan.program.uses_only(&plan.claim, &[Sort::Truth, Sort::Number, Sort::Tuple, Sort::Real]).is_err()
 }

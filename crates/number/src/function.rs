@@ -1,7 +1,7 @@
 //! The one table of what is known about each operator and built-in function.
 //!
 //! The loader, the compiler and the analyses all read it, so a new function needs only a row here and its definition in
-//! `calculator.rs`. They trust each row, and `tests/facts.rs` checks the rows against the definitions.
+//! `calculator/`. They trust each row, and `tests/facts.rs` checks the rows against the definitions.
 
 /// The values that an argument may have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub enum Domain {
     Special,
 }
 
-/// The values that a result may have.
+/// The values that a result may have where the arguments are integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Range {
     /// A truth value, which the calculator gives as 0 or 1.
@@ -146,6 +146,17 @@ functions! {
     Omega: "omega", "Omega", [AtLeast(1)], From(0, AtMost(128));
     BigOmega: "big_omega", "BigOmega", [AtLeast(1)], From(0, AtMost(128));
     IsSquarefree: "is_squarefree", "IsSquarefree", [AtLeast(1)], Truth;
+    LeastPrimeFactor: "least_prime_factor", "LeastPrimeFactor", [AtLeast(2)], From(2, First);
+    GreatestPrimeFactor: "greatest_prime_factor", "GreatestPrimeFactor", [AtLeast(2)], From(2, First);
+    IsPower: "is_power", "IsPower", [Integer], Truth;
+    IsPrimePower: "is_prime_power", "IsPrimePower", [Integer], Truth;
+    SigmaOfPowers: "sigma", "SigmaOfPowers", [AtLeast(1), Integer], Any, may_pass_a_limit();
+    Kronecker: "kronecker", "Kronecker", [Integer, Integer], From(-1, AtMost(1));
+    Order: "order", "Order", [Special, AtLeast(1)], From(1, Last);
+    Residue: "residue", "Residue", [Special, AtLeast(1)], From(0, Last);
+    Bernoulli: "bernoulli", "Bernoulli", [AtLeast(0)], Any, may_pass_a_limit();
+    PartitionCount: "partition_count", "PartitionCount", [Integer], From(0, Unbounded), may_pass_a_limit();
+    Cyclotomic: "cyclotomic", "Cyclotomic", [AtLeast(1), Integer], AnyInteger, may_pass_a_limit();
 }
 
 impl Function {

@@ -6,6 +6,7 @@ mod arithmetic;
 mod assumptions;
 mod calculator;
 mod combinatorics;
+mod determinant;
 mod factor;
 mod families;
 mod fraction;
@@ -16,6 +17,9 @@ mod number;
 mod primality;
 mod prime_counts;
 pub mod quick;
+pub mod real;
+mod sequences;
+pub mod series;
 mod short_divisor;
 mod surd;
 
@@ -24,6 +28,7 @@ pub use calculator::Calculator;
 pub use dashu_base::{Abs, BitTest, DivEuclid, Gcd, RemEuclid, UnsignedAbs};
 pub use dashu_int::{IBig, UBig};
 pub use dashu_ratio::RBig;
+pub use determinant::determinant;
 pub use families::{Family, Member};
 pub use fraction::Fraction;
 pub use function::{Domain, Facts, Function, Listing, ListingFacts, Most, Range};
@@ -41,11 +46,16 @@ const MODULUS_TOO_LARGE: &str =
 pub const MAX_ITEMS: u64 = 1 << 26;
 /// The message for passing [`MAX_ITEMS`].
 pub const TOO_LONG: &str = "a list here would have more than 2^26 items (about 67 million), which is the limit";
+const TOO_MANY_TERMS: &str = "this would take more than 2^26 terms of a series (about 67 million), which is the limit";
+const REAL_TOO_LARGE: &str = "a real number here would be above about 2^(2^59), which is the limit";
+/// The message of an evaluator that takes no real numbers.
+pub const INEXACT: &str = "a number here is neither rational nor of the form `a + b*sqrt(d)`";
 const TOO_MANY_PRIMES: &str = "primes are counted up to 10^15, which is the limit";
 
 /// Whether the message of a [`Failure::Undefined`] is of a fixed limit on numbers or lists, and not of the mathematics.
 pub fn is_limit(message: &str) -> bool {
-    [TOO_LARGE, MODULUS_TOO_LARGE, TOO_MANY_PRIMES, TOO_LONG].contains(&message)
+    [TOO_LARGE, MODULUS_TOO_LARGE, TOO_MANY_PRIMES, TOO_LONG, TOO_MANY_TERMS, REAL_TOO_LARGE, INEXACT]
+        .contains(&message)
 }
 
 /// Why an operation gave no number.
@@ -54,6 +64,9 @@ pub enum Failure {
     /// The mathematics has no value here.
     #[error("{0}")]
     Undefined(String),
+    /// The value, if there is one, takes [`real`] numbers.
+    #[error("{INEXACT}")]
+    Inexact,
     /// The work was stopped, or ran out of steps or memory.
     #[error(transparent)]
     Halted(#[from] Halt),

@@ -1,13 +1,13 @@
 //! The Baillie-PSW test: a strong test to base 2, then a strong Lucas test with Selfridge's
 //! parameters. No composite below 2^64 passes both (Feitsma, Gilchrist), and none is known above.
 
-use dashu_base::{BitTest, RemEuclid};
+use dashu_base::BitTest;
+use dashu_int::UBig;
 use dashu_int::fast_div::ConstDivisor;
-use dashu_int::{IBig, UBig};
 use upto_limits::Meter;
 
 use crate::Result;
-use crate::modular::{power, ring_for_powers};
+use crate::modular::{kronecker, odd_part, power, ring_for_powers};
 use crate::product_cost;
 use crate::surd::exact_root;
 
@@ -27,12 +27,6 @@ pub(crate) fn is_prime(n: &UBig, meter: &Meter) -> Result<bool> {
     Ok(passes_base_two(n, &ring, meter)? && exact_root(n).is_none() && passes_lucas(n, &ring, meter)?)
 }
 
-/// `value` as `odd*2^twos`.
-fn odd_part(value: UBig) -> (UBig, usize) {
-    let twos = value.trailing_zeros().unwrap_or(0);
-    (value >> twos, twos)
-}
-
 fn passes_base_two(n: &UBig, ring: &ConstDivisor, meter: &Meter) -> Result<bool> {
     let (odd, twos) = odd_part(n - 1u8);
     let (one, minus_one) = (ring.reduce(1u8), ring.reduce(-1i8));
@@ -50,27 +44,10 @@ fn passes_base_two(n: &UBig, ring: &ConstDivisor, meter: &Meter) -> Result<bool>
     Ok(false)
 }
 
-fn jacobi(top: i64, bottom: &UBig) -> i8 {
-    let mut a = IBig::from(top).rem_euclid(IBig::from(bottom.clone()));
-    let mut n = bottom.clone();
-    let mut sign = 1;
-    while !a.is_zero() {
-        let (odd, twos) = odd_part(a);
-        if twos % 2 == 1 && matches!(&n % 8u8, 3 | 5) {
-            sign = -sign;
-        }
-        if &odd % 4u8 == 3 && &n % 4u8 == 3 {
-            sign = -sign;
-        }
-        (a, n) = (n % &odd, odd);
-    }
-    if n.is_one() { sign } else { 0 }
-}
-
 fn passes_lucas(n: &UBig, ring: &ConstDivisor, meter: &Meter) -> Result<bool> {
     let mut d: i64 = 5;
     loop {
-        match jacobi(d, n) {
+        match kronecker(d.into(), n.clone().into(), meter)? {
             -1 => break,
             0 => return Ok(*n == UBig::from(d.unsigned_abs())),
             _ => d = -d - 2 * d.signum(),

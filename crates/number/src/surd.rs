@@ -11,7 +11,7 @@ use dashu_base::{Abs, DivEuclid, Sign, SquareRoot, SquareRootRem, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-use crate::{Number, Result, undefined};
+use crate::{Failure, Number, Result};
 
 /// `rational + factor*sqrt(radicand)`, where `factor` is not 0 and `radicand` is not a square.
 #[derive(Clone, Debug)]
@@ -68,12 +68,7 @@ impl Surd {
         if let (Some(first), Some(second)) = (&first, &second)
             && first != second
         {
-            let Some(root) = exact_root(&(first * second)) else {
-                let [first, second] = [first, second].map(|radicand| Number::from(radicand.clone()).abridged());
-                return undefined(format!(
-                    "`sqrt({first})` and `sqrt({second})` are unrelated roots, and a number can hold only one"
-                ));
-            };
+            let root = exact_root(&(first * second)).ok_or(Failure::Inexact)?;
             d *= RBig::from_parts(root.into(), first.clone());
         }
         Ok(((a, b), (c, d), first.or(second).unwrap_or(UBig::ONE)))

@@ -14,7 +14,7 @@ mod rewrite;
 mod storage;
 pub mod two_heaps;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 pub use narrow::narrow_queries;
 pub use recursion::{Tail, offset_from, tail_form};
@@ -22,6 +22,7 @@ pub use rewrite::Index;
 pub use storage::{Storage, TablePolicy};
 use upto_games::{Games, Route};
 use upto_lang::{Callee, Claim, Expr, GameQuery, Program};
+use upto_number::real::Ball;
 
 /// One claim, rewritten to mean the same and run faster, with the storage of all that it calls.
 #[derive(Clone, Debug)]
@@ -36,6 +37,8 @@ pub struct Plan {
     pub asked: Vec<GameQuery>,
     /// Those of `asked` that a fast solver offers to serve, and so are put to it first.
     pub solved: Vec<GameQuery>,
+    /// A ball around each expression without variables whose value is a real.
+    pub real_constants: HashMap<Expr, Ball>,
 }
 
 impl Plan {
@@ -73,6 +76,6 @@ impl Plan {
         let storage = storage::choose(&planned, &claim, indexes, &restarts);
         let asked = call_graph::CallGraph::new(&planned, &claim).asked();
         let solved = asked.iter().copied().filter(|&query| served(query)).collect();
-        Self { program: planned, claim, storage, asked, solved }
+        Self { program: planned, claim, storage, asked, solved, real_constants: folder.reals }
     }
 }

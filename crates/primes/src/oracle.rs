@@ -87,6 +87,12 @@ impl Primes {
         Ok(None)
     }
 
+    /// The prime factors of a positive number in order, each as often as it divides.
+    pub fn factors(&mut self, n: i64) -> Result<&[u64], Halt> {
+        self.factorise(n)?;
+        Ok(&self.factors)
+    }
+
     /// Replaces `items` with the distinct prime factors of a positive number, in order.
     pub fn prime_factors(&mut self, n: i64, items: &mut Vec<i64>) -> Result<(), Halt> {
         self.factorise(n)?;

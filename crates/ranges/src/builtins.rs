@@ -51,7 +51,7 @@ impl Evaluator<'_> {
         }
         let number = self.calculator.apply(function, args).map_err(|failure| match failure {
             Failure::Halted(halt) => Stop::Halted(halt),
-            Failure::Undefined(_) => Stop::Undecided,
+            Failure::Undefined(_) | Failure::Inexact => Stop::Undecided,
         })?;
         self.tabled.extend(key.map(|key| ((function, key), number.clone())));
         Ok(number)

@@ -79,7 +79,7 @@ impl<'p> Evaluator<'p> {
             program,
             claim,
             calculator: Calculator::new(meter.clone()),
-            exact: Reference::new(program, meter.clone()),
+            exact: Reference::exact(program, meter.clone()),
             memo: Memo::new(meter.memory()),
             shapes: FxHashMap::default(),
             tabled: FxHashMap::default(),

@@ -54,7 +54,7 @@ impl<'p> Evaluator<'p> {
                 match self.calculator.list(*listing, &args) {
                     Ok(items) => items.into_iter().map(Abstract::Known).collect(),
                     Err(Failure::Halted(halt)) => return Err(halt.into()),
-                    Err(Failure::Undefined(_)) => return Err(Stop::Undecided),
+                    Err(Failure::Undefined(_) | Failure::Inexact) => return Err(Stop::Undecided),
                 }
             }
             Collection::Values(id) => self.program.data[id.0].terms.iter().cloned().map(Abstract::Known).collect(),

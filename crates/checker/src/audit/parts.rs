@@ -11,6 +11,8 @@ use upto_lang::TupleShaped;
 use upto_lang::reference::{Reference, frame_with};
 use upto_lang::{Claim, Expr, Kind, Span, Value};
 use upto_limits::Meter;
+use upto_number::Function;
+use upto_number::real::Real;
 
 use super::rules::{RuleChecker, Source};
 use crate::engine::Engine;
@@ -24,13 +26,15 @@ pub(crate) type Parts = IndexMap<String, String>;
 
 pub(crate) fn by_reference(reference: &mut Reference, claim: &Claim, point: &[Value]) -> Parts {
     let source = &reference.program().text;
+    reference.sharpen();
     let evaluate = &mut |part: Part, frame: &mut [Value]| reference.evaluate(part.written, frame).ok();
     Finder {
         evaluate,
         source,
         frame: frame_with(point, claim.frame.len()),
         variables: point.len(),
-        parts: Parts::new(),
+        parts: IndexMap::new(),
+        digits: Real::USUAL_DIGITS,
     }
     .find(Part { written: &claim.holds, planned: None })
 }
@@ -38,6 +42,8 @@ pub(crate) fn by_reference(reference: &mut Reference, claim: &Claim, point: &[Va
 /// For a point that is too far out for the reference. A part that is too costly even so is left out.
 pub(crate) fn by_engine(engine: &Engine, claim: &Claim, point: &[Value], meter: &Rc<Meter>) -> Parts {
     let mut exact = engine.evaluator(meter.clone()).exact;
+    // This brings reals to the precision that decides the point.
+    let _ = exact.test(&engine.plan.claim, point);
     let mut from_tables = RuleChecker::new(engine, Source::Kept, meter, 0).reference;
     let evaluate = &mut |part: Part, frame: &mut [Value]| match part.planned {
         Some(planned) => exact.evaluate(planned, frame).ok(),
@@ -48,8 +54,15 @@ pub(crate) fn by_engine(engine: &Engine, claim: &Claim, point: &[Value], meter: 
     };
     let plan = &engine.plan;
     let frame = frame_with(point, plan.claim.frame.len());
-    Finder { evaluate, source: &plan.program.text, frame, variables: point.len(), parts: Parts::new() }
-        .find(Part { written: &claim.holds, planned: Some(&plan.claim.holds) })
+    Finder {
+        evaluate,
+        source: &plan.program.text,
+        frame,
+        variables: point.len(),
+        parts: IndexMap::new(),
+        digits: Real::USUAL_DIGITS,
+    }
+    .find(Part { written: &claim.holds, planned: Some(&plan.claim.holds) })
 }
 
 /// An expression as written, and the planned one that stands in its place, if one does.
@@ -80,6 +93,11 @@ impl<'e> Part<'e> {
     }
 }
 
+/// Spares the parts of most claims a second evaluation.
+fn may_be_real(expr: &Expr) -> bool {
+    expr.contains(&|part| matches!(part.kind, Kind::Real(..) | Kind::Apply(Function::Sqrt | Function::Power, _)))
+}
+
 type Evaluate<'a> = dyn FnMut(Part, &mut [Value]) -> Option<Value> + 'a;
 
 struct Finder<'a, 'e> {
@@ -88,7 +106,9 @@ struct Finder<'a, 'e> {
     frame: Vec<Value>,
     /// How many slots the claim's own variables fill.
     variables: usize,
-    parts: Parts,
+    parts: IndexMap<String, Value>,
+    /// So many significant digits tell apart the sides of each comparison so far.
+    digits: i64,
 }
 
 impl Finder<'_, '_> {
@@ -96,7 +116,9 @@ impl Finder<'_, '_> {
         self.inside(whole);
         // The parts nearest the failure come last.
         self.parts.drain(..self.parts.len().saturating_sub(MOST_PARTS));
-        self.parts
+        let shown =
+            |value: Value| if let Value::Real(real) = &value { real.decimal(self.digits) } else { value.to_string() };
+        self.parts.into_iter().map(|(text, value)| (text, shown(value))).collect()
     }
 
     /// Lists the parts inside `part`, then `part` itself, which lies directly within `parent`.
@@ -111,9 +133,10 @@ impl Finder<'_, '_> {
         let text = self.source.snippet(expr.span);
         if !is_plain && has_own_text && !text.is_empty() && text != value.to_string() {
             // Two `let`s of one name can give one text two values.
-            let is_taken = |text: &String| self.parts.get(text).is_some_and(|known| *known != value.to_string());
+            let is_taken =
+                |text: &String| self.parts.get(text).is_some_and(|known| known.to_string() != value.to_string());
             let mut texts = std::iter::successors(Some(text), |text| Some(format!("{text} (again)")));
-            self.parts.insert(texts.find(|text| !is_taken(text))?, value.to_string());
+            self.parts.insert(texts.find(|text| !is_taken(text))?, value.clone());
         }
         Some(value)
     }
@@ -130,18 +153,33 @@ impl Finder<'_, '_> {
                 self.list(children[0], expr)?.assign(pattern, &mut self.frame);
                 self.inside(children[1]);
             }
-            Kind::Compare(..) => children.into_iter().for_each(|side| drop(self.list(side, expr))),
+            Kind::Compare(..) => {
+                let sides = [self.list(children[0], expr), self.list(children[1], expr)];
+                if let [Some(Value::Real(real)), Some(other)] | [Some(other), Some(Value::Real(real))] = &sides {
+                    self.digits = self.digits.max(real.digits_to_tell_from(&other.scalar()));
+                }
+            }
             Kind::In(..) => drop(self.list(children[0], expr)),
-            Kind::Apply(..) | Kind::Call(..) | Kind::Tuple(_) | Kind::List(..) => {
+            Kind::Apply(..) | Kind::Call(..) | Kind::Tuple(_) | Kind::List(..) | Kind::Real(..) => {
+                // The sum inside `round` has no text.
+                let rounds = expr.span == Span::default()
+                    || matches!(
+                        expr.kind,
+                        Kind::Apply(Function::Floor | Function::Ceil | Function::Sign | Function::Remainder, _)
+                    );
                 for argument in children {
-                    if matches!(argument.written.kind, Kind::Call(..) | Kind::Fold(_)) {
+                    if matches!(argument.written.kind, Kind::Call(..) | Kind::Fold(_) | Kind::Coefficient(..))
+                        || (rounds
+                            && may_be_real(argument.written)
+                            && (self.evaluate)(argument, &mut self.frame).is_some_and(|value| value.has_real()))
+                    {
                         self.list(argument, expr);
                     } else {
                         self.inside(argument);
                     }
                 }
             }
-            Kind::Constant(_) | Kind::Local(_) | Kind::Fold(_) | Kind::NoClause(_) => {}
+            Kind::Constant(_) | Kind::Local(_) | Kind::Fold(_) | Kind::Coefficient(..) | Kind::NoClause(_) => {}
         }
         Some(())
     }

@@ -31,7 +31,7 @@ pub(crate) fn find(spec: &Spec, problem: &Problem, meter: &Meter) -> Vec<String>
     }
     let warning = |span: &Span| {
         let message = "`%` is applied to a fraction, and gives the real remainder: 7/2 % 3 is 1/2. \
-                       For a congruence, write `numerator(a - b) % m == 0`";
+                       For a congruence, write `residue(a - b, m) == 0`";
         spec.located(message, *span)
     };
     reference.remainders_of_fractions().iter().map(warning).collect()

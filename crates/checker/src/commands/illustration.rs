@@ -208,6 +208,7 @@ fn height(value: &Value) -> Option<f64> {
         Value::Truth(truth) => Some(u8::from(*truth).into()),
         // The difference of two heights must be finite too.
         Value::Number(number) => Some(number.approximate()).filter(|height| height.abs() < f64::MAX / 2.0),
+        Value::Real(real) => real.ball().map(|ball| ball.middle),
         Value::Tuple(_) | Value::List(_) => None,
     }
 }

@@ -115,6 +115,12 @@ impl Steps {
                 return Err(Cut::Mistake(Error::new(why)));
             }
         };
+        if term.has_real() {
+            return Err(Cut::Mistake(Error::new(format!(
+                "a period needs exact terms, and one is {}",
+                term.abridged()
+            ))));
+        }
         if let Some((_, previous)) = &self.last {
             let step = Step::between(previous, term);
             let known = self.distinct.get_index_of(&step);

@@ -9,6 +9,7 @@ use upto_lang::speedups::Exact;
 use upto_lang::{Binding, Callee, DefId, Definition, Expr, Question, Type, Value};
 use upto_limits::{Halt, Lease, Memory};
 use upto_native::Precision;
+use upto_number::real::Real;
 use upto_number::{IBig, Number};
 
 use crate::engine::Engine;
@@ -123,7 +124,7 @@ impl Tabulation<'_> {
                     to_skip = CALLS_TO_SKIP;
                 }
                 to_skip -= 1;
-                exact.call(callee, point)
+                exact.call_to_digits(callee, point, Real::USUAL_DIGITS)
             };
             if let Some(filter) = self.filter
                 && !value_of(filter)?.is_true()
@@ -195,6 +196,7 @@ impl Tabulation<'_> {
         row[2] = match value {
             Value::Truth(truth) => f64::from(*truth),
             Value::Number(number) => number.approximate(),
+            Value::Real(real) => real.approximate(),
             Value::Tuple(_) => return Err("the value is a tuple; plot one of its parts"),
             Value::List(_) => return Err("the value is a list; plot its length, or one of its items"),
         };

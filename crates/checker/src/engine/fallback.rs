@@ -5,10 +5,10 @@ use std::ops::ControlFlow::Continue;
 use std::rc::Rc;
 
 use upto_lang::reference::{Aid, Interpreter};
-use upto_lang::{Callee, Value};
+use upto_lang::{Callee, Kind, ListFunction, Value};
 use upto_limits::{Meter, lock};
 use upto_native::Precision;
-use upto_number::{Calculator, Function, IBig, Number};
+use upto_number::{Calculator, Failure, Function, IBig, Number};
 use upto_plan::Storage;
 
 use super::Engine;
@@ -43,6 +43,7 @@ impl Fallbacks {
 struct Sightings {
     first_too_long: Option<(Function, u64)>,
     has_a_fraction: bool,
+    has_a_real: bool,
 }
 
 struct Watch(Calculator, Rc<RefCell<Sightings>>);
@@ -50,6 +51,7 @@ struct Watch(Calculator, Rc<RefCell<Sightings>>);
 impl Aid for Watch {
     fn apply(&mut self, function: Function, args: &[Number]) -> Option<upto_number::Result<Number>> {
         let (result, seen) = (self.0.apply(function, args), &mut *self.1.borrow_mut());
+        seen.has_a_real |= result == Err(Failure::Inexact);
         for number in args.iter().chain(result.iter()) {
             seen.first_too_long =
                 seen.first_too_long.or(Some((function, number.bits())).filter(|(_, bits)| *bits > WIDEST_BITS));
@@ -126,7 +128,17 @@ impl Engine {
         let with_fractions = reference
             .remembered()
             .filter(|&(callee, args, value)| is_kept(callee) && args.iter().chain([value]).any(is_a_fraction));
+        let nodes = program.nodes_reached(&self.plan.claim, |_| true);
+        let has = |test: fn(&Kind) -> bool| nodes.iter().any(|node| test(&node.kind));
         let why = match (with_fractions.map(|(callee, ..)| callee).min(), &*seen.borrow()) {
+            _ if has(|kind| matches!(kind, Kind::Coefficient(..) | Kind::List(ListFunction::Det, _))) => {
+                "native code has no power series or determinants".into()
+            }
+            (None, Sightings { first_too_long: None, has_a_real, .. })
+                if *has_a_real || has(|kind| matches!(kind, Kind::Real(..))) =>
+            {
+                "hardware floating point does not settle it, or a real is kept in a table or a list".into()
+            }
             (Some(callee), _) => format!(
                 "`{}` takes or gives a number that is no integer, and native code keeps only integers",
                 program.name_of(callee)

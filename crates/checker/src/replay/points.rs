@@ -4,6 +4,7 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use upto_lang::Value;
 use upto_lang::reference::{Fault, Outcome};
+use upto_number::Number;
 use upto_report::{Point, text};
 
 use super::{Finding, Mismatch, Replay, require};
@@ -13,6 +14,19 @@ use crate::engine::Engine;
 use crate::evidence::{Failure, NoAnswer};
 use crate::points::{Place, read_point, shown, size_of};
 use crate::problem::Problem;
+
+/// Whether two decimals may be one real. Another method may have known fewer of its digits.
+fn round_alike(a: &str, b: &str) -> bool {
+    let with_unit = |decimal: &str| {
+        let (figures, exponent) = decimal.split_once('e').unwrap_or((decimal, "0"));
+        let places = figures.split_once('.')?.1.len() as i64;
+        let unit = format!("1e{}", exponent.parse::<i64>().ok()?.checked_sub(places)?);
+        Number::from_literal(decimal).ok().zip(Number::from_literal(&unit).ok())
+    };
+    let Some(((a, first), (b, second))) = with_unit(a).zip(with_unit(b)) else { return false };
+    let (gap, units) = ((&a).max(&b).minus((&a).min(&b)), first.plus(&second));
+    first != second && gap.and_then(|gap| gap.plus(&gap)).is_ok_and(|twice| units.is_ok_and(|units| twice <= units))
+}
 
 impl Replay<'_> {
     /// A point of the claim's domain; `None` if time ran out first.
@@ -59,7 +73,9 @@ impl Replay<'_> {
         for (part, value) in &failure.confirmation.values {
             let (shown_part, shown_value) = (text::abridged(part), text::abridged(value));
             match values.get(part) {
-                Some(found) => require(found == value, || format!("`{shown_part}` is not {shown_value} at {at}"))?,
+                Some(found) => require(found == value || round_alike(found, value), || {
+                    format!("`{shown_part}` is not {shown_value} at {at}")
+                })?,
                 None => self.out.say(format!("not rechecked: that `{shown_part}` is {shown_value}")),
             }
         }

@@ -79,7 +79,7 @@ pub fn builtin_value(calculator: &mut Calculator, function: F, arguments: Vec<IB
     match calculator.apply(function, &arguments.into_iter().map(Number::from).collect::<Vec<_>>()) {
         Ok(value) => value.integer().ok_or(Halt::OutOfSteps),
         Err(Failure::Undefined(message)) if !upto_number::is_limit(&message) => Ok(IBig::ZERO),
-        Err(Failure::Undefined(_)) => Err(Halt::OutOfSteps),
+        Err(Failure::Undefined(_) | Failure::Inexact) => Err(Halt::OutOfSteps),
         Err(Failure::Halted(halt)) => Err(halt),
     }
 }

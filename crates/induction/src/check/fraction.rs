@@ -59,6 +59,7 @@ impl Meaning {
     pub fn constant(value: &Value) -> Result<Self> {
         Ok(match value {
             Value::Truth(truth) => Self::Truth((*truth).into()),
+            Value::Real(_) => unreachable!("no constant is a real"),
             Value::Number(number) => {
                 let (numerator, denominator) =
                     number.rational().ok_or_else(|| Failure::outside("irrational numbers"))?.into_parts();

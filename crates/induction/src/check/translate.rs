@@ -211,6 +211,8 @@ impl Translator<'_, '_> {
             }
             Kind::Fold(fold) => self.fold(fold),
             Kind::List(..) => Err(Failure::outside("lists")),
+            Kind::Real(..) => Err(Failure::outside("real numbers")),
+            Kind::Coefficient(..) => Err(Failure::outside("power series")),
             Kind::NoClause(id) => {
                 self.need(Formula::FALSE);
                 Ok(Meaning::filler(&self.theory.program.definitions[id.0].result))

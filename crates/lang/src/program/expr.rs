@@ -3,6 +3,7 @@
 //! `and`, `or`, `not`, `implies`, chained comparisons and base cases all become [`Kind::If`], `iff` becomes `==`, and
 //! named collections are written out where they are used.
 
+use upto_number::real::RealFunction;
 use upto_number::{Family, Function, Listing};
 
 use crate::{ListFunction, Span, Value};
@@ -147,6 +148,10 @@ pub enum Kind {
     Tuple(Vec<Expr>),
     /// An operation on lists, and its arguments. `[]` is a comprehension over nothing, whose slot gives it a type.
     List(ListFunction, Vec<Expr>),
+    /// `pi`, `euler_gamma`, `exp` or `log`, and its arguments.
+    Real(RealFunction, Vec<Expr>),
+    /// The variable of a power series, then the series and the index.
+    Coefficient(Pattern, Box<[Expr; 2]>),
     /// Membership. Every item of a set is evaluated, also after a match.
     In(Box<Expr>, Box<Collection>),
     /// A comprehension such as `sum(e for k in a..b)`.

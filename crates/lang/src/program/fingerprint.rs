@@ -133,6 +133,8 @@ impl Writer {
             Kind::Let(pattern, _) => self.node("let", tag_of_pattern(pattern)),
             Kind::Tuple(_) => self.text += "tuple",
             Kind::List(function, _) => self.node("list", function.name()),
+            Kind::Real(function, _) => self.node("real", function.name()),
+            Kind::Coefficient(variable, _) => self.node("coefficient", tag_of_pattern(variable)),
             Kind::NoClause(_) => self.text += "no-clause",
             Kind::In(_, collection) => self.collection(collection),
             Kind::Fold(fold) => {

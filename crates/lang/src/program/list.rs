@@ -12,13 +12,14 @@ pub struct List {
     /// These are kept, since lists share their inner lists, and a walk through all could take long.
     size: u64,
     bytes: u64,
+    has_real: bool,
 }
 
 impl List {
     pub(super) fn new(items: Vec<Value>) -> Self {
         let total = |measure: fn(&Value) -> u64| items.iter().map(measure).fold(0, u64::saturating_add);
         let (size, bytes) = (total(Value::size).saturating_add(1), total(Value::bytes_as_an_item).saturating_add(80));
-        Self { items, size, bytes }
+        Self { has_real: items.iter().any(Value::has_real), items, size, bytes }
     }
 
     /// The items, in order.
@@ -28,6 +29,10 @@ impl List {
 
     pub(super) fn size(&self) -> u64 {
         self.size
+    }
+
+    pub(super) fn has_real(&self) -> bool {
+        self.has_real
     }
 
     pub(super) fn bytes(&self) -> u64 {
@@ -84,6 +89,8 @@ pub enum ListFunction {
     Replace,
     /// `from_digits(p, base)`
     FromDigits,
+    /// `det(rows)`
+    Det,
 }
 
 impl ListFunction {
@@ -100,6 +107,7 @@ impl ListFunction {
             Self::Sort => "sort",
             Self::Replace => "replace",
             Self::FromDigits => "from_digits",
+            Self::Det => "det",
         }
     }
 }

@@ -266,6 +266,7 @@ impl Program {
             Kind::Local(slot) => frame[*slot].clone(),
             Kind::Apply(function, _) if !function.is_test() => Type::Number,
             Kind::Apply(..) | Kind::Compare(..) | Kind::In(..) => Type::Truth,
+            Kind::Real(..) | Kind::Coefficient(..) => Type::Number,
             Kind::Call(callee, _) => self.result_of(*callee),
             Kind::If(parts) => self.type_of(&parts[1], frame),
             Kind::Let(_, parts) => self.type_of(&parts[1], frame),
@@ -273,7 +274,7 @@ impl Program {
             Kind::List(function, args) => match function {
                 ListFunction::Literal => self.type_of(&args[0], frame).listed(),
                 ListFunction::Item | ListFunction::Last => self.type_of(&args[0], frame).item().clone(),
-                ListFunction::Length | ListFunction::FromDigits => Type::Number,
+                ListFunction::Length | ListFunction::FromDigits | ListFunction::Det => Type::Number,
                 ListFunction::Slice
                 | ListFunction::Concat
                 | ListFunction::Reverse

@@ -17,6 +17,22 @@ impl Expr {
         &used - &bound
     }
 
+    /// The variables inside it that may stand for a power series.
+    pub fn series_slots(&self) -> BTreeSet<Slot> {
+        let mut slots = BTreeSet::new();
+        self.walk(&mut |expr| match &expr.kind {
+            Kind::Coefficient(variable, _) => slots.extend(variable.slots()),
+            Kind::Let(pattern, parts) if parts[0].mentions(&slots) => slots.extend(pattern.slots()),
+            _ => {}
+        });
+        slots
+    }
+
+    /// Whether one of these variables is free in it.
+    pub fn mentions(&self, slots: &BTreeSet<Slot>) -> bool {
+        !slots.is_empty() && !self.free_slots().is_disjoint(slots)
+    }
+
     /// The slots that this node itself binds.
     pub fn bound_slots(&self) -> Vec<Slot> {
         self.clone().patterns_mut().into_iter().flat_map(|pattern| pattern.slots()).collect()
@@ -35,7 +51,7 @@ impl Expr {
     /// The binders of this node itself.
     fn patterns_mut(&mut self) -> Vec<&mut Pattern> {
         match &mut self.kind {
-            Kind::Let(pattern, _) => vec![pattern],
+            Kind::Let(pattern, _) | Kind::Coefficient(pattern, _) => vec![pattern],
             Kind::In(_, collection) => collection.patterns_mut(),
             Kind::Fold(fold) => fold.clauses.iter_mut().flat_map(Clause::patterns_mut).collect(),
             _ => Vec::new(),

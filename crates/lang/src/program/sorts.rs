@@ -18,6 +18,9 @@ pub enum Sort {
     Tuple,
     /// Any number of values. The collections of lists, `last` and a game's period count as this too.
     List,
+    /// What `pi`, `euler_gamma`, `exp`, `log` and `coefficient` work with. A real may also come of `^` or of roots, which no
+    /// type shows; [`Reference::exact`](crate::reference::Reference::exact) gives none.
+    Real,
 }
 
 impl Sort {
@@ -26,6 +29,7 @@ impl Sort {
             Self::Truth => "truth values",
             Self::Number => "numbers",
             Self::Tuple => "tuples",
+            Self::Real => "real numbers, or a power series",
             Self::List => "lists, or the period of a game",
         }
     }
@@ -94,6 +98,9 @@ impl Program {
                 Kind::Local(_) | Kind::If(_) | Kind::Let(..) => return,
                 Kind::Tuple(_) => Type::Tuple(Vec::new()),
                 Kind::List(..) => a_list(),
+                Kind::Real(..) | Kind::Coefficient(..) => {
+                    return outside = outside.or(Some(Sort::Real).filter(|real| !sorts.contains(real)));
+                }
                 Kind::Fold(fold) if fold.reducer == Reducer::Last => a_list(),
                 Kind::In(..) | Kind::Fold(_) if expr.collections().into_iter().any(Collection::is_of_lists) => a_list(),
                 Kind::Constant(_)

@@ -14,10 +14,13 @@ macro_rules! traversals {
             pub fn $name(&$($mut)? self) -> Vec<&$($mut)? Expr> {
                 match &$($mut)? self.kind {
                     Kind::Constant(_) | Kind::Local(_) | Kind::NoClause(_) => Vec::new(),
-                    Kind::Apply(_, parts) | Kind::Call(_, parts) | Kind::Tuple(parts) | Kind::List(_, parts) => {
+                    Kind::Apply(_, parts) | Kind::Call(_, parts) | Kind::Tuple(parts) | Kind::List(_, parts)
+                    | Kind::Real(_, parts) => {
                         parts.$iter().collect()
                     }
-                    Kind::Compare(_, parts) | Kind::Let(_, parts) => parts.$iter().collect(),
+                    Kind::Compare(_, parts) | Kind::Let(_, parts) | Kind::Coefficient(_, parts) => {
+                        parts.$iter().collect()
+                    }
                     Kind::If(parts) => parts.$iter().collect(),
                     Kind::In(item, collection) => [&$($mut)? **item].into_iter().chain(collection.$name()).collect(),
                     Kind::Fold(fold) => {

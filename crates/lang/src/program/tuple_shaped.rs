@@ -46,6 +46,7 @@ pub trait TupleShaped: Clone {
             Value::Truth(truth) => leaf(Leaf::Truth(*truth)),
             Value::Number(number) => leaf(Leaf::Number(number)),
             Value::List(_) => leaf(Leaf::List(value)),
+            Value::Real(_) => unreachable!("no constant is a real, and other evaluators ask only an exact reference"),
             Value::Tuple(parts) => Self::from_parts(parts.iter().map(|part| Self::lifted(part, leaf)).collect()),
         }
     }
@@ -81,7 +82,7 @@ impl TupleShaped for Value {
     fn as_tuple(&self) -> Option<&[Self]> {
         match self {
             Self::Tuple(parts) => Some(parts),
-            Self::Truth(_) | Self::Number(_) | Self::List(_) => None,
+            Self::Truth(_) | Self::Number(_) | Self::List(_) | Self::Real(_) => None,
         }
     }
 

@@ -1,10 +1,12 @@
 //! Values and their types.
 
-use super::list::List;
 use std::fmt;
 use std::sync::Arc;
 
 use upto_number::Number;
+use upto_number::real::{Real, Scalar};
+
+use super::list::List;
 
 const ITEMS_SHOWN: usize = 24;
 
@@ -13,7 +15,7 @@ const ITEMS_SHOWN: usize = 24;
 pub enum Type {
     /// True or false.
     Truth,
-    /// Any exact number. Integers have no type of their own.
+    /// Any number. Integers and reals have no type of their own.
     Number,
     /// The type of each part.
     Tuple(Vec<Type>),
@@ -53,6 +55,8 @@ impl Type {
 }
 
 /// Values of one type are ordered: numbers by size, `false` first, tuples and lists as in a dictionary.
+///
+/// That order, and `==`, mean nothing for a value that [has a real](Value::has_real).
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Value {
     /// True or false.
@@ -63,6 +67,8 @@ pub enum Value {
     Tuple(Arc<Vec<Value>>),
     /// So are the items.
     List(Arc<List>),
+    /// A number that is known only by an interval. Only an interpreter makes one, and no constant or point has one.
+    Real(Arc<Real>),
 }
 
 impl Value {
@@ -94,14 +100,14 @@ impl Value {
             _ if test(self) => Some(self),
             Self::Tuple(parts) => parts.iter().find_map(|part| part.find(test)),
             Self::List(list) => list.items().iter().find_map(|item| item.find(test)),
-            Self::Truth(_) | Self::Number(_) => None,
+            Self::Truth(_) | Self::Number(_) | Self::Real(_) => None,
         }
     }
 
     /// How many numbers, truth values and lists it holds at any depth, itself included.
     pub fn size(&self) -> u64 {
         match self {
-            Self::Truth(_) | Self::Number(_) => 1,
+            Self::Truth(_) | Self::Number(_) | Self::Real(_) => 1,
             Self::Tuple(parts) => parts.iter().map(Self::size).sum(),
             Self::List(list) => list.size(),
         }
@@ -118,21 +124,36 @@ impl Value {
     }
 
     /// # Panics
-    /// If the value is no number, which type checking rules out.
+    /// If the value is no exact number.
     pub fn number(&self) -> &Number {
-        match self {
-            Self::Number(number) => number,
-            Self::Truth(_) | Self::Tuple(_) | Self::List(_) => {
-                unreachable!("type checking lets only numbers come here")
-            }
-        }
+        let Self::Number(number) = self else { unreachable!("only exact numbers come here") };
+        number
+    }
+
+    /// # Panics
+    /// If the value is no number, which type checking rules out.
+    pub fn scalar(&self) -> Scalar {
+        if let Self::Real(real) = self { Scalar::Real(real.clone()) } else { Scalar::Exact(self.number().clone()) }
     }
 
     /// The value, if it is an integer that fits a machine word.
     pub fn small(&self) -> Option<i64> {
+        if let Self::Number(number) = self { number.small() } else { None }
+    }
+
+    /// Whether it is an integer, of any length.
+    pub fn is_integer(&self) -> bool {
+        matches!(self, Self::Number(number) if number.is_integer())
+    }
+
+    /// Whether it is a real, or has one somewhere inside.
+    #[inline]
+    pub fn has_real(&self) -> bool {
         match self {
-            Self::Number(number) => number.small(),
-            Self::Truth(_) | Self::Tuple(_) | Self::List(_) => None,
+            Self::Truth(_) | Self::Number(_) => false,
+            Self::Tuple(parts) => parts.iter().any(Self::has_real),
+            Self::List(list) => list.has_real(),
+            Self::Real(_) => true,
         }
     }
 
@@ -145,7 +166,7 @@ impl Value {
     pub fn ty(&self) -> Type {
         match self {
             Self::Truth(_) => Type::Truth,
-            Self::Number(_) => Type::Number,
+            Self::Number(_) | Self::Real(_) => Type::Number,
             Self::Tuple(parts) => Type::Tuple(parts.iter().map(Self::ty).collect()),
             Self::List(list) => list.items().first().map_or(Type::Number, Self::ty).listed(),
         }
@@ -154,7 +175,7 @@ impl Value {
     /// Whether it has this type. An empty list has that of any list.
     pub fn fits(&self, ty: &Type) -> bool {
         match (self, ty) {
-            (Self::Truth(_), Type::Truth) | (Self::Number(_), Type::Number) => true,
+            (Self::Truth(_), Type::Truth) | (Self::Number(_) | Self::Real(_), Type::Number) => true,
             (Self::Tuple(parts), Type::Tuple(types)) => {
                 parts.len() == types.len() && parts.iter().zip(types).all(|(part, ty)| part.fits(ty))
             }
@@ -168,6 +189,7 @@ impl Value {
         match self {
             Self::Truth(_) => 0,
             Self::Number(number) => number.heap_bytes(),
+            Self::Real(real) => real.heap_bytes(),
             Self::Tuple(parts) => 64 + parts.iter().map(|part| 16 + part.heap_bytes()).sum::<u64>(),
             Self::List(list) => list.bytes(),
         }
@@ -178,6 +200,7 @@ impl Value {
         match self {
             Self::Truth(truth) => truth.to_string(),
             Self::Number(number) => number.abridged(),
+            Self::Real(real) => real.abridged(),
             Self::Tuple(parts) => format!("({})", parts.iter().map(Self::abridged).collect::<Vec<_>>().join(", ")),
             Self::List(list) => {
                 let shown = |items: &[Self]| items.iter().map(Self::abridged).collect::<Vec<_>>().join(", ");
@@ -198,6 +221,15 @@ impl From<Number> for Value {
     }
 }
 
+impl From<Scalar> for Value {
+    fn from(scalar: Scalar) -> Self {
+        match scalar {
+            Scalar::Exact(number) => Self::Number(number),
+            Scalar::Real(real) => Self::Real(real),
+        }
+    }
+}
+
 impl From<i64> for Value {
     fn from(number: i64) -> Self {
         Self::Number(number.into())
@@ -215,6 +247,7 @@ impl fmt::Display for Value {
         match self {
             Self::Truth(truth) => truth.fmt(out),
             Self::Number(number) => number.fmt(out),
+            Self::Real(real) => real.fmt(out),
             Self::Tuple(parts) => write!(out, "({})", parts.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
             Self::List(list) => {
                 out.write_str("[")?;

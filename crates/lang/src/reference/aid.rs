@@ -4,6 +4,8 @@
 //! that type, so no speed-up and no compiled code can affect its answers.
 
 use upto_limits::Halt;
+use upto_number::real::Precision;
+use upto_number::series::Speed;
 use upto_number::{Function, Number};
 
 use super::{Interpreter, Step};
@@ -11,6 +13,14 @@ use crate::{Callee, Expr, Value};
 
 /// Quicker ways to the same values and the same errors. `None` always means "work it out plainly".
 pub trait Aid: Sized {
+    /// That at which reals are first tried.
+    const PRECISION: Precision = Precision::LOWEST_IN_INTEGERS;
+    /// How power series are multiplied and divided.
+    const SPEED: Speed = Speed::Plain;
+
+    /// Drops the values that it keeps which have a real, since the precision has risen.
+    fn forget_reals(&mut self) {}
+
     /// The value of a whole expression.
     #[inline(always)]
     fn evaluate(_: &mut Interpreter<Self>, _: &Expr, _frame: &mut [Value]) -> Step<Option<Value>> {

@@ -16,8 +16,12 @@ pub(crate) const MAX_DEPTH: usize = 1200;
 /// The worst-case cost of one entry of the memo: its share of a hash table that is being doubled, and its key.
 const ENTRY_BYTES: u64 = 160;
 
+type Table = FxHashMap<Callee, FxHashMap<Vec<Value>, Value>>;
+
 pub(super) struct Memo {
-    values: FxHashMap<Callee, FxHashMap<Vec<Value>, Value>>,
+    values: Table,
+    /// The values that have a real, and their share of the bytes.
+    reals: (Table, u64),
     bytes: u64,
     lease: Lease,
     /// How many bytes may be kept from one point to the next.
@@ -29,14 +33,38 @@ pub(super) struct Memo {
 impl Memo {
     pub(super) fn new(memory: &Memory) -> Self {
         let allowance = (memory.limit() / 32).min(32 << 20);
-        Self { values: FxHashMap::default(), bytes: 0, lease: memory.empty_lease(), allowance, kept: 0 }
+        Self {
+            values: Table::default(),
+            reals: Default::default(),
+            bytes: 0,
+            lease: memory.empty_lease(),
+            allowance,
+            kept: 0,
+        }
     }
 
     fn insert(&mut self, callee: Callee, args: Vec<Value>, value: Value) -> Result<(), Halt> {
-        self.bytes += ENTRY_BYTES + value.heap_bytes() + args.iter().map(|arg| 16 + arg.heap_bytes()).sum::<u64>();
+        let bytes = ENTRY_BYTES + value.heap_bytes() + args.iter().map(|arg| 16 + arg.heap_bytes()).sum::<u64>();
+        self.bytes += bytes;
         self.lease.cover(self.bytes)?;
-        self.values.entry(callee).or_default().insert(args, value);
+        let table = if value.has_real() {
+            self.reals.1 += bytes;
+            &mut self.reals.0
+        } else {
+            &mut self.values
+        };
+        table.entry(callee).or_default().insert(args, value);
         Ok(())
+    }
+
+    #[inline]
+    fn get(&self, callee: Callee, args: &[Value]) -> Option<&Value> {
+        [&self.values, &self.reals.0].into_iter().find_map(|table| table.get(&callee)?.get(args))
+    }
+
+    pub(super) fn forget_reals(&mut self) {
+        self.bytes -= std::mem::take(&mut self.reals).1;
+        self.kept = self.kept.min(self.bytes);
     }
 }
 
@@ -44,6 +72,9 @@ impl<A: Aid> Interpreter<'_, A> {
     /// Keeps the memo bounded between points. The bound rises if one point refills much of it,
     /// since that work would be redone after every emptying.
     pub fn tidy(&mut self) {
+        if let Some(ladder) = &mut self.ladder {
+            ladder.relax(self.meter.steps_left());
+        }
         let memo = &mut self.memo;
         if memo.bytes - memo.kept > memo.allowance / 4 {
             memo.allowance = memo.allowance.max(memo.bytes).saturating_mul(4);
@@ -52,7 +83,11 @@ impl<A: Aid> Interpreter<'_, A> {
         if memo.bytes <= memo.allowance {
             return;
         }
-        let calls = memo.values.iter().flat_map(|(callee, calls)| calls.keys().map(|args| (*callee, &args[..])));
+        let calls = memo
+            .values
+            .iter()
+            .chain(&memo.reals.0)
+            .flat_map(|(callee, calls)| calls.keys().map(|args| (*callee, &args[..])));
         let has_room = memo.bytes < self.meter.memory().available() / 8;
         if has_room && self.aid.wants_a_larger_memo(calls) {
             memo.allowance = memo.bytes * 4;
@@ -64,11 +99,12 @@ impl<A: Aid> Interpreter<'_, A> {
     /// Empties the memo.
     pub fn forget(&mut self) {
         self.memo.values.clear();
+        self.memo.forget_reals();
         self.memo.lease.clear();
         (self.memo.bytes, self.memo.kept) = (0, 0);
     }
 
-    /// Every remembered call with its value, in no particular order.
+    /// Every remembered call whose value is exact, with that value, in no particular order.
     pub fn remembered(&self) -> impl Iterator<Item = (Callee, &[Value], &Value)> {
         self.memo
             .values
@@ -79,12 +115,15 @@ impl<A: Aid> Interpreter<'_, A> {
     /// Runs `task` to a value or a fault. If it meets a cycle, it is run again one call at a time, to name the cycle's
     /// steps.
     pub(super) fn drive<T>(&mut self, mut task: impl FnMut(&mut Self) -> Step<T>) -> Result<T, Fault> {
-        let mut result = task(self);
-        if matches!(result.as_ref().map_err(AsRef::as_ref), Err(Unwind::Cycle)) {
-            self.tracing_cycle = true;
-            result = self.until_done(&mut task);
-            self.tracing_cycle = false;
-        }
+        let result = self.until_decided(|this| {
+            let mut result = task(this);
+            if matches!(result.as_ref().map_err(AsRef::as_ref), Err(Unwind::Cycle)) {
+                this.tracing_cycle = true;
+                result = this.until_done(&mut task);
+                this.tracing_cycle = false;
+            }
+            result
+        });
         result.map_err(|unwind| match *unwind {
             Unwind::Fault(fault) => fault,
             // Only an expression nested deeper than half the stack gets here, and loading refuses those.
@@ -153,7 +192,8 @@ impl<A: Aid> Interpreter<'_, A> {
         if let Callee::Data(id) = callee {
             let data = &self.program.data[id.0];
             if let Some(word) = &data.word {
-                return match args[0].number().integer().and_then(|position| position.try_into().ok()) {
+                let position = Some(&args[0]).filter(|arg| arg.is_integer()).and_then(|arg| arg.number().integer());
+                return match position.and_then(|position| position.try_into().ok()) {
                     Some(position) => Ok(word.term(&position, &self.meter)?.into()),
                     None => undefined(
                         span,
@@ -173,7 +213,7 @@ impl<A: Aid> Interpreter<'_, A> {
         if let Some(term) = self.aid.recall(callee, &args) {
             return Ok(term);
         }
-        if let Some(value) = self.memo.values.get(&callee).and_then(|calls| calls.get(&args)) {
+        if let Some(value) = self.memo.get(callee, &args) {
             return Ok(value.clone());
         }
         if let Some(value) = A::call(self, callee, &args)? {

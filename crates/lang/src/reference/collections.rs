@@ -1,11 +1,11 @@
 //! Collections and comprehensions.
 
-use super::lists::Members;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use rustc_hash::FxHashSet;
 use upto_number::Number;
 
+use super::lists::Members;
 use super::{Aid, Interpreter, Step, located, undefined};
 use crate::TupleShaped;
 use crate::{Clause, Collection, Expr, Fold, Reducer, Span, Value};
@@ -20,6 +20,16 @@ pub(super) enum Items {
 }
 
 impl Items {
+    pub(super) fn has_real(&self) -> bool {
+        match self {
+            Self::Range(..) => false,
+            Self::Listed(items) => items.as_slice().iter().any(Value::has_real),
+            Self::Of(list, _) => list.has_real(),
+            Self::Family(members) => members.has_real(),
+        }
+    }
+
+    /// Neither may have a real.
     pub(super) fn includes(&self, item: &Value) -> bool {
         match self {
             Self::Range(low, high) => {
@@ -175,20 +185,20 @@ impl<'p, A: Aid> Interpreter<'p, A> {
                 Ok(count.into())
             }
             Reducer::Combine(function) => {
-                let mut total = Reducer::identity(*function).map(Number::from);
+                let mut total = Reducer::identity(*function).map(Value::from);
                 self.each_value(fold, frame, |this, value| {
                     total = Some(match total.take() {
-                        Some(total) => this.apply(*function, &[total, value.number().clone()], span)?,
-                        None => value.number().clone(),
+                        Some(total) => this.apply_to_values(*function, [total, value], span)?,
+                        None => value,
                     });
                     Ok(false)
                 })?;
-                total.map_or_else(|| undefined(span, format!("`{}` of nothing", function.name())), |n| Ok(n.into()))
+                total.map_or_else(|| undefined(span, format!("`{}` of nothing", function.name())), Ok)
             }
             Reducer::Mex => {
                 let (mut seen, mut lease) = (FxHashSet::default(), self.meter.memory().empty_lease());
                 self.each_value(fold, frame, |_, value| {
-                    if !value.number().is_integer() {
+                    if !value.is_integer() {
                         return undefined(span, format!("`mex` needs integers and was given {}", value.abridged()));
                     }
                     seen.extend(value.small());

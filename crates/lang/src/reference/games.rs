@@ -3,7 +3,6 @@
 //! An option that is a sum of positions has the xor of their values, by the Sprague-Grundy theorem. That fails in
 //! misère play, where the whole sum is one position of another game. There a position with no option has the value 1.
 
-use super::lists::Room;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -11,6 +10,7 @@ use rustc_hash::FxHashSet;
 use upto_limits::Meter;
 
 use super::collections::mex;
+use super::lists::Room;
 use super::{Aid, Fault, Interpreter, Step, Unwind, frame_with, undefined};
 use crate::{Callee, GameId, GameQuery, Play, Span, Value};
 
@@ -21,7 +21,7 @@ pub trait Periods: std::fmt::Debug + Send + Sync {
 }
 
 fn is_not_an_integer(value: &Value) -> bool {
-    matches!(value, Value::Number(number) if !number.is_integer())
+    matches!(value, Value::Number(_) | Value::Real(_)) && !value.is_integer()
 }
 
 fn is_negative(value: &Value) -> bool {
@@ -128,6 +128,9 @@ impl<'p, A: Aid> Interpreter<'p, A> {
     /// The pre-period and the period.
     pub(super) fn period(&mut self, game: GameId, parameters: &[Value]) -> Step<Vec<Value>> {
         self.check_position(game, parameters, Span::default())?;
+        if parameters.iter().any(Value::has_real) {
+            return undefined(Span::default(), "a period is proved only for exact parameters".into());
+        }
         let Some(periods) = &self.program.periods else {
             return undefined(Span::default(), "periods are not proved here".into());
         };

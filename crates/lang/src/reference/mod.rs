@@ -7,10 +7,13 @@ mod collections;
 mod games;
 mod lists;
 mod points;
+mod reals;
+mod series;
 
 use std::rc::Rc;
 
 use upto_limits::{Halt, Meter};
+use upto_number::series::Expansions;
 use upto_number::{Assumptions, Calculator, Failure, Function, Number};
 
 pub use self::aid::{Aid, Shortcuts, Unaided};
@@ -56,6 +59,8 @@ pub enum Unwind {
     Needs(Call),
     /// A call was found to need itself.
     Cycle,
+    /// The intervals of reals are too wide to decide this expression.
+    Undecided(Span),
 }
 
 /// The result of a part of an evaluation.
@@ -74,6 +79,7 @@ fn undefined<T>(span: Span, message: String) -> Step<T> {
 fn located<T>(span: Span, result: Result<T, Failure>) -> Step<T> {
     result.or_else(|failure| match failure {
         Failure::Undefined(message) => undefined(span, message),
+        Failure::Inexact => undefined(span, failure.to_string()),
         Failure::Halted(halt) => Err(halt.into()),
     })
 }
@@ -93,12 +99,23 @@ pub struct Interpreter<'p, A> {
     /// Set while the steps of a cycle are being found, one call at a time, for the error message.
     pub(crate) tracing_cycle: bool,
     remainders_of_fractions: Vec<Span>,
+    /// `None` if it gives no reals.
+    ladder: Option<reals::Ladder>,
+    expansions: Expansions,
+    /// How many calls of `coefficient` are under way.
+    open_series: usize,
 }
 
 impl<'p> Reference<'p> {
     /// An evaluator that remembers nothing yet.
     pub fn new(program: &'p Program, meter: Rc<Meter>) -> Self {
         Self::with_aid(program, meter, Unaided)
+    }
+
+    /// The same for a method that knows only exact numbers. Where a real would arise, it gives a fault that is not
+    /// [mathematical](Fault::is_mathematical).
+    pub fn exact(program: &'p Program, meter: Rc<Meter>) -> Self {
+        Self { ladder: None, ..Self::new(program, meter) }
     }
 }
 
@@ -109,6 +126,9 @@ impl<'p, A: Aid> Interpreter<'p, A> {
         let memo = calls::Memo::new(meter.memory());
         Self {
             program,
+            ladder: Some(reals::Ladder::new(A::PRECISION)),
+            expansions: Expansions::new(meter.clone(), A::SPEED),
+            open_series: 0,
             meter,
             calculator,
             memo,
@@ -173,12 +193,26 @@ impl<'p, A: Aid> Interpreter<'p, A> {
             }
             Kind::Apply(function, args) => {
                 let mut numbers = [Number::ZERO; 3];
-                for (number, arg) in numbers.iter_mut().zip(args) {
-                    *number = self.eval_number(arg, frame)?;
+                for (place, arg) in args.iter().enumerate() {
+                    numbers[place] = match self.eval(arg, frame)? {
+                        Value::Number(number) => number,
+                        real => {
+                            return self.apply_past_a_real(
+                                *function,
+                                (&numbers[..place], real, &args[place + 1..]),
+                                frame,
+                                expr.span,
+                            );
+                        }
+                    };
                 }
-                let result = self.apply(*function, &numbers[..args.len()], expr.span)?;
-                Ok(if function.is_test() { (result == Number::ONE).into() } else { result.into() })
+                self.apply(*function, &numbers[..args.len()], expr.span)
             }
+            Kind::Real(function, args) => {
+                let args = self.eval_all(args, frame)?;
+                self.apply_real_function(*function, &args, expr.span)
+            }
+            Kind::Coefficient(variable, parts) => self.coefficient(variable, parts, frame),
             Kind::Call(callee, args) => {
                 let args = self.eval_all(args, frame)?;
                 self.eval_call(*callee, args, expr.span)
@@ -186,7 +220,7 @@ impl<'p, A: Aid> Interpreter<'p, A> {
             Kind::Compare(relation, sides) => {
                 let (left, right) = (self.eval(&sides[0], frame)?, self.eval(&sides[1], frame)?);
                 self.meter.spend(left.size() / 8)?;
-                Ok(relation.admits(left.cmp(&right)).into())
+                self.compare(*relation, &left, &right, expr.span).map(Value::from)
             }
             Kind::If(parts) => {
                 let branch = if self.eval(&parts[0], frame)?.is_true() { &parts[1] } else { &parts[2] };
@@ -206,6 +240,9 @@ impl<'p, A: Aid> Interpreter<'p, A> {
                 let item = self.eval(item, frame)?;
                 let items = self.items(collection, frame)?;
                 self.meter.spend(if let collections::Items::Of(list, _) = &items { list.size() / 4 } else { 0 })?;
+                if item.has_real() || items.has_real() {
+                    return self.includes_with_reals(items, &item, expr.span).map(Value::from);
+                }
                 Ok(items.includes(&item).into())
             }
             Kind::Fold(fold) => self.eval_fold(fold, frame, expr.span),
@@ -220,20 +257,18 @@ impl<'p, A: Aid> Interpreter<'p, A> {
     /// `b^e % m` has a value even where `b^e` is past the limit on numbers.
     fn power_remainder(&mut self, args: &[Expr], frame: &mut [Value], span: Span) -> Step<Value> {
         let parts = args[0].children();
-        let numbers = [
-            self.eval_number(parts[0], frame)?,
-            self.eval_number(parts[1], frame)?,
-            self.eval_number(&args[1], frame)?,
-        ];
-        let [_, exponent, modulus] = &numbers;
-        if numbers.iter().all(Number::is_integer) && exponent.signum() >= 0 && modulus.signum() > 0 {
-            return Ok(self.apply(Function::PowMod, &numbers, span)?.into());
+        let values = [self.eval(parts[0], frame)?, self.eval(parts[1], frame)?, self.eval(&args[1], frame)?];
+        let is_modular =
+            values.iter().all(Value::is_integer) && values[1].number().signum() >= 0 && values[2].number().signum() > 0;
+        if is_modular {
+            return self.apply_to_values(Function::PowMod, values, span);
         }
-        let power = self.apply(Function::Power, &numbers[..2], args[0].span)?;
-        Ok(self.apply(Function::Remainder, &[power, modulus.clone()], span)?.into())
+        let [base, exponent, modulus] = values;
+        let power = self.apply_to_values(Function::Power, [base, exponent], args[0].span)?;
+        self.apply_to_values(Function::Remainder, [power, modulus], span)
     }
 
-    pub(crate) fn apply(&mut self, function: Function, args: &[Number], span: Span) -> Step<Number> {
+    fn calculate(&mut self, function: Function, args: &[Number], span: Span) -> Result<Number, Failure> {
         if let (Function::Remainder, [Number::Ratio(_), modulus]) = (function, args)
             && modulus.is_integer()
             && *modulus > Number::ONE
@@ -242,13 +277,44 @@ impl<'p, A: Aid> Interpreter<'p, A> {
             self.remainders_of_fractions.push(span);
         }
         let quick = self.aid.apply(function, args);
-        located(span, quick.unwrap_or_else(|| self.calculator.apply(function, args)))
+        quick.unwrap_or_else(|| self.calculator.apply(function, args))
     }
 
+    /// For a result that is sure to be exact, if there is one.
+    pub(crate) fn apply_exactly(&mut self, function: Function, args: &[Number], span: Span) -> Step<Number> {
+        located(span, self.calculate(function, args, span))
+    }
+
+    #[inline]
+    pub(crate) fn apply(&mut self, function: Function, args: &[Number], span: Span) -> Step<Value> {
+        match self.calculate(function, args, span) {
+            Ok(result) => Ok(if function.is_test() { (result == Number::ONE).into() } else { result.into() }),
+            Err(Failure::Inexact) => self.apply_inexactly(function, args, span),
+            Err(failure) => located(span, Err(failure)),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn apply_to_values<const N: usize>(
+        &mut self,
+        function: Function,
+        args: [Value; N],
+        span: Span,
+    ) -> Step<Value> {
+        if args.iter().any(|arg| matches!(arg, Value::Real(_))) {
+            return self.apply_to_reals(function, &args, span);
+        }
+        self.apply(function, &args.map(|arg| if let Value::Number(number) = arg { number } else { Number::ZERO }), span)
+    }
+
+    /// For an operand that cannot be a real.
     pub(crate) fn eval_number(&mut self, expr: &Expr, frame: &mut [Value]) -> Step<Number> {
         match self.eval(expr, frame)? {
             Value::Number(number) => Ok(number),
-            _ => unreachable!("type checking lets only numbers come here"),
+            real => undefined(
+                expr.span,
+                format!("an exact number is needed here, such as `floor` gives, and this is {}", real.abridged()),
+            ),
         }
     }
 

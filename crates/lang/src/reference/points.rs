@@ -102,6 +102,12 @@ impl<'p, A: Aid> Interpreter<'p, A> {
         Ok(match binding {
             Binding::Swept { least, .. } => Items::Range(self.evaluate(least, frame)?.number().clone(), size.cloned()),
             Binding::Finite { collection, .. } => match self.drive(|this| this.items(collection, frame))? {
+                items if items.has_real() => {
+                    let message = "a variable of a claim takes exact values, so that a report can name them; \
+                                   number the reals, as in `i in 1..2` with `[pi, exp(1)][i]`";
+                    let span = collection.children().first().map(|expr| expr.span).unwrap_or_default();
+                    return Err(Fault::Undefined { message: message.into(), span });
+                }
                 ascending @ (Items::Range(..) | Items::Family(_)) => ascending,
                 items => {
                     let mut items: Vec<Value> = items.collect();

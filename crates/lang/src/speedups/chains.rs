@@ -25,6 +25,7 @@ pub(super) struct Terms {
     most_kept: usize,
     /// The least index whose term is being computed.
     open: Option<i64>,
+    has_reals: bool,
     bytes: u64,
     lease: Lease,
 }
@@ -32,7 +33,16 @@ pub(super) struct Terms {
 impl Terms {
     pub(super) fn new(from: i64, lookback: Option<u32>, memory: &Memory) -> Self {
         let most_kept = lookback.map_or(usize::MAX, |back| back as usize + SPARE_TERMS);
-        Self { from, kept: VecDeque::new(), next: from, most_kept, open: None, bytes: 0, lease: memory.empty_lease() }
+        Self {
+            from,
+            kept: VecDeque::new(),
+            next: from,
+            most_kept,
+            open: None,
+            has_reals: false,
+            bytes: 0,
+            lease: memory.empty_lease(),
+        }
     }
 
     pub(super) fn get(&self, index: i64) -> Option<&Value> {
@@ -46,6 +56,7 @@ impl Terms {
         }
         let bytes = self.bytes + TERM_BYTES + term.heap_bytes();
         self.lease.cover(bytes)?;
+        self.has_reals |= term.has_real();
         self.kept.push_back(term);
         (self.bytes, self.next) = (bytes, self.next + 1);
         Ok(())
@@ -54,8 +65,18 @@ impl Terms {
     /// Starts again for a term that was dropped. The window at least doubles, so this is rare.
     fn rewind_for(&mut self, index: i64) {
         self.most_kept = (self.next.abs_diff(index) as usize).saturating_mul(2).max(self.most_kept);
+        self.rewind();
+    }
+
+    fn rewind(&mut self) {
         self.kept.clear();
-        (self.bytes, self.next) = (0, self.from);
+        (self.bytes, self.next, self.has_reals) = (0, self.from, false);
+    }
+
+    pub(super) fn forget_reals(&mut self) {
+        if self.has_reals {
+            self.rewind();
+        }
     }
 }
 

@@ -34,9 +34,9 @@ impl Interpreter<'_, Speedups<'_>> {
 
     pub(super) fn is_a_digit(&mut self, item: &Expr, among: &Collection, frame: &mut [Value]) -> Step<Option<Value>> {
         let Some(args) = digit_arguments(among) else { return Ok(None) };
-        let item = self.eval(item, frame)?.small();
+        let Value::Number(item) = self.eval(item, frame)? else { return Ok(None) };
         let Some(digits) = self.digits(args, frame)? else { return Ok(None) };
-        Ok(Some(digits.any(|digit| Some(digit) == item, &self.meter)?.into()))
+        Ok(Some(digits.any(|digit| Some(digit) == item.small(), &self.meter)?.into()))
     }
 
     pub(super) fn fold_digits(&mut self, fold: &Fold, frame: &mut [Value], span: Span) -> Step<Option<Value>> {
@@ -60,12 +60,12 @@ impl Interpreter<'_, Speedups<'_>> {
                 let term = match this.eval(&fold.body, frame)? {
                     Value::Truth(truth) if Some(truth) == decisive => return Ok(Break(())),
                     Value::Truth(truth) => i64::from(truth).into(),
-                    // Whether a sum of different square roots is an error depends on its order, so evaluate plainly.
-                    Value::Number(Number::Surd(_)) => return Ok(Break(())),
+                    // Whether a sum of irrationals is exact depends on its order, so evaluate plainly.
+                    Value::Number(Number::Surd(_)) | Value::Real(_) => return Ok(Break(())),
                     value => value.number().clone(),
                 };
-                let terms = this.apply(Function::Multiply, &[term, count.into()], span)?;
-                total = this.apply(Function::Add, &[total.clone(), terms], span)?;
+                let terms = this.apply_exactly(Function::Multiply, &[term, count.into()], span)?;
+                total = this.apply_exactly(Function::Add, &[total.clone(), terms], span)?;
                 Ok(Continue(()))
             })?;
             if flow.is_break() {

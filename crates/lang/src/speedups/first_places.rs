@@ -38,7 +38,8 @@ impl Interpreter<'_, Speedups<'_>> {
         if !self.aid.searches.contains_key(&callee) || self.depth > MAX_DEPTH / 2 || self.tracing_cycle {
             return Ok(None);
         }
-        let (target, last) = (args[0].number(), args.get(1).map_or(Some(i64::MAX - 1), Value::small));
+        let Value::Number(target) = &args[0] else { return Ok(None) };
+        let last = args.get(1).map_or(Some(i64::MAX - 1), Value::small);
         // Equal irrational numbers need not be written alike.
         let Some(last) = last.filter(|_| !matches!(target, Number::Surd(_))) else { return Ok(None) };
         loop {
@@ -55,6 +56,10 @@ impl Interpreter<'_, Speedups<'_>> {
             let index = self.aid.searches.get_mut(&callee).expect("it is a search");
             index.is_busy = false;
             let pair = pair?;
+            if pair.has_real() {
+                self.aid.searches.remove(&callee);
+                return Ok(None);
+            }
             if pair.parts()[0].is_true() {
                 index.bytes += ENTRY_BYTES + pair.parts()[1].heap_bytes();
                 index.lease.cover(index.bytes)?;

@@ -80,6 +80,7 @@ impl Interpreter<'_, Speedups<'_>> {
         let kind = self.aid.loops.get(&callee).filter(|_| self.depth <= MAX_DEPTH / 2 && !self.tracing_cycle);
         let (Some(&kind), Callee::Definition(id)) = (kind, callee) else { return Ok(None) };
         if let Loop::Digits { place, base, weight } = kind
+            && args.iter().all(Value::is_integer)
             && let Some(digits) = Digits::new(args[place].number(), &Number::from(base))
             && let Some(total) = digits.weighed_from_the_lowest(args[1 - place].number(), weight, &self.meter)?
         {

@@ -5,6 +5,7 @@
 mod chains;
 mod digits;
 mod first_places;
+mod least_factor;
 mod loops;
 mod residues;
 mod rounding;
@@ -17,6 +18,8 @@ use upto_limits::Meter;
 use upto_number::Function;
 use upto_number::Number;
 use upto_number::quick::Nearby;
+use upto_number::real::Precision;
+use upto_number::series::Speed;
 
 use self::chains::Terms;
 use self::first_places::FirstPlaces;
@@ -91,17 +94,25 @@ impl<'p> Speedups<'p> {
 }
 
 impl Aid for Speedups<'_> {
+    const PRECISION: Precision = Precision::HARDWARE;
+    const SPEED: Speed = Speed::Fast;
+
+    fn forget_reals(&mut self) {
+        self.chains.values_mut().for_each(Terms::forget_reals);
+    }
+
     #[inline(never)]
     fn evaluate(exact: &mut Interpreter<Self>, expr: &Expr, frame: &mut [Value]) -> Step<Option<Value>> {
         match &expr.kind {
             Kind::Apply(Function::Add | Function::Subtract, _) => Ok(rounding::small_sum(expr, frame).map(Value::from)),
             Kind::Apply(function @ (Function::Floor | Function::Ceil | Function::FloorDivide), args) => {
-                exact.round(*function, args, frame, expr.span).map(|number| Some(number.into()))
+                exact.round(*function, args, frame, expr.span).map(Some)
             }
             Kind::Apply(Function::Remainder, args) if args[0].is_built_on_a_power() => exact.residue(args, frame),
-            Kind::Compare(relation, sides) => exact.compare_unreduced(*relation, sides, frame),
+            Kind::Compare(relation, sides) => exact.compare_unreduced(*relation, sides, frame, expr.span),
             Kind::Call(callee, _) => Ok(exact.aid.at_hand.take_if(|(own, _)| own == callee).map(|(_, value)| value)),
             Kind::In(item, collection) => exact.is_a_digit(item, collection, frame),
+            Kind::Fold(fold) if let Some(number) = least_factor::of_what(fold) => exact.least_factor(number, frame),
             Kind::Fold(fold) => exact.fold_digits(fold, frame, expr.span),
             _ => Ok(None),
         }

@@ -36,24 +36,26 @@ impl Interpreter<'_, Speedups<'_>> {
     /// `None` unless every part is an integer, no exponent is negative and the modulus is positive.
     pub(super) fn residue(&mut self, args: &[Expr], frame: &mut [Value]) -> Step<Option<Value>> {
         let Some(deferred) = self.defer(&args[0], frame)? else { return Ok(None) };
-        let modulus = self.eval_number(&args[1], frame)?;
-        if !modulus.is_integer() || modulus.signum() <= 0 {
+        let Some(modulus) = self.integer(&args[1], frame)?.filter(|modulus| modulus.signum() > 0) else {
             return Ok(None);
-        }
+        };
         let congruent = self.congruent(deferred, &modulus)?;
-        Ok(Some(self.apply(Function::Remainder, &[congruent, modulus], args[0].span)?.into()))
+        self.apply(Function::Remainder, &[congruent, modulus], args[0].span).map(Some)
+    }
+
+    fn integer(&mut self, expr: &Expr, frame: &mut [Value]) -> Step<Option<Number>> {
+        Ok(Some(self.eval(expr, frame)?).filter(Value::is_integer).map(|value| value.number().clone()))
     }
 
     fn defer(&mut self, expr: &Expr, frame: &mut [Value]) -> Step<Option<Deferred>> {
         let (Kind::Apply(function, args), true) = (&expr.kind, expr.is_built_on_a_power()) else {
-            let number = self.eval_number(expr, frame)?;
-            return Ok(number.is_integer().then_some(Deferred::Integer(number)));
+            return Ok(self.integer(expr, frame)?.map(Deferred::Integer));
         };
         self.depth += 1;
         let parts = args.iter().enumerate().map(|(place, arg)| match (function, place) {
-            (Function::Power, 1) => self
-                .eval_number(arg, frame)
-                .map(|count| (count.is_integer() && count.signum() >= 0).then_some(Deferred::Integer(count))),
+            (Function::Power, 1) => {
+                Ok(self.integer(arg, frame)?.filter(|count| count.signum() >= 0).map(Deferred::Integer))
+            }
             _ => self.defer(arg, frame),
         });
         let parts: Step<Option<Vec<_>>> = parts.collect();
@@ -73,9 +75,9 @@ impl Interpreter<'_, Speedups<'_>> {
             // A power about as long as the modulus is quicker to compute whole.
             if bits > (4 * modulus.bits()).min(upto_number::MAX_BITS / 2) {
                 numbers.push(modulus.clone());
-                return self.apply(Function::PowMod, &numbers, span);
+                return self.apply_exactly(Function::PowMod, &numbers, span);
             }
         }
-        self.apply(function, &numbers, span)
+        self.apply_exactly(function, &numbers, span)
     }
 }

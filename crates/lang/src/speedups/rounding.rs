@@ -4,15 +4,15 @@
 
 use std::borrow::Cow;
 
+use upto_number::Function;
 use upto_number::quick::Unreduced;
-use upto_number::{Function, Number};
 
 use super::Speedups;
 use crate::reference::{Interpreter, Step};
 use crate::{Expr, Kind, Relation, Span, Value};
 
 enum Operand {
-    Reduced(Number),
+    Reduced(Value),
     Unreduced(Box<Unreduced>),
 }
 
@@ -21,10 +21,12 @@ impl Operand {
         matches!(self, Self::Reduced(number) if number.is_integer())
     }
 
-    fn unreduced(&self) -> Cow<'_, Unreduced> {
+    /// `None` for a real.
+    fn unreduced(&self) -> Option<Cow<'_, Unreduced>> {
         match self {
-            Self::Reduced(number) => Cow::Owned(number.into()),
-            Self::Unreduced(number) => Cow::Borrowed(number),
+            Self::Reduced(Value::Number(number)) => Some(Cow::Owned(number.into())),
+            Self::Reduced(_) => None,
+            Self::Unreduced(number) => Some(Cow::Borrowed(number)),
         }
     }
 }
@@ -51,7 +53,7 @@ pub(super) fn small_sum(expr: &Expr, frame: &[Value]) -> Option<i64> {
 
 impl Interpreter<'_, Speedups<'_>> {
     /// `floor`, `ceil` or `//`.
-    pub(super) fn round(&mut self, function: Function, args: &[Expr], frame: &mut [Value], span: Span) -> Step<Number> {
+    pub(super) fn round(&mut self, function: Function, args: &[Expr], frame: &mut [Value], span: Span) -> Step<Value> {
         let first = self.operand(&args[0], frame)?;
         let number = match args.get(1) {
             Some(divisor) => {
@@ -70,7 +72,8 @@ impl Interpreter<'_, Speedups<'_>> {
         Ok(match function {
             Function::Ceil => number.negated().floor(&self.meter)?.negated(),
             _ => number.floor(&self.meter)?,
-        })
+        }
+        .into())
     }
 
     pub(super) fn compare_unreduced(
@@ -78,6 +81,7 @@ impl Interpreter<'_, Speedups<'_>> {
         relation: Relation,
         sides: &[Expr; 2],
         frame: &mut [Value],
+        span: Span,
     ) -> Step<Option<Value>> {
         let is_equation = matches!(relation, Relation::Equal | Relation::Unequal);
         if sides.iter().all(|side| as_arithmetic(side).is_none()) {
@@ -85,18 +89,20 @@ impl Interpreter<'_, Speedups<'_>> {
                 return Ok(None);
             }
             // Reduced fractions are equal only if their parts are, which is cheaper to test than their order.
-            let equal = self.eval(&sides[0], frame)? == self.eval(&sides[1], frame)?;
-            return Ok(Some((equal == (relation == Relation::Equal)).into()));
+            let (left, right) = (self.eval(&sides[0], frame)?, self.eval(&sides[1], frame)?);
+            if left.has_real() || right.has_real() {
+                return Ok(Some(self.compare(relation, &left, &right, span)?.into()));
+            }
+            return Ok(Some(((left == right) == (relation == Relation::Equal)).into()));
         }
         let (left, right) = (self.operand(&sides[0], frame)?, self.operand(&sides[1], frame)?);
-        let order = match (&left, &right) {
-            (Operand::Reduced(left), Operand::Reduced(right)) => left.cmp(right),
-            _ => match self.combined(Function::Subtract, &left, &right)? {
-                Some(difference) => difference.sign(),
-                None => self.reduced(left)?.cmp(&self.reduced(right)?),
-            },
-        };
-        Ok(Some(relation.admits(order).into()))
+        if !matches!((&left, &right), (Operand::Reduced(_), Operand::Reduced(_)))
+            && let Some(difference) = self.combined(Function::Subtract, &left, &right)?
+        {
+            return Ok(Some(relation.admits(difference.sign()).into()));
+        }
+        let (left, right) = (self.reduced(left)?, self.reduced(right)?);
+        Ok(Some(self.compare(relation, &left, &right, span)?.into()))
     }
 
     fn operand(&mut self, expr: &Expr, frame: &mut [Value]) -> Step<Operand> {
@@ -104,7 +110,7 @@ impl Interpreter<'_, Speedups<'_>> {
             return Ok(Operand::Reduced(value.into()));
         }
         let Some((function, args)) = as_arithmetic(expr) else {
-            return self.eval_number(expr, frame).map(Operand::Reduced);
+            return self.eval(expr, frame).map(Operand::Reduced);
         };
         self.meter.spend(2)?;
         self.depth += 1;
@@ -135,26 +141,24 @@ impl Interpreter<'_, Speedups<'_>> {
 
     #[inline(never)]
     fn combined(&self, function: Function, left: &Operand, right: &Operand) -> Step<Option<Unreduced>> {
-        Ok(left.unreduced().combine(function, &right.unreduced(), &self.meter)?)
+        let Some((left, right)) = left.unreduced().and_then(|left| Some((left, right.unreduced()?))) else {
+            return Ok(None);
+        };
+        Ok(left.combine(function, &right, &self.meter)?)
     }
 
-    fn reduced(&self, operand: Operand) -> Step<Number> {
+    fn reduced(&self, operand: Operand) -> Step<Value> {
         Ok(match operand {
             Operand::Reduced(number) => number,
-            Operand::Unreduced(number) => number.reduced(&self.meter)?,
+            Operand::Unreduced(number) => number.reduced(&self.meter)?.into(),
         })
     }
 
-    fn apply_reduced<const N: usize>(
-        &mut self,
-        function: Function,
-        operands: [Operand; N],
-        span: Span,
-    ) -> Step<Number> {
-        let mut numbers = [Number::ZERO; N];
-        for (number, operand) in numbers.iter_mut().zip(operands) {
-            *number = self.reduced(operand)?;
+    fn apply_reduced<const N: usize>(&mut self, function: Function, operands: [Operand; N], span: Span) -> Step<Value> {
+        let mut values = [const { Value::Truth(false) }; N];
+        for (value, operand) in values.iter_mut().zip(operands) {
+            *value = self.reduced(operand)?;
         }
-        self.apply(function, &numbers, span)
+        self.apply_to_values(function, values, span)
     }
 }

@@ -108,7 +108,7 @@ impl<'a> Evaluator<'a> {
         Self {
             program,
             logic,
-            reference: Reference::new(program, meter.clone()),
+            reference: Reference::exact(program, meter.clone()),
             calculator: Calculator::new(meter),
             path: Formula::TRUE,
             failure: Formula::FALSE,
@@ -170,7 +170,7 @@ impl<'a> Evaluator<'a> {
         match &expr.kind {
             Kind::Constant(value) => value.into(),
             Kind::Local(slot) => frame[*slot].clone(),
-            Kind::List(..) => self.give_up(),
+            Kind::List(..) | Kind::Real(..) | Kind::Coefficient(..) => self.give_up(),
             Kind::Apply(function, args) => {
                 let args = self.evaluate_all(args, frame);
                 self.apply(*function, &args)

@@ -10,6 +10,7 @@ use upto_number::Function;
 
 use super::expr::Want;
 use super::num::Num;
+use super::reals::needs_reals;
 use super::{Emitter, Int, TRUSTED, Val};
 use crate::runtime::context::Context;
 use crate::runtime::{helpers, primes, words};
@@ -17,11 +18,21 @@ use crate::runtime::{helpers, primes, words};
 const ZERO: Int = Int::constant(0);
 
 impl Emitter<'_, '_> {
-    pub(super) fn apply(&mut self, function: Function, args: &[Expr]) -> Option<Val> {
+    pub(super) fn apply(&mut self, function: Function, args: &[Expr], want: Want) -> Option<Val> {
+        use Function as F;
         if function == Function::Remainder && args[0].is_built_on_a_power() {
             return self.residue(&args[0], &args[1]).map(Val::from);
         }
-        let vals = self.eval_all(args, Want::Any)?;
+        let is_continuous = matches!(
+            function,
+            F::Add | F::Subtract | F::Multiply | F::Divide | F::Negate | F::Abs | F::Min | F::Max | F::Sqrt
+        );
+        let is_approximate =
+            matches!(function, F::Floor | F::Ceil | F::Sign) || (is_continuous && want == Want::Approximate);
+        let vals = self.eval_all(args, if is_approximate { Want::Approximate } else { Want::Any })?;
+        if needs_reals(function, &vals, want) {
+            return self.apply_to_reals(function, &vals);
+        }
         let nums: Vec<Num> = vals.iter().map(|val| self.num(val)).collect::<Option<_>>()?;
         self.apply_to(function, &nums)
     }
@@ -151,6 +162,7 @@ impl Emitter<'_, '_> {
                 let ones = (u128::MAX >> (a.high.max(b.high).max(1)).leading_zeros()) as i128;
                 if a.low >= 0 && b.low >= 0 { self.unknown(value).within(0, ones) } else { self.unknown(value) }
             }
+            F::IsSquarefree => self.read_sieved(F::Mobius, upto_primes::Sieved::Mobius, a),
             F::Popcount if !self.wide => {
                 let a = self.require(a, 0, i128::MAX);
                 let value = self.value(a);

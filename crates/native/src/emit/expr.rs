@@ -1,7 +1,7 @@
 //! Expressions: their values, and branches on their truth.
 
 use cranelift_codegen::ir::{Block, InstBuilder};
-use upto_lang::{Callee, Expr, Kind};
+use upto_lang::{Callee, Expr, Kind, Relation};
 use upto_number::Function;
 use upto_plan::Storage;
 
@@ -12,6 +12,8 @@ use super::{Emitter, Int, Val};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Want {
     Any,
+    /// It only rounds the value or asks which is larger, so a ball will usually do.
+    Approximate,
     /// It cannot, and would bail. So each branch may bail sooner, and pass on a plain integer.
     Whole,
 }
@@ -26,17 +28,21 @@ impl Emitter<'_, '_> {
 
     fn eval_node(&mut self, expr: &Expr, want: Want) -> Option<Val> {
         let val = match &expr.kind {
+            _ if let Some(ball) = self.real_constant(expr) => Val::Real(self.constant_ball(ball)),
             Kind::Constant(value) => self.constant(value)?,
+            Kind::Real(function, args) => self.apply_real_function(*function, args)?,
+            Kind::Coefficient(..) => return self.bail(),
             Kind::List(..) if self.speculating => return self.bail(),
             Kind::List(function, args) => self.apply_to_lists(*function, args)?,
             Kind::Local(slot) => match self.frame[*slot].clone().expect("a variable is bound before it is used") {
                 Val::Num(num) => Val::Num(super::num::Num { whole: self.facts.refine(num.whole), ..num }),
                 val => val,
             },
-            Kind::Apply(function, args) => self.apply(*function, args)?,
+            Kind::Apply(function, args) => self.apply(*function, args, want)?,
             Kind::Call(callee, args) => self.call(*callee, args, want)?,
             Kind::Compare(relation, sides) => {
-                let sides = self.eval_all(&sides[..], Want::Any)?;
+                let is_equation = matches!(relation, Relation::Equal | Relation::Unequal);
+                let sides = self.eval_all(&sides[..], if is_equation { Want::Any } else { Want::Approximate })?;
                 Val::Truth(self.compare(*relation, &sides[0], &sides[1])?)
             }
             Kind::If(parts) => self.eval_if(parts, want)?,
@@ -56,6 +62,7 @@ impl Emitter<'_, '_> {
         };
         match (val, want) {
             (Val::Num(num), Want::Whole) => Some(self.whole(num).into()),
+            (Val::Real(_), Want::Whole) => self.bail(),
             (val, _) => Some(val),
         }
     }

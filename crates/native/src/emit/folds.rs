@@ -1,6 +1,5 @@
 //! Comprehensions: `any`, `all`, counts, sums and the like, the mex, and the nth item.
 
-use super::stride::with_prime_filter;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{Block, InstBuilder};
@@ -10,6 +9,7 @@ use upto_number::Function;
 
 use super::collections::Body;
 use super::expr::Want;
+use super::stride::with_prime_filter;
 use super::val::Join;
 use super::{Emitter, Int, TRUSTED, Val};
 use crate::runtime::helpers;
@@ -80,6 +80,11 @@ impl<'a, 'b> Emitter<'a, 'b> {
                     Some(())
                 })?;
                 Some(so_far(self).into())
+            }
+            Reducer::Combine(function @ (Function::Add | Function::Multiply | Function::Min | Function::Max))
+                if self.seems_inexact(body) =>
+            {
+                self.combine_reals(*function, clauses, body)
             }
             Reducer::Combine(function) => self.combine(*function, clauses, body),
             Reducer::Mex => {

@@ -82,7 +82,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         match value {
             upto_lang::Value::Tuple(parts) => parts.iter().try_for_each(|part| self.constant_words(part, words))?,
             upto_lang::Value::Truth(truth) => words.push(i64::from(*truth)),
-            upto_lang::Value::Number(number) => words.push(number.small()?),
+            upto_lang::Value::Number(_) | upto_lang::Value::Real(_) => words.push(value.small()?),
             upto_lang::Value::List(list) => {
                 let mut own = vec![list.items().len() as i64];
                 list.items().iter().try_for_each(|item| self.constant_words(item, &mut own))?;
@@ -205,6 +205,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
         let rows = self.rows_of(&list);
         Some(Val::List(match function {
             ListFunction::Literal => unreachable!("it has no list to start from"),
+            ListFunction::Det => return self.bail(),
             ListFunction::Length => return Some(rows.count.into()),
             ListFunction::Item | ListFunction::Last => {
                 let index = others.first().map_or(Some(rows.count), |index| self.int(index))?;

@@ -30,6 +30,14 @@ impl Num {
         self.factor.known() == Some(0)
     }
 
+    /// Whether one square root serves for both.
+    pub fn has_the_root_of(self, other: Self) -> bool {
+        let (own, others) = (self.radicand, other.radicand);
+        self.is_rational()
+            || other.is_rational()
+            || own.known().map_or(own.value == others.value, |d| others.known() == Some(d))
+    }
+
     pub fn as_int(self) -> Option<Int> {
         (self.is_rational() && self.over.known() == Some(1)).then_some(self.whole)
     }
@@ -73,13 +81,7 @@ impl Emitter<'_, '_> {
     }
 
     fn shared_radicand(&mut self, x: Num, y: Num) -> Option<Int> {
-        let same = x.radicand.known().map_or(x.radicand.value == y.radicand.value, |d| y.radicand.known() == Some(d));
-        match (x.is_rational(), y.is_rational()) {
-            (true, _) => Some(y.radicand),
-            (_, true) => Some(x.radicand),
-            _ if same => Some(x.radicand),
-            _ => self.bail(),
-        }
+        if x.has_the_root_of(y) { Some(if x.is_rational() { y.radicand } else { x.radicand }) } else { self.bail() }
     }
 
     /// The numerator multiplied by `by`, with `over` as the denominator: the same number if `over` is `by*num.over`.

@@ -1,6 +1,5 @@
 //! Values in compiled code: how they are passed to calls as words, and how branches join.
 
-use super::lists::List;
 use cranelift_codegen::ir::types::I8;
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use upto_lang::Leaf;
@@ -8,7 +7,9 @@ use upto_lang::TupleShaped;
 use upto_lang::{Pattern, Relation, Type};
 use upto_number::Number;
 
+use super::lists::List;
 use super::num::{Num, lcm};
+use super::reals::Ball;
 use super::{Emitter, Int};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +18,7 @@ pub(super) enum Val {
     Num(Num),
     /// A constant too long for a word. It can still be compared.
     Huge(Number),
+    Real(Ball),
     Tuple(Vec<Val>),
     List(List),
 }
@@ -52,7 +54,7 @@ impl Val {
     pub fn ty(&self) -> Type {
         match self {
             Self::Truth(_) => Type::Truth,
-            Self::Num(_) | Self::Huge(_) => Type::Number,
+            Self::Num(_) | Self::Huge(_) | Self::Real(_) => Type::Number,
             Self::Tuple(parts) => Type::Tuple(parts.iter().map(Self::ty).collect()),
             Self::List(list) => list.item.clone().listed(),
         }
@@ -63,7 +65,7 @@ impl Val {
         match self {
             Self::Num(num) => Some(*num),
             Self::List(list) => Some(list.address.into()),
-            Self::Truth(_) | Self::Huge(_) | Self::Tuple(_) => None,
+            Self::Truth(_) | Self::Huge(_) | Self::Real(_) | Self::Tuple(_) => None,
         }
     }
 
@@ -151,7 +153,7 @@ impl Emitter<'_, '_> {
 
     pub(super) fn compare(&mut self, relation: Relation, left: &Val, right: &Val) -> Option<Value> {
         match (left, right) {
-            (Val::Num(x), Val::Num(y)) => self.compare_nums(relation, *x, *y),
+            (Val::Num(x), Val::Num(y)) if x.has_the_root_of(*y) => self.compare_nums(relation, *x, *y),
             (Val::Huge(x), Val::Huge(y)) => Some(self.truth(relation.admits(x.cmp(y)))),
             // A huge integer lies beyond every quotient of words, so its sign decides.
             (Val::Num(x), Val::Huge(y)) if x.is_rational() && y.is_integer() => {
@@ -176,7 +178,7 @@ impl Emitter<'_, '_> {
                 }
                 Some(if relation == Relation::Equal { equal } else { self.not(equal) })
             }
-            _ => self.bail(),
+            _ => self.compare_reals(relation, left, right),
         }
     }
 
@@ -201,18 +203,33 @@ impl Emitter<'_, '_> {
         let leaves: Vec<Vec<&Val>> = arms.iter().map(|(_, val)| val.leaves()).collect();
         let forms: Vec<Option<Form>> =
             (0..leaves[0].len()).map(|at| self.form(leaves.iter().map(|arm| arm[at]))).collect();
+        let are_real: Vec<bool> =
+            (0..forms.len()).map(|at| leaves.iter().any(|arm| matches!(arm[at], Val::Real(_)))).collect();
         let meeting = self.block();
         let mut bounds: Vec<Option<Int>> = Vec::new();
-        let mut waiting = Vec::new();
+        let (mut waiting, mut types) = (Vec::new(), Vec::new());
         for ((block, _), leaves) in arms.iter().zip(&leaves) {
             self.enter(*block);
             let mut parts: Vec<Result<Int, Value>> = Vec::new();
-            for (leaf, form) in leaves.iter().zip(&forms) {
-                match (leaf.as_passed(), form) {
-                    (Some(num), Some(form)) => parts.extend(self.conform(num, form).map(Ok)),
-                    _ => parts.push(Err(leaf.truth())),
-                }
+            for ((leaf, form), &is_real) in leaves.iter().zip(&forms).zip(&are_real) {
+                let ball = match (leaf, leaf.as_passed(), form) {
+                    (Val::Real(ball), ..) => *ball,
+                    (Val::Num(num), ..) if is_real => self.ball_of_num(*num),
+                    (_, Some(num), Some(form)) => {
+                        parts.extend(self.conform(num, form).map(Ok));
+                        continue;
+                    }
+                    _ => {
+                        parts.push(Err(leaf.truth()));
+                        continue;
+                    }
+                };
+                parts.extend([ball.middle, ball.radius].map(Err));
             }
+            types = parts
+                .iter()
+                .map(|part| part.map_or_else(|value| self.b.func.dfg.value_type(value), |_| self.word))
+                .collect();
             bounds.resize(parts.len(), None);
             for (bound, int) in bounds.iter_mut().zip(&parts).filter_map(|(bound, part)| Some((bound, part.ok()?))) {
                 *bound = Some(bound.map_or(int, |old| Int {
@@ -235,18 +252,22 @@ impl Emitter<'_, '_> {
             self.jump_with(meeting, &args);
         }
         let mut parts = Vec::new();
-        for bound in &bounds {
-            let value = varies(bound).then(|| self.b.append_block_param(meeting, bound.map_or(I8, |_| self.word)));
+        for (bound, ty) in bounds.iter().zip(types) {
+            let value = varies(bound).then(|| self.b.append_block_param(meeting, ty));
             parts.push(Int { value, ..bound.unwrap_or(Int::constant(0)) });
         }
         self.enter(meeting);
         let mut parts = parts.into_iter();
         let mut next = || parts.next().expect("each leaf has its parts");
-        let mut merged = forms.iter().map(|form| match form {
+        let mut merged = forms.iter().zip(are_real).map(|(form, is_real)| match form {
             Some(form) => {
                 let radicand = form.radicand.unwrap_or(Int::constant(0));
                 Val::Num(Num { whole: next(), factor: next(), over: next(), radicand })
             }
+            None if is_real => Val::Real(
+                upto_number::real::Ball { middle: next(), radius: next() }
+                    .map(|part| part.value.expect("floats are passed")),
+            ),
             None => Val::Truth(next().value.expect("truth values are passed")),
         });
         Some(arms[0].1.with_leaves(&mut merged))

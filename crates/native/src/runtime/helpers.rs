@@ -26,7 +26,7 @@ impl Context {
 
     fn refuse(&mut self, failure: Failure) -> Status {
         match failure {
-            Failure::Undefined(_) => Status::Bail,
+            Failure::Undefined(_) | Failure::Inexact => Status::Bail,
             Failure::Halted(halt) => self.halted(halt),
         }
     }
@@ -35,7 +35,7 @@ impl Context {
     #[inline(never)]
     fn work_out(&mut self, selector: usize, args: [i128; 3]) -> Result<i128, Status> {
         let (function, hurried) = (Function::ALL[selector & !ONLY_IF_QUICK], selector & ONLY_IF_QUICK != 0);
-        match primes::apply(&mut self.primes, function, args[0], hurried) {
+        match primes::apply(&mut self.primes, function, args, hurried) {
             Ok(Some(value)) => Ok(value.into()),
             Ok(None) if hurried => Err(Status::Bail),
             Ok(None) => self.calculate(function, args),

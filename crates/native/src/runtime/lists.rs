@@ -85,7 +85,7 @@ impl Region {
             Value::Truth(truth) => words.push((*truth).into()),
             Value::Number(Number::Small(small)) => words.push((*small).into()),
             Value::Number(Number::Big(big)) => words.push(i128::try_from(&**big).ok()?),
-            Value::Number(_) => return None,
+            Value::Number(_) | Value::Real(_) => return None,
             Value::List(list) => {
                 let (length, mut rows) = (list.items().len(), Vec::new());
                 list.items().iter().try_for_each(|item| self.write(item, &mut rows))?;

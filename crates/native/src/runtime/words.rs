@@ -25,7 +25,7 @@ pub(crate) const FIBONACCI: [i64; 93] = recurrence(0, 1);
 pub(crate) const LUCAS: [i64; 91] = recurrence(2, 1);
 
 /// Stein's binary algorithm.
-fn gcd(a: u64, b: u64) -> u64 {
+pub(super) fn gcd(a: u64, b: u64) -> u64 {
     let (small, large) = (a.min(b), a.max(b));
     if small == 0 {
         return large;
@@ -73,7 +73,7 @@ fn binomial(n: i64, k: i64) -> Option<i64> {
     })
 }
 
-fn powmod(base: i64, mut exponent: i64, modulus: i64) -> i64 {
+pub(super) fn powmod(base: i64, mut exponent: i64, modulus: i64) -> i64 {
     let (mut square, mut result, modulus) = (base.rem_euclid(modulus) as u64, (1 % modulus) as u64, modulus as u64);
     let times = |a: u64, b: u64| match a.checked_mul(b) {
         Some(product) => product % modulus,
@@ -86,6 +86,17 @@ fn powmod(base: i64, mut exponent: i64, modulus: i64) -> i64 {
         (square, exponent) = (times(square, square), exponent >> 1);
     }
     result as i64
+}
+
+/// Jacobi's symbol, for odd `n > 0`.
+fn jacobi(a: i64, n: i64) -> i64 {
+    let (mut a, mut n, mut is_negative) = (a.rem_euclid(n), n, false);
+    while a != 0 {
+        let (odd, twos) = (a >> a.trailing_zeros(), a.trailing_zeros());
+        is_negative ^= (twos % 2 == 1 && matches!(n % 8, 3 | 5)) != (odd % 4 == 3 && n % 4 == 3);
+        (a, n) = (n % odd, odd);
+    }
+    i64::from(n == 1) * if is_negative { -1 } else { 1 }
 }
 
 fn checked<T>(value: Option<T>) -> Answer<T> {
@@ -108,6 +119,8 @@ pub(crate) fn narrow(function: Function, a: i64, b: i64, c: i64) -> Answer<i64> 
         F::Binomial if b < 0 || (0 <= a && a < b) => 0,
         F::Binomial if a >= 0 => return checked(binomial(a, b)),
         F::PowMod if b >= 0 && c >= 1 => powmod(a, b, c),
+        F::Kronecker if b > 0 && b % 2 == 1 => jacobi(a, b),
+        F::Residue if b > 0 => a.rem_euclid(b),
         F::Popcount if a >= 0 => a.count_ones().into(),
         F::Fib if (0..FIBONACCI.len() as i64).contains(&a) => FIBONACCI[a as usize],
         F::FibIndex if a >= 0 => fib_index(a) as i64,

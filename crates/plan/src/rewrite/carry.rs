@@ -57,8 +57,7 @@ impl Rewriter<'_, '_> {
                 )
             }
             None => {
-                // Combining different square roots is an error, so with roots about, regrouping could change what
-                // fails.
+                // A sum of square roots is exact only while they are related, which regrouping could change.
                 identity.filter(|_| !self.has_roots)?;
                 let inner = Expr::fold(over.reducer.clone(), over.rest.to_vec(), over.body.clone());
                 combined(before, Expr { span: over.span, ..inner })

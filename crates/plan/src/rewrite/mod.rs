@@ -56,6 +56,10 @@ pub(crate) fn rewrite(
 ) -> BTreeMap<DefId, Index> {
     let is_root = |expr: &Expr| match &expr.kind {
         Kind::Constant(value) => has_root(value),
+        Kind::Apply(Function::Power, args) => args[1].contains(&|part| match &part.kind {
+            Kind::Constant(value) => matches!(value, Value::Number(Number::Ratio(_))),
+            kind => matches!(kind, Kind::Apply(Function::Divide, _)),
+        }),
         kind => matches!(kind, Kind::Apply(Function::Sqrt, _)),
     };
     let mut bodies = program.definitions.iter().map(|definition| &definition.body).chain(claim.expressions());
@@ -88,8 +92,12 @@ pub(crate) fn rewrite(
 
 impl Rewriter<'_, '_> {
     fn rewrite(&mut self, expr: &mut Expr) {
+        // A series cannot be passed to an added definition.
+        let series = expr.series_slots();
         expr.rewrite(&mut |expr| {
-            if let Some(better) = self.improve(expr) {
+            if !expr.mentions(&series)
+                && let Some(better) = self.improve(expr)
+            {
                 expr.kind = better.kind;
                 self.rewrites += 1;
             }

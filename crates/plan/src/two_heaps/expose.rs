@@ -34,7 +34,7 @@ impl<'a> Exposer<'a> {
     pub fn new(program: &'a Program, claim_frame: &[Type]) -> Self {
         Self {
             program,
-            reference: Reference::new(program, planning_meter(STEPS_FOR_CONSTANTS)),
+            reference: Reference::exact(program, planning_meter(STEPS_FOR_CONSTANTS)),
             frame: [&vec![Type::Number; EXTRA + 1], &claim_frame[EXTRA..]].concat(),
             written_out: 0,
         }

@@ -68,7 +68,7 @@ impl<W: Write> Writer<W> {
                 self.value(value)?;
             }
             Format::Bfile => {
-                if !is_integer(value) {
+                if !value.is_integer() {
                     return Err(Refusal::Unfit(format!("a b-file holds only integers, not {}", value.abridged())));
                 }
                 let index = self.index(point)?;
@@ -79,7 +79,7 @@ impl<W: Write> Writer<W> {
             }
             Format::Csv => {
                 for (cell, end) in point.iter().map(|cell| (cell, ",")).chain([(value, "\n")]) {
-                    if is_integer(cell) { self.value(cell) } else { self.put(&csv_text(&cell.to_string())) }?;
+                    if is_a_plain_number(cell) { self.value(cell) } else { self.put(&csv_text(&cell.to_string())) }?;
                     self.put(end)?;
                 }
             }
@@ -135,8 +135,9 @@ impl<W: Write> Writer<W> {
     }
 }
 
-fn is_integer(value: &Value) -> bool {
-    matches!(value, Value::Number(number) if number.is_integer())
+/// Whether a spreadsheet reads it as the number that it is.
+fn is_a_plain_number(value: &Value) -> bool {
+    value.is_integer() || matches!(value, Value::Real(real) if real.certain_digits() > 1)
 }
 
 /// A field that a spreadsheet leaves as text. Only names and calls are sure to be no formula, number or date.

@@ -65,7 +65,7 @@ impl Rules {
     }
 
     fn translations(&self, corner: &[i64], meter: Rc<Meter>, lease: &mut Lease) -> Option<Vec<Translations<'_>>> {
-        let mut reference = Reference::new(&self.program, meter);
+        let mut reference = Reference::exact(&self.program, meter);
         let mut amounts =
             |translation: &Translation| translation.amounts(&self.parameters, corner, &mut reference, lease);
         self.listed

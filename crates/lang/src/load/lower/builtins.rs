@@ -1,5 +1,6 @@
 //! The built-in names, and what other systems call them.
 
+use upto_number::real::RealFunction;
 use upto_number::{Family, Function, Listing};
 
 use crate::ListFunction;
@@ -8,6 +9,10 @@ use crate::ListFunction;
 pub enum Builtin {
     Phi,
     Function(Function),
+    Real(RealFunction),
+    Round,
+    Frac,
+    Coefficient,
     Fold(Folding),
     Listing(Listing),
     List(ListFunction),
@@ -30,6 +35,10 @@ pub enum Folding {
 
 const NAMED: &[(&str, Builtin)] = &[
     ("phi", Builtin::Phi),
+    ("π", Builtin::Real(RealFunction::Pi)),
+    ("round", Builtin::Round),
+    ("frac", Builtin::Frac),
+    ("coefficient", Builtin::Coefficient),
     ("values", Builtin::Values),
     ("split", Builtin::Split),
     ("unique", Builtin::Unique),
@@ -50,7 +59,7 @@ const NAMED: &[(&str, Builtin)] = &[
 
 const LIST_FUNCTIONS: &[ListFunction] = {
     use ListFunction::*;
-    &[Length, Last, Concat, Reverse, Sort, Replace, FromDigits]
+    &[Length, Last, Concat, Reverse, Sort, Replace, FromDigits, Det]
 };
 
 /// Where a name comes twice, the first counts.
@@ -59,8 +68,9 @@ pub fn all() -> impl Iterator<Item = (&'static str, Builtin)> {
     let listings = Listing::ALL.iter().map(|&listing| (listing.name(), Builtin::Listing(listing)));
     let of_lists = LIST_FUNCTIONS.iter().map(|&function| (function.name(), Builtin::List(function)));
     let families = Family::ALL.iter().map(|&family| (family.name(), Builtin::Family(family)));
+    let reals = RealFunction::ALL.iter().map(|&function| (function.name(), Builtin::Real(function)));
     let functions = functions.filter(|(name, _)| name.starts_with(char::is_alphabetic));
-    NAMED.iter().copied().chain(functions).chain(listings).chain(of_lists).chain(families)
+    NAMED.iter().copied().chain(functions).chain(listings).chain(of_lists).chain(families).chain(reals)
 }
 
 pub fn find(name: &str) -> Option<Builtin> {
@@ -114,7 +124,19 @@ pub fn mend_for(name: &str, is_called: bool) -> Option<String> {
         (_, "true" | "false", _) => return advice("write `true` and `false` in lower case"),
         (_, "sumdiv" | "divisorsum", true) => return advice("write `sum(e for d in divisors(n))`"),
         (_, "sumdigits" | "digitsum", true) => return advice("write `sum(digits(n, 10))`"),
-        (_, "frac" | "fractionalpart", true) => return advice("write `x - floor(x)`"),
+        (_, "fractionalpart", true) => "frac",
+        (_, "pi", false) => "pi",
+        (_, "euler" | "eulergamma" | "gamma" | "γ", false) => "euler_gamma",
+        (_, "ln", true) => "log",
+        (_, "polcoef" | "polcoeff" | "coeff" | "seriescoefficient", true) => "coefficient",
+        (_, "numbpart" | "partitionsp" | "npartitions", true) => "partition_count",
+        (_, "bernfrac" | "bernoullib", true) => "bernoulli",
+        (_, "znorder" | "multiplicativeorder", true) => "order",
+        (_, "jacobi" | "legendre" | "jacobisymbol" | "legendresymbol" | "kroneckersymbol", true) => "kronecker",
+        (_, "polcyclo", true) => "cyclotomic",
+        (_, "matdet" | "determinant", true) => "det",
+        (_, "lpf" | "spf", true) => "least_prime_factor",
+        (_, "gpf", true) => "greatest_prime_factor",
         (_, "iquo" | "quotient", true) => return advice("write the operator `//`, as in `n // 4`"),
         ("ℕ" | "ℤ", _, false) => return advice("give a lower end, as in `n >= 0`"),
         (_, "mod" | "modp" | "irem", true) => return advice("write the operator `%`, as in `n % 4`"),
@@ -122,13 +144,13 @@ pub fn mend_for(name: &str, is_called: bool) -> Option<String> {
         (_, "range", true) => {
             return advice("a range is written `a..b`, with both ends included: `range(a, b)` is `a..b - 1`");
         }
-        (_, "round", true) => return advice("write `floor(x + 1/2)`"),
         (_, "grundy" | "isp" | "sg", true) => return advice("name the game, as in `g.grundy(n)` and `g.is_p(n)`"),
-        (_, "log" | "ln" | "log2" | "log10", true) => {
-            return advice("numbers are exact, so the only logarithm is `ilog(n, base)`, which rounds down");
+        (_, "log2" | "log10" | "lg", true) => return advice("write `log(x, base)`, or `ilog(n, base)` to round down"),
+        ("e" | "E", _, false) => {
+            return advice("the base of the natural logarithm is `exp(1)`, and its powers are `exp(x)`");
         }
-        (_, "pi" | "π", false) | (_, "exp" | "sin" | "cos" | "tan", true) => {
-            return advice("numbers are exact: they are rationals and square roots, so use a rational bound instead");
+        (_, "sin" | "cos" | "tan" | "zeta" | "gamma", true) => {
+            return advice("the only functions with real values are `exp`, `log`, `sqrt` and `^`");
         }
         (_, "inf" | "infinity" | "oo", false) => {
             return advice("an endless range is written `a..`, and a claim's variable `n >= a`");

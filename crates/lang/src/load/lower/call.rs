@@ -1,6 +1,7 @@
 //! Lowering names and calls.
 
-use upto_number::Number;
+use upto_number::real::RealFunction;
+use upto_number::{Function, Number, RBig};
 
 use super::Lowerer;
 use super::builtins::Builtin;
@@ -10,7 +11,7 @@ use super::scope::Meaning;
 use super::types::{NUMBER, TRUTH};
 use crate::load::mistake::{Mistake, Outcome, counted};
 use crate::load::syntax::{Form, Name, Syntax};
-use crate::{Callee, Expr, Phrase, Span};
+use crate::{Callee, Expr, Kind, Phrase, Span};
 
 pub fn check_arity(name: &str, arity: usize, arguments: &[Syntax], span: Span) -> Outcome<()> {
     let given = arguments.len();
@@ -68,10 +69,35 @@ impl Lowerer<'_> {
                 Ok((Expr::call(Callee::Data(id), self.numbers(arguments, text)?), NUMBER))
             }
             Global::Builtin(Builtin::Function(function)) => {
+                let has_a_power = function == Function::Sigma && arguments.len() > 1;
+                let function = if has_a_power { Function::SigmaOfPowers } else { function };
                 check_arity(text, function.arity(), arguments, span)?;
                 let ty = if function.is_test() { TRUTH } else { NUMBER };
                 Ok((Expr::apply(function, self.numbers(arguments, text)?), ty))
             }
+            Global::Builtin(Builtin::Real(RealFunction::Pi)) if !arguments.is_empty() => {
+                Err(Mistake::new(span, format!("`{text}` is the constant, not a function"))
+                    .help("the number of primes up to `n` is `prime_pi(n)`, and a product is `pi*(...)`"))
+            }
+            Global::Builtin(Builtin::Real(function)) => {
+                let arity = match function {
+                    RealFunction::Pi | RealFunction::EulerGamma => 0,
+                    RealFunction::Exp => 1,
+                    RealFunction::Log => arguments.len().clamp(1, 2),
+                };
+                check_arity(text, arity, arguments, span)?;
+                Ok((Kind::Real(function, self.numbers(arguments, text)?).into(), NUMBER))
+            }
+            Global::Builtin(builtin @ (Builtin::Round | Builtin::Frac)) => {
+                check_arity(text, 1, arguments, span)?;
+                let number = self.typed(&arguments[0], NUMBER, text)?;
+                if builtin == Builtin::Frac {
+                    return Ok((Expr::apply(Function::Remainder, [number, Expr::constant(1)]), NUMBER));
+                }
+                let half = Expr::constant(Number::from(RBig::from_parts(1.into(), 2u8.into())));
+                Ok((Expr::apply(Function::Floor, [Expr::apply(Function::Add, [number, half])]), NUMBER))
+            }
+            Global::Builtin(Builtin::Coefficient) => self.coefficient(arguments, span),
             Global::Builtin(Builtin::Fold(folding)) => self.fold(folding, text, arguments, span),
             Global::Builtin(Builtin::Phi) if arguments.is_empty() => Ok((Expr::constant(Number::phi()), NUMBER)),
             Global::Builtin(Builtin::Phi) => Err(Mistake::new(span, "`phi` is the golden ratio, not a function")

@@ -1,12 +1,12 @@
 //! Lowering comprehensions, and the other ways to call the functions that take them.
 
-use super::names::Yield;
 use upto_number::Function;
 
 use super::Lowerer;
 use super::builtins::Folding;
 use super::collection::Extent;
 use super::expression::{Typed, at};
+use super::names::Yield;
 use super::types::{NUMBER, TRUTH, Ty};
 use crate::load::mistake::{Mistake, Outcome};
 use crate::load::syntax::{Form, Part, Syntax};

@@ -106,6 +106,12 @@ impl Lowerer<'_> {
         let (types, result) = match function {
             F::Length => (Vec::new(), NUMBER),
             F::Last => (Vec::new(), item),
+            F::Det => {
+                let row = self.types.list(NUMBER);
+                let rows = self.types.list(row);
+                self.require(rows, whole, first.span, name)?;
+                (Vec::new(), NUMBER)
+            }
             F::Replace => (vec![NUMBER, item], whole),
             F::FromDigits => {
                 self.require(NUMBER, item, first.span, name)?;

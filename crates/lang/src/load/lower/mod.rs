@@ -14,6 +14,7 @@ mod list;
 mod names;
 mod octal;
 mod scope;
+mod series;
 mod types;
 
 use std::mem::take;

@@ -28,8 +28,8 @@ const FOREIGN_SIGNS: &[(&[&str], &str)] = &[
     (&["⌈", "⌉"], "write `ceil(x)`"),
     (&["√"], "write `sqrt(x)`"),
     (&["÷"], "write `/`, or `//` to round down"),
-    (&["≡"], "a congruence is written `(a - b) % m == 0` for integers, and `numerator(a - b) % m == 0` for fractions"),
-    (&["≢"], "write `(a - b) % m != 0` for integers, and `numerator(a - b) % m != 0` for fractions"),
+    (&["≡"], "a congruence is written `(a - b) % m == 0` for integers, and `residue(a - b, m) == 0` for fractions"),
+    (&["≢"], "write `(a - b) % m != 0` for integers, and `residue(a - b, m) != 0` for fractions"),
     (&["±", "∓"], "write each sign as a case of its own, or use `abs(x)`"),
     (&["≈", "∼"], "numbers are exact, so bound the difference: `abs(a - b) < 1/1000`"),
     (&["⁄", "½", "⅓", "⅔", "¼", "¾"], "a fraction is written `a/b`"),
@@ -79,7 +79,7 @@ pub fn in_place_of_operator(written: &str) -> Option<&'static str> {
     Some(match written.to_lowercase().as_str() {
         "mod" | "modulo" | "rem" => {
             "write the operator `%`, as in `(n + 1) % 4`; a congruence is `(a - b) % m == 0` for integers, \
-             and `numerator(a - b) % m == 0` for fractions"
+             and `residue(a - b, m) == 0` for fractions"
         }
         "div" => "write the operator `//`, as in `n // 4`",
         "xor" => "write `xor(a, b)` for numbers, or `a != b` for conditions",

@@ -55,7 +55,7 @@ impl TableStream {
 
     fn targets_from(&self, first: usize) -> Targets {
         let TablePlan { program, rules, game, .. } = &self.plan;
-        let mut reference = Reference::new(program, planning_meter(STEPS_FOR_TARGETS));
+        let mut reference = Reference::exact(program, planning_meter(STEPS_FOR_TARGETS));
         let bound = Some(self.last).filter(|&last| last < FARTHEST_IN_TABLE);
         Targets::new(first, bound, |cell| rules.options(&mut reference, *game, cell))
     }

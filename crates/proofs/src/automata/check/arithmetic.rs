@@ -144,7 +144,7 @@ impl Translator<'_> {
         match self.calculator.apply(function, numbers) {
             Ok(number) => Ok(Some(number)),
             Err(upto_number::Failure::Halted(halt)) => Err(halt.into()),
-            Err(upto_number::Failure::Undefined(_)) => Ok(None),
+            Err(upto_number::Failure::Undefined(_) | upto_number::Failure::Inexact) => Ok(None),
         }
     }
 

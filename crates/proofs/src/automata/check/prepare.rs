@@ -102,7 +102,7 @@ impl Prepared {
         let term_id = self.define(name.clone(), [&[Type::Number], frame].concat(), term);
         let is_defined = |&argument: &i64| {
             let meter = Rc::new(meter.with_steps(STEPS_FOR_A_FIRST_TERM));
-            Reference::new(&self.program, meter).call(Callee::Definition(term_id), &[argument.into()]).is_ok()
+            Reference::exact(&self.program, meter).call(Callee::Definition(term_id), &[argument.into()]).is_ok()
         };
         let fixed_start = low.as_small().filter(|low| *low >= 0 && offset.as_small() == Some(0));
         let start = fixed_start.or_else(|| (0..LATEST_START).find(is_defined))?;

@@ -45,7 +45,7 @@ impl Translator<'_> {
     pub fn is_signed(&mut self, id: DefId) -> Step<bool> {
         if !self.signed.contains_key(&id) {
             let meter = self.meter.with_steps(TERMS_FOR_SIGNS as u64 * STEPS_FOR_A_FIRST_TERM);
-            let mut reference = Reference::new(self.program, meter.into());
+            let mut reference = Reference::exact(self.program, meter.into());
             let mut terms = (self.first_argument(id)?..TERMS_FOR_SIGNS)
                 .map_while(|argument| reference.call(Callee::Definition(id), &[argument.into()]).ok());
             let is_signed = terms.any(|term| term.small().is_some_and(|term| term < 0));
@@ -95,7 +95,7 @@ impl Translator<'_> {
     pub fn first_argument(&self, id: DefId) -> Step<i64> {
         for argument in 0..LATEST_START {
             let meter = self.meter.with_steps(STEPS_FOR_A_FIRST_TERM);
-            match Reference::new(self.program, meter.into()).call(Callee::Definition(id), &[argument.into()]) {
+            match Reference::exact(self.program, meter.into()).call(Callee::Definition(id), &[argument.into()]) {
                 Ok(_) => return Ok(argument),
                 Err(Fault::Halted(Halt::Stopped)) => return Err(Halt::Stopped.into()),
                 Err(_) => {}

@@ -111,7 +111,7 @@ impl<'a> Translator<'a> {
             program,
             logic,
             calculator: Calculator::new(meter.clone()),
-            exact: Reference::new(program, meter.clone()),
+            exact: Reference::exact(program, meter.clone()),
             meter,
             candidates,
             established: Vec::new(),
@@ -267,7 +267,7 @@ impl<'a> Translator<'a> {
                 self.eval(&parts[0], frame)?.assign(pattern, frame);
                 self.eval(&parts[1], frame)
             }
-            Kind::List(..) => self.outside("uses lists"),
+            Kind::List(..) | Kind::Real(..) | Kind::Coefficient(..) => self.outside("uses lists, reals or series"),
             Kind::Tuple(parts) => self.eval_all(parts, frame).map(Symbol::Tuple),
             Kind::In(item, collection) => {
                 let item = self.eval(item, frame)?;

@@ -53,7 +53,7 @@ impl Analysis<'_> {
             Kind::Constant(value) => Ok(Trend::Known(value.clone())),
             Kind::Local(slot) => Ok(frame[*slot].clone()),
             Kind::NoClause(_) => Ok(Trend::Periodic),
-            Kind::List(..) => self.refuse(expr, "uses lists"),
+            Kind::List(..) | Kind::Real(..) | Kind::Coefficient(..) => self.refuse(expr, "uses lists, reals or series"),
             Kind::Apply(function, args) => {
                 let args = self.trends(args, frame)?;
                 self.apply(*function, &args, expr)

@@ -103,7 +103,7 @@ pub(super) fn reduce(
     let mut analysis = Analysis {
         program,
         meter,
-        reference: Reference::new(program, Rc::new(meter.with_steps(0))),
+        reference: Reference::exact(program, Rc::new(meter.with_steps(0))),
         periods,
         recognised: HashMap::new(),
         open_calls: Vec::new(),

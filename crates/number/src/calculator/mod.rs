@@ -1,18 +1,24 @@
 //! Applies the built-in functions: their domains, their costs and their plain definitions.
 
+mod arguments;
+mod primes;
+
 use std::rc::Rc;
 
 use dashu_base::{Abs, BitTest, DivRem, Sign, SquareRoot, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use upto_limits::{Lease, Meter};
 
+use self::arguments::Arguments;
+use self::primes::{product_over, totient};
 use crate::combinatorics::{binomial, factorial, fib_index, fib_pair, zeckendorf};
-use crate::factor::{divisors, factorise};
+use crate::factor::{divisors, least_base};
 use crate::prime_counts::PrimeCounts;
 use crate::product_cost;
+use crate::sequences::Sequences;
 use crate::short_divisor;
 use crate::surd::exact_root;
-use crate::{Assumptions, Function, Listing, Number, Result, Surd, modular, primality, undefined};
+use crate::{Assumptions, Failure, Function, Listing, Number, Result, Surd, modular};
 
 const HUGE_BITS: u64 = 1 << 21;
 /// Fast multiplication and division take up to about this many times the room of their operands.
@@ -22,37 +28,8 @@ const COPIES_AT_WORK: u64 = 10;
 pub struct Calculator {
     meter: Rc<Meter>,
     counts: PrimeCounts,
+    sequences: Sequences,
     assumptions: Assumptions,
-}
-
-/// The arguments of one call, with checks whose messages name the function.
-struct Arguments<'a> {
-    name: &'static str,
-    values: &'a [Number],
-}
-
-impl Arguments<'_> {
-    fn refuse<T>(&self, index: usize, needs: &str) -> Result<T> {
-        undefined(format!("`{}` needs {needs} and was given {}", self.name, self.values[index].abridged()))
-    }
-
-    fn integer(&self, index: usize) -> Result<IBig> {
-        let value = &self.values[index];
-        value.integer().map_or_else(
-            || {
-                let hint = if value.fraction().is_some() { "; `//` divides and rounds down" } else { "" };
-                undefined(format!("`{}` needs an integer and was given {}{hint}", self.name, value.abridged()))
-            },
-            Ok,
-        )
-    }
-
-    fn at_least(&self, index: usize, least: u8) -> Result<UBig> {
-        match UBig::try_from(self.integer(index)?) {
-            Ok(value) if value >= UBig::from(least) => Ok(value),
-            _ => self.refuse(index, &format!("an integer of at least {least}")),
-        }
-    }
 }
 
 fn truth(value: bool) -> Number {
@@ -66,7 +43,16 @@ fn gcd(a: IBig, b: IBig) -> UBig {
 impl Calculator {
     /// A calculator that has assumed nothing yet, and whose work counts against `meter`.
     pub fn new(meter: Rc<Meter>) -> Self {
-        Self { counts: PrimeCounts::new(meter.memory()), meter, assumptions: Assumptions::NONE }
+        Self {
+            counts: PrimeCounts::new(meter.memory()),
+            sequences: Sequences::new(meter.memory()),
+            meter,
+            assumptions: Assumptions::NONE,
+        }
+    }
+
+    pub(crate) fn meter(&self) -> &Meter {
+        &self.meter
     }
 
     /// What the results so far rest on.
@@ -138,17 +124,12 @@ impl Calculator {
             F::Sign => first.signum().into(),
             F::Floor => first.floor(),
             F::Ceil => first.negated().floor().negated(),
-            F::Numerator | F::Denominator => match first.fraction() {
-                Some(fraction) if function == F::Numerator => fraction.numerator().clone().into(),
-                Some(fraction) => fraction.denominator().clone().into(),
-                None => return args.refuse(0, "a rational number"),
-            },
+            F::Numerator => args.rational(0)?.numerator().clone().into(),
+            F::Denominator => args.rational(0)?.denominator().clone().into(),
             F::Even => truth(!args.integer(0)?.bit(0)),
             F::Odd => truth(args.integer(0)?.bit(0)),
-            F::Sqrt => match first.rational() {
-                Some(ratio) if first.signum() >= 0 => Surd::root_of(&ratio),
-                _ => return args.refuse(0, "a rational number that is not negative"),
-            },
+            F::Sqrt if first.signum() < 0 => return args.refuse(0, "a number that is not negative"),
+            F::Sqrt => Surd::root_of(&first.rational().ok_or(Failure::Inexact)?),
             F::Isqrt => args.at_least(0, 0)?.sqrt().into(),
             F::Iroot => {
                 let (value, degree) = (args.at_least(0, 0)?, args.at_least(1, 1)?);
@@ -188,17 +169,42 @@ impl Calculator {
             F::PrimePi => {
                 IBig::from(self.counts.up_to(&UBig::try_from(args.integer(0)?).unwrap_or_default(), meter)?).into()
             }
-            F::Valuation => match args.integer(0)?.unsigned_abs().remove(&args.at_least(1, 2)?) {
-                Some(exponent) => exponent.into(),
-                None => return args.refuse(0, "an integer other than 0"),
-            },
-            F::Totient => product_over(&self.factors_of(&args)?, |p, e| p.pow(e - 1) * (p - 1u8)),
-            F::Sigma => product_over(&self.factors_of(&args)?, |p, e| (p.pow(e + 1) - 1u8) / (p - 1u8)),
-            F::Tau => product_over(&self.factors_of(&args)?, |_, e| UBig::from(e + 1)),
-            F::Mobius => mobius(&self.factors_of(&args)?).into(),
-            F::IsSquarefree => truth(mobius(&self.factors_of(&args)?) != 0),
+            F::Valuation => {
+                let (fraction, prime) = (args.rational(0)?, args.at_least(1, 2)?);
+                match [fraction.numerator().unsigned_abs(), fraction.denominator().clone()]
+                    .map(|mut part| part.remove(&prime))
+                {
+                    [Some(above), Some(below)] => (above as i64 - below as i64).into(),
+                    _ => return args.refuse(0, "a number other than 0"),
+                }
+            }
+            F::Totient => totient(&self.factors_of(&args)?).into(),
+            F::Sigma => product_over(&self.factors_of(&args)?, |p, e| (p.pow(e + 1) - 1u8) / (p - 1u8)).into(),
+            F::Tau => product_over(&self.factors_of(&args)?, |_, e| UBig::from(e + 1)).into(),
+            F::Mobius => self.mobius(&args)?.into(),
+            F::IsSquarefree => truth(self.mobius(&args)? != 0),
             F::Omega => self.factors_of(&args)?.len().into(),
             F::BigOmega => self.factors_of(&args)?.iter().map(|(_, e)| e).sum::<usize>().into(),
+            F::LeastPrimeFactor => self.least_prime_factor(&args.at_least(0, 2)?)?.into(),
+            F::GreatestPrimeFactor => self.factorise(&args.at_least(0, 2)?)?.pop().unwrap_or_default().0.into(),
+            F::IsPower | F::IsPrimePower => truth(match UBig::try_from(args.integer(0)?) {
+                Ok(n) if n > UBig::ONE && function == F::IsPower => least_base(&n, meter)? != n,
+                Ok(n) if n > UBig::ONE => self.is_prime_power(&n)?,
+                _ => false,
+            }),
+            F::SigmaOfPowers => self.sum_of_powers_of_divisors(&args)?,
+            F::Kronecker => i64::from(modular::kronecker(args.integer(0)?, args.integer(1)?, meter)?).into(),
+            F::Order => self.order(&args)?.into(),
+            F::Residue => match modular::residue(&*args.rational(0)?, args.at_least(1, 1)?) {
+                Some(residue) => residue.into(),
+                None => return args.refuse(0, "a number whose denominator is coprime to the modulus"),
+            },
+            F::Bernoulli => self.sequences.bernoulli(&args.at_least(0, 0)?, meter)?,
+            F::PartitionCount => match UBig::try_from(args.integer(0)?) {
+                Ok(n) => self.sequences.partition_count(&n, meter)?,
+                Err(_) => Number::ZERO,
+            },
+            F::Cyclotomic => self.cyclotomic(&args.at_least(0, 1)?, &args.integer(1)?.into())?,
         })
     }
 
@@ -215,12 +221,7 @@ impl Calculator {
     }
 
     fn power(&self, base: &Number, exponent: &Number) -> Result<Number> {
-        let Some(whole) = exponent.integer() else {
-            return undefined(format!(
-                "`^` needs an integer exponent and was given {}; `sqrt` and `iroot` take roots",
-                exponent.abridged()
-            ));
-        };
+        let whole = exponent.integer().ok_or(Failure::Inexact)?;
         let count = exponent.small().map_or(u64::MAX, i64::unsigned_abs);
         let bits = count.saturating_mul(base.bits().saturating_sub(1));
         if bits <= crate::MAX_BITS {
@@ -263,35 +264,4 @@ impl Calculator {
         digits.reverse();
         Ok(digits)
     }
-
-    /// Records that a number above 2^64 is taken to be prime because it passed the Baillie-PSW test.
-    fn take_for_prime(&mut self, value: &UBig) {
-        if value.bit_len() > 64 {
-            self.assumptions |= Assumptions::PROBABLE_PRIMES;
-        }
-    }
-
-    fn is_prime(&mut self, value: &UBig) -> Result<bool> {
-        let prime = primality::is_prime(value, &self.meter)?;
-        if prime {
-            self.take_for_prime(value);
-        }
-        Ok(prime)
-    }
-
-    /// The primes of the first argument, with their exponents.
-    fn factors_of(&mut self, args: &Arguments) -> Result<Vec<(UBig, usize)>> {
-        let factors = factorise(&args.at_least(0, 1)?, &self.meter)?;
-        factors.iter().for_each(|(prime, _)| self.take_for_prime(prime));
-        Ok(factors)
-    }
-}
-
-/// A multiplicative function, from its value at each prime power.
-fn product_over(factors: &[(UBig, usize)], at_prime_power: fn(&UBig, usize) -> UBig) -> Number {
-    factors.iter().map(|(prime, exponent)| at_prime_power(prime, *exponent)).product::<UBig>().into()
-}
-
-fn mobius(factors: &[(UBig, usize)]) -> i64 {
-    factors.iter().map(|(_, exponent)| if *exponent == 1 { -1 } else { 0 }).product()
 }
