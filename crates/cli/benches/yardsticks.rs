@@ -1,8 +1,7 @@
 //! Times `upto` beside one-off C programs that do the same work: `just bench [WORKLOAD...]`.
 //!
 //! The two alternate, so that a busy moment does not favour either, and each figure is a median with its range.
-//! A wrong verdict
-//! fails the benchmark. A missed target is only pointed out, since times depend on the machine.
+//! A wrong verdict fails the benchmark. A missed target is only pointed out, since times depend on the machine.
 
 mod yardsticks {
     pub mod measure;
@@ -68,6 +67,9 @@ fn main() -> ExitCode {
 }
 
 fn compare(workload: &Workload, rounds: u32) -> Result<()> {
+    if Yardstick::needs_gp(workload.yardstick) && is_skipped_without_gp() {
+        return Ok(());
+    }
     let yardstick = Yardstick::build(workload.yardstick)?;
     let upto = |bound, jobs| -> Box<dyn Fn() -> Result<Cost>> { Box::new(move || run_upto(workload, bound, jobs)) };
     let mut contenders =
@@ -121,8 +123,7 @@ fn compare(workload: &Workload, rounds: u32) -> Result<()> {
 
 /// How far `upto` and PARI/GP get in the same time.
 fn race(peer: &str, rounds: u32) -> Result<()> {
-    if !peers::has_gp() {
-        println!("  skipped: `gp` is not installed");
+    if is_skipped_without_gp() {
         return Ok(());
     }
     let reaches = (0..rounds)
@@ -133,6 +134,14 @@ fn race(peer: &str, rounds: u32) -> Result<()> {
     println!("  {:<28}{upto:.0}\n  {:<28}{gp:.0}", "upto reaches", "PARI/GP reaches");
     judge(upto.over(&gp).median() >= 1.0, &format!("at least as far: {} times", upto.over(&gp)));
     Ok(())
+}
+
+fn is_skipped_without_gp() -> bool {
+    let is_skipped = !peers::has_gp();
+    if is_skipped {
+        println!("  skipped: `gp` is not installed");
+    }
+    is_skipped
 }
 
 fn judge(is_met: bool, target: &str) {

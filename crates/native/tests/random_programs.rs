@@ -1,17 +1,15 @@
 //! Random programs give the same results in native code as by the reference, near 2^63 and 2^127 too.
 
-use std::ops::ControlFlow::Continue;
-use std::rc::Rc;
-use std::sync::Arc;
+mod common;
 
+use std::ops::ControlFlow::Continue;
+
+use common::runner;
 use fastrand::Rng;
-use upto_games::Games;
 use upto_lang::reference::Outcome;
-use upto_lang::{Callee, DefId, Program, Value};
-use upto_limits::Meter;
-use upto_native::{Machine, Precision, Runner, Swept};
+use upto_lang::{Callee, DefId, Value};
+use upto_native::{Precision, Swept};
 use upto_number::Number;
-use upto_plan::Plan;
 use upto_testing::{Choices, Grammar, Symbol, for_all, load, reference};
 
 /// `N` is a number, `T` a truth, `S` a small number, `C` a collection, `K` a constant and `E` one at an edge.
@@ -43,13 +41,6 @@ const PROGRAMS: Grammar = Grammar(&[
         "(2^63 - 1)", "(-2^63)", "2^62", "3037000500", "2^64", "(2^127 - 1)", "(1/2)", "phi", "(-7/3)",
     ]),
 ]);
-
-fn runner(program: &Arc<Program>, precision: Precision, sizes: (i128, i128)) -> Runner {
-    let meter = Rc::new(Meter::unlimited());
-    let games = Arc::new(Games::new(program.clone(), meter.memory().clone()));
-    let plan = Arc::new(Plan::new(program, &program.claims[0], &games));
-    Runner::new(Machine::new(plan, games, meter.memory().clone(), precision, sizes).unwrap(), meter)
-}
 
 /// Compares the calls of the first definition, and counts those that native code decides.
 fn compare_calls(text: &str, calls: &[Vec<Value>]) -> usize {

@@ -50,7 +50,7 @@ fn negative_arguments_follow_the_recurrences() {
 }
 
 #[test]
-fn unrelated_roots_compare_but_do_not_add() {
+fn unrelated_roots_compare_exactly_but_have_no_exact_sum() {
     let mut calculator = Calculator::new(Rc::new(Meter::unlimited()));
     let mut surd = |a: i64, b: i64, d: i64| {
         let root = calculator.apply(Sqrt, &[d.into()]).unwrap();
@@ -64,7 +64,7 @@ fn unrelated_roots_compare_but_do_not_add() {
             assert_eq!(left.compare(right), near_left.total_cmp(near_right), "{left} against {right}");
         }
     }
-    assert!(all[0].0.plus(&all[20].0).unwrap_err().to_string().contains("unrelated"));
+    assert_eq!(all[0].0.plus(&all[20].0), Err(upto_number::Failure::Inexact));
 }
 
 #[test]

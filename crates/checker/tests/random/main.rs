@@ -8,6 +8,7 @@ mod lists;
 mod numerations;
 mod proofs;
 mod ranges;
+mod reals;
 mod regressions;
 mod shortcuts;
 

@@ -34,24 +34,42 @@ pub fn run_upto(workload: &Workload, bound: u64, jobs: usize) -> Result<Cost> {
     Ok(cost)
 }
 
-/// A compiled C program, and its arguments.
+/// A compiled C program or a PARI/GP script, and its arguments.
 pub struct Yardstick {
-    executable: PathBuf,
+    program: PathBuf,
     arguments: Vec<&'static str>,
 }
 
 impl Yardstick {
-    /// Compiles the program that a command line names, from `bench/yardsticks/`.
+    /// Whether the command line names a PARI/GP script.
+    pub fn needs_gp(command_line: &str) -> bool {
+        command_line.contains(".gp")
+    }
+
+    /// Finds the program that a command line names in `bench/yardsticks/`, and compiles it if it is in C.
     pub fn build(command_line: &'static str) -> Result<Self> {
         let mut words = command_line.split_whitespace();
         let name = words.next().ok_or("the workload names no yardstick")?;
-        let executable = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-        let source = repository().join(format!("bench/yardsticks/{name}.c"));
-        measure(Command::new("gcc").args(["-O3", "-march=native", "-o"]).arg(&executable).arg(source), 1)?;
-        Ok(Self { executable, arguments: words.collect() })
+        let source = repository().join("bench/yardsticks").join(name);
+        if Self::needs_gp(name) {
+            return Ok(Self { program: source, arguments: words.collect() });
+        }
+        let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        measure(
+            Command::new("gcc").args(["-O3", "-march=native", "-o"]).arg(&program).arg(source.with_extension("c")),
+            1,
+        )?;
+        Ok(Self { program, arguments: words.collect() })
     }
 
     pub fn run(&self, copies: usize) -> Result<Cost> {
-        measure(Command::new(&self.executable).args(&self.arguments), copies)
+        if self.program.extension().is_none_or(|extension| extension != "gp") {
+            return measure(Command::new(&self.program).args(&self.arguments), copies);
+        }
+        let mut gp = Command::new("gp");
+        gp.args(["-q", "-f", "-s", "256M", "-D", "recover=0"])
+            .arg(&self.program)
+            .env("ARGUMENT", self.arguments.join(" "));
+        measure(&mut gp, copies)
     }
 }

@@ -2,7 +2,7 @@
 
 use upto_report::Verdict;
 
-/// A claim, and a C program that checks the same thing.
+/// A claim, and a C program or a PARI/GP script that checks the same thing.
 pub struct Workload {
     pub name: &'static str,
     /// Relative to the root of the repository.
@@ -195,5 +195,55 @@ pub const WORKLOADS: &[Workload] = &[
         verdict: Verdict::Verified,
         yardstick: "displacement 11",
         targets: &[Target::TimeRatio(5.0), Target::MemoryRatio(3.0), Target::TwoJobRatio(5.0)],
+    },
+    Workload {
+        name: "robin",
+        spec: "conjectures/sequences/robin.toml",
+        claim: "robin",
+        bound: 3_000_000,
+        method: "auto",
+        verdict: Verdict::Verified,
+        yardstick: "robin.gp 3000000",
+        targets: &[Target::TimeRatio(0.2)],
+    },
+    Workload {
+        name: "dusart",
+        spec: "conjectures/sequences/prime-bounds.toml",
+        claim: "dusart",
+        bound: 3_000_000,
+        method: "auto",
+        verdict: Verdict::Verified,
+        yardstick: "dusart.gp 3000000",
+        targets: &[Target::TimeRatio(0.2)],
+    },
+    Workload {
+        name: "firoozbakht",
+        spec: "conjectures/sequences/prime-gaps.toml",
+        claim: "firoozbakht",
+        bound: 3_000_000,
+        method: "auto",
+        verdict: Verdict::Verified,
+        yardstick: "firoozbakht.gp 3000000",
+        targets: &[Target::TimeRatio(0.2)],
+    },
+    Workload {
+        name: "three-roots",
+        spec: "conjectures/sequences/root-sums.toml",
+        claim: "three",
+        bound: 10_000_000,
+        method: "auto",
+        verdict: Verdict::Verified,
+        yardstick: "three_roots.gp 10000000",
+        targets: &[Target::TimeRatio(0.2)],
+    },
+    Workload {
+        name: "semiprimes",
+        spec: "bench/specs/semiprimes.toml",
+        claim: "two-factors",
+        bound: 0,
+        method: "auto",
+        verdict: Verdict::Proved,
+        yardstick: "semiprimes.gp",
+        targets: &[Target::TimeRatio(5.0)],
     },
 ];
