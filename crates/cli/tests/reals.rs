@@ -54,3 +54,22 @@ fn factoring_stops_on_time() {
         scratch.upto(&["check", "a.toml", "--time", "1s"]).exits(3);
     }
 }
+
+/// OEIS A002387.
+#[test]
+fn a_long_sum_of_fractions_is_refuted_and_replayed() {
+    let scratch =
+        Scratch::with(&[("a.toml", "[claim.c]\nfor = 'n >= 1'\nholds = 'sum(1/k for k in 1..n) < 13'\nbound = 1e6\n")]);
+    scratch.upto(&["check", "a.toml"]).exits(1).prints("n = 248397").prints("13.00000");
+    scratch.upto(&["replay", "reports/a.json"]).exits(0).prints("it fails at n = 248397");
+}
+
+#[test]
+fn reals_in_lists_are_told_apart_too() {
+    let scratch = Scratch::with(&[("a.toml", "[claim.c]\nholds = '[pi + 10^-30] == [pi]'\n")]);
+    scratch
+        .upto(&["check", "a.toml"])
+        .exits(1)
+        .prints("[3.14159265358979323846264338328")
+        .prints("[3.14159265358979323846264338327");
+}

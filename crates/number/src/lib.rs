@@ -46,7 +46,7 @@ const MODULUS_TOO_LARGE: &str =
 pub const MAX_ITEMS: u64 = 1 << 26;
 /// The message for passing [`MAX_ITEMS`].
 pub const TOO_LONG: &str = "a list here would have more than 2^26 items (about 67 million), which is the limit";
-const TOO_MANY_TERMS: &str = "this would take more than 2^26 terms of a series (about 67 million), which is the limit";
+const TOO_MANY_TERMS: &str = "this would take a table of more than 2^26 terms (about 67 million), which is the limit";
 const REAL_TOO_LARGE: &str = "a real number here would be above about 2^(2^59), which is the limit";
 /// The message of an evaluator that takes no real numbers.
 pub const INEXACT: &str = "a number here is neither rational nor of the form `a + b*sqrt(d)`";

@@ -11,18 +11,21 @@ use crate::primality::is_prime;
 use crate::{Result, undefined};
 
 const LIST_LIMIT: u64 = 1 << 26;
+const MOST_STEPPED: u64 = 2000;
 const COUNT_LIMIT: u64 = 10u64.pow(15);
 
 pub(crate) struct PrimeCounts {
     /// Every prime below `sieved`.
     primes: Vec<u32>,
     sieved: u64,
+    /// The last prime that was found past the list, and its number.
+    latest: Option<(u64, u64)>,
     lease: Lease,
 }
 
 impl PrimeCounts {
     pub(crate) fn new(memory: &Memory) -> Self {
-        Self { primes: Vec::new(), sieved: 0, lease: memory.empty_lease() }
+        Self { primes: Vec::new(), sieved: 0, latest: None, lease: memory.empty_lease() }
     }
 
     fn sieve_past(&mut self, n: u64, meter: &Meter) -> Result<()> {
@@ -64,8 +67,8 @@ impl PrimeCounts {
             return Ok(self.primes[k as usize - 1].into());
         }
         // Primes near `x` are about `ln(x)` apart. Jump by that until the count is near `k`, then test one by one.
-        let (mut at, mut count) = (k, 0u64);
-        while count == 0 || count.abs_diff(k) > 2000 {
+        let (mut at, mut count) = self.latest.filter(|(_, count)| count.abs_diff(k) <= MOST_STEPPED).unwrap_or((k, 0));
+        while count == 0 || count.abs_diff(k) > MOST_STEPPED {
             let jump = (k as f64 - count as f64) * (at as f64).ln();
             at = at.saturating_add_signed(jump as i64);
             count = self.up_to(&at.into(), meter)?;
@@ -78,6 +81,7 @@ impl PrimeCounts {
             at += 1;
             count += u64::from(is_prime(&at.into(), meter)?);
         }
+        self.latest = Some((at, k));
         Ok(at)
     }
 }

@@ -7,6 +7,7 @@
 
 mod call_graph;
 mod constants;
+mod inexact;
 mod narrow;
 mod recursion;
 mod restarts;
@@ -16,12 +17,13 @@ pub mod two_heaps;
 
 use std::collections::{BTreeMap, HashMap};
 
+pub use inexact::ChainOfBalls;
 pub use narrow::narrow_queries;
 pub use recursion::{Tail, offset_from, tail_form};
 pub use rewrite::Index;
 pub use storage::{Storage, TablePolicy};
 use upto_games::{Games, Route};
-use upto_lang::{Callee, Claim, Expr, GameQuery, Program};
+use upto_lang::{Callee, Claim, DefId, Expr, GameQuery, Program};
 use upto_number::real::Ball;
 
 /// One claim, rewritten to mean the same and run faster, with the storage of all that it calls.
@@ -39,6 +41,8 @@ pub struct Plan {
     pub solved: Vec<GameQuery>,
     /// A ball around each expression without variables whose value is a real.
     pub real_constants: HashMap<Expr, Ball>,
+    /// The recurrences whose terms compiled code may keep as balls.
+    pub chains_of_balls: BTreeMap<DefId, ChainOfBalls>,
 }
 
 impl Plan {
@@ -76,6 +80,15 @@ impl Plan {
         let storage = storage::choose(&planned, &claim, indexes, &restarts);
         let asked = call_graph::CallGraph::new(&planned, &claim).asked();
         let solved = asked.iter().copied().filter(|&query| served(query)).collect();
-        Self { program: planned, claim, storage, asked, solved, real_constants: folder.reals }
+        Self {
+            program: planned,
+            claim,
+            storage,
+            asked,
+            solved,
+            real_constants: folder.reals,
+            chains_of_balls: BTreeMap::new(),
+        }
+        .with_chains_of_balls()
     }
 }

@@ -20,6 +20,7 @@ use crate::engine::Engine;
 const MOST_PARTS: usize = 40;
 /// For each part that the plan has rewritten away.
 const STEPS_FOR_A_PART: u64 = 2_000_000;
+const STEPS_BESIDE_BALLS: u64 = 500_000_000;
 
 /// Innermost first.
 pub(crate) type Parts = IndexMap<String, String>;
@@ -41,7 +42,14 @@ pub(crate) fn by_reference(reference: &mut Reference, claim: &Claim, point: &[Va
 
 /// For a point that is too far out for the reference. A part that is too costly even so is left out.
 pub(crate) fn by_engine(engine: &Engine, claim: &Claim, point: &[Value], meter: &Rc<Meter>) -> Parts {
-    let mut exact = engine.evaluator(meter.clone()).exact;
+    // Compiled code sums a ball in nanoseconds, and this evaluator may need hours to catch up with it.
+    let own = if engine.plan.chains_of_balls.is_empty() {
+        meter.clone()
+    } else {
+        meter.with_steps(STEPS_BESIDE_BALLS).into()
+    };
+    let evaluator = engine.evaluator(own);
+    let mut exact = evaluator.blurred.unwrap_or(evaluator.exact);
     // This brings reals to the precision that decides the point.
     let _ = exact.test(&engine.plan.claim, point);
     let mut from_tables = RuleChecker::new(engine, Source::Kept, meter, 0).reference;
@@ -93,6 +101,14 @@ impl<'e> Part<'e> {
     }
 }
 
+fn digits_to_tell_apart(a: &Value, b: &Value) -> i64 {
+    match (a, b, a.inner().zip(b.inner())) {
+        (Value::Real(real), other, _) | (other, Value::Real(real), _) => real.digits_to_tell_from(&other.scalar()),
+        (.., Some((a, b))) => a.iter().zip(b).map(|(a, b)| digits_to_tell_apart(a, b)).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
 /// Spares the parts of most claims a second evaluation.
 fn may_be_real(expr: &Expr) -> bool {
     expr.contains(&|part| matches!(part.kind, Kind::Real(..) | Kind::Apply(Function::Sqrt | Function::Power, _)))
@@ -116,9 +132,7 @@ impl Finder<'_, '_> {
         self.inside(whole);
         // The parts nearest the failure come last.
         self.parts.drain(..self.parts.len().saturating_sub(MOST_PARTS));
-        let shown =
-            |value: Value| if let Value::Real(real) = &value { real.decimal(self.digits) } else { value.to_string() };
-        self.parts.into_iter().map(|(text, value)| (text, shown(value))).collect()
+        self.parts.into_iter().map(|(text, value)| (text, value.with_digits(self.digits))).collect()
     }
 
     /// Lists the parts inside `part`, then `part` itself, which lies directly within `parent`.
@@ -155,8 +169,8 @@ impl Finder<'_, '_> {
             }
             Kind::Compare(..) => {
                 let sides = [self.list(children[0], expr), self.list(children[1], expr)];
-                if let [Some(Value::Real(real)), Some(other)] | [Some(other), Some(Value::Real(real))] = &sides {
-                    self.digits = self.digits.max(real.digits_to_tell_from(&other.scalar()));
+                if let [Some(left), Some(right)] = &sides {
+                    self.digits = self.digits.max(digits_to_tell_apart(left, right));
                 }
             }
             Kind::In(..) => drop(self.list(children[0], expr)),

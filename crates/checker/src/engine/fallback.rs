@@ -137,7 +137,7 @@ impl Engine {
             (None, Sightings { first_too_long: None, has_a_real, .. })
                 if *has_a_real || has(|kind| matches!(kind, Kind::Real(..))) =>
             {
-                "hardware floating point does not settle it, or a real is kept in a table or a list".into()
+                "hardware floating point does not settle it, or a real is kept in a list or a whole table".into()
             }
             (Some(callee), _) => format!(
                 "`{}` takes or gives a number that is no integer, and native code keeps only integers",

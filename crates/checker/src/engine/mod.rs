@@ -115,16 +115,33 @@ impl Engine {
 
     pub fn evaluator(&self, meter: Rc<Meter>) -> Evaluator<'_> {
         let native = Rc::new(RefCell::new(self.native(meter.clone())));
+        let exact = Exact::with_aid(&self.plan.program, meter.clone(), self.speedups(&native, &meter));
+        let blurred = (!self.plan.chains_of_balls.is_empty()).then(|| {
+            let mut speedups = self.speedups(&native, &meter);
+            self.plan.chains_of_balls.keys().for_each(|&chain| speedups.blur(chain));
+            Exact::with_aid(&self.plan.program, meter, speedups)
+        });
+        Evaluator {
+            native,
+            exact,
+            blurred,
+            claim: &self.plan.claim,
+            tries: Default::default(),
+            fallbacks: Fallbacks::default(),
+        }
+    }
+
+    fn speedups<'e>(&'e self, native: &Rc<RefCell<Native<'e>>>, meter: &Rc<Meter>) -> Speedups<'e> {
         let shortcuts = NativeCalls { native: native.clone(), plan: &self.plan, tries: BTreeMap::new() };
         let chains = self.plan.storage.iter().filter_map(|(callee, storage)| match storage {
             Storage::Table(table) => table.chain.map(|chain| (*callee, chain)),
             _ => None,
         });
-        let mut speedups = Speedups::new(shortcuts, chains, &meter);
+        let mut speedups = Speedups::new(shortcuts, chains, meter);
         for (&callee, storage) in &self.plan.storage {
             match (callee, *storage) {
                 (_, Storage::Index(Index { start, key, relation: Relation::Equal })) => {
-                    speedups.index(callee, key, start, &meter)
+                    speedups.index(callee, key, start, meter)
                 }
                 (Callee::Definition(id), Storage::Loop { accumulates: false }) => {
                     speedups.run_as_a_loop(&self.plan.program, id)
@@ -135,8 +152,7 @@ impl Engine {
                 _ => {}
             }
         }
-        let exact = Exact::with_aid(&self.plan.program, meter, speedups);
-        Evaluator { native, exact, claim: &self.plan.claim, tries: Default::default(), fallbacks: Fallbacks::default() }
+        speedups
     }
 
     /// Compares compiled code with the calls that the reference remembers, and with its outcomes.
@@ -273,6 +289,10 @@ impl Shortcuts for NativeCalls<'_> {
     }
 }
 
+fn is_an_answer(result: &Result<Outcome, Fault>) -> bool {
+    !matches!(result, Err(Fault::Undefined { .. }))
+}
+
 /// The result at a point, and whether compiled code decided it.
 type Tested = (Result<Outcome, Fault>, bool);
 
@@ -280,6 +300,8 @@ type Tested = (Result<Outcome, Fault>, bool);
 pub(crate) struct Evaluator<'e> {
     pub native: Rc<RefCell<Native<'e>>>,
     pub exact: Exact<'e>,
+    /// It has intervals for the long fractions that compiled code holds as balls, if there are any. Its errors mean nothing.
+    pub blurred: Option<Exact<'e>>,
     pub claim: &'e Claim,
     tries: [Tries; 2],
     /// Those of the span in hand.
@@ -293,7 +315,7 @@ impl<'e> Evaluator<'e> {
         precisions: &'s [Precision],
         worker: &'s Worker,
     ) -> (&'s mut Exact<'e>, impl FnMut(&mut Exact<'e>, &Place) -> Tested + 's) {
-        let Self { native, exact, claim, tries, fallbacks } = self;
+        let Self { native, exact, blurred, claim, tries, fallbacks } = self;
         let test = move |exact: &mut Exact<'e>, place: &Place| {
             for &precision in precisions {
                 let tries = &mut tries[precision as usize];
@@ -307,7 +329,9 @@ impl<'e> Evaluator<'e> {
                     return (outcome.map_err(Fault::from), true);
                 }
             }
-            let result = worker.test_exactly(exact, claim, place);
+            let answer =
+                blurred.as_mut().map(|blurred| worker.test_exactly(blurred, claim, place)).filter(is_an_answer);
+            let result = answer.unwrap_or_else(|| worker.test_exactly(exact, claim, place));
             if result.is_ok() {
                 fallbacks.note(place);
             }
@@ -321,12 +345,25 @@ impl<'e> Evaluator<'e> {
         test(exact, place)
     }
 
+    /// Tests a point outside any search. Compiled code has it first only where exact terms may be out of reach.
+    pub fn test_alone(&mut self, point: &[Value]) -> Result<Outcome, Fault> {
+        if let Some(blurred) = &mut self.blurred {
+            let compiled = self.native.borrow_mut().first_answer(|runner| runner.test(point))?;
+            let result = compiled.map_or_else(|| blurred.test(self.claim, point), Ok);
+            if is_an_answer(&result) {
+                return result;
+            }
+        }
+        self.exact.test(self.claim, point)
+    }
+
     /// To be called after each span. Gives whether `where` admitted a point in compiled code, and what the
     /// results so far rest on.
     pub fn end_span(&mut self) -> (bool, Assumptions) {
         lock(&self.native.borrow().engine.fallbacks).add(std::mem::take(&mut self.fallbacks));
         let mut admitted = false;
-        let mut assumptions = self.exact.assumptions();
+        let mut assumptions =
+            self.blurred.iter().fold(self.exact.assumptions(), |all, blurred| all | blurred.assumptions());
         for runner in self.native.borrow_mut().in_use() {
             admitted |= runner.take_admitted();
             assumptions |= runner.assumptions();

@@ -60,7 +60,7 @@ impl Replay<'_> {
             drop(reference);
             let engine = Engine::for_calls(&problem.program, claim, &problem.memory);
             let mut evaluator = engine.evaluator(self.meter.clone());
-            outcome = evaluator.exact.test(evaluator.claim, point);
+            outcome = evaluator.test_alone(point);
             assumptions = evaluator.end_span().1;
             if outcome.is_ok() { parts::by_engine(&engine, claim, point, &self.meter) } else { parts::Parts::new() }
         };

@@ -27,3 +27,37 @@ fn reals_agree() {
     let verdicts = for_all(150, spec, |text| agree(text));
     assert!(verdicts.iter().filter(|&&verdict| verdict == Verdict::Refuted).count() > verdicts.len() / 2);
 }
+
+#[test]
+fn recurrences_of_reals_agree() {
+    let recurrences = [
+        "a(0) = 0\na(n) = a(n - 1) + 1/n + X",
+        "a(n) = if n < C then X else a(n - 1)/2 + a(n - 2)/pi + X",
+        "a(n) = sum(log(k + C)*sqrt(k) for k in C..n if k % 3 != 0)",
+        "a(n) = product((k + C)/(k + 1/2) for k in 0..n)",
+        "a(n) = max(log(k)/k*(k % 7) for k in 1..n)",
+        "a(0) = 1\na(n) = a(n - 1)*(4*n - 2)/(n + 1) + 1/(n - 20*C)",
+        "a(0) = C\na(n) = sqrt(a(n - 1) + sum(1/k for k in 1..n))",
+    ];
+    let calls = [
+        "a(n)",
+        "a(n + C) - a(n)",
+        "a(3*n) + a(n // 2)",
+        "a(200 - n)",
+        "a(n*n % 197)",
+        "a(n - C)",
+        "sum(a(d) for d in divisors(n + 1))",
+    ];
+    let spec = |choices: &mut Choices| {
+        let [define, call] = [&recurrences[..], &calls].map(|forms| {
+            let form = choices.pick(forms);
+            REALS.expand(choices, form, &["n"], 0)
+        });
+        let define = define.replace("theta", "sqrt");
+        format!(
+            "define = '''\n{define}\n'''\n[claim.c]\nfor = 'n >= 1'\nholds = 'floor(1009*({call}) + 1/pi) % 3 != 0'\nbound = 100"
+        )
+    };
+    let verdicts = for_all(60, spec, |text| agree(text));
+    assert!(verdicts.iter().filter(|&&verdict| verdict == Verdict::Refuted).count() > verdicts.len() / 2);
+}

@@ -157,6 +157,15 @@ impl Value {
         }
     }
 
+    /// The parts of a tuple, or the items of a list.
+    pub fn inner(&self) -> Option<&[Self]> {
+        match self {
+            Self::Tuple(parts) => Some(parts),
+            Self::List(list) => Some(list.items()),
+            Self::Truth(_) | Self::Number(_) | Self::Real(_) => None,
+        }
+    }
+
     /// The parts of a tuple; any other value is its own one part.
     pub fn parts(&self) -> &[Value] {
         crate::TupleShaped::parts(self)
@@ -192,6 +201,17 @@ impl Value {
             Self::Real(real) => real.heap_bytes(),
             Self::Tuple(parts) => 64 + parts.iter().map(|part| 16 + part.heap_bytes()).sum::<u64>(),
             Self::List(list) => list.bytes(),
+        }
+    }
+
+    /// As it is printed, with up to so many significant digits in each real.
+    pub fn with_digits(&self, digits: i64) -> String {
+        let all = |values: &[Self]| values.iter().map(|value| value.with_digits(digits)).collect::<Vec<_>>().join(", ");
+        match self {
+            Self::Real(real) => real.decimal(digits),
+            Self::Tuple(parts) if self.has_real() => format!("({})", all(parts)),
+            Self::List(list) if list.has_real() => format!("[{}]", all(list.items())),
+            _ => self.to_string(),
         }
     }
 

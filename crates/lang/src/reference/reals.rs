@@ -53,16 +53,8 @@ fn any_is(decisive: bool, answers: impl Iterator<Item = Outcome<bool>>) -> Outco
     result
 }
 
-fn inner(value: &Value) -> Option<&[Value]> {
-    match value {
-        Value::Tuple(parts) => Some(parts),
-        Value::List(list) => Some(list.items()),
-        Value::Truth(_) | Value::Number(_) | Value::Real(_) => None,
-    }
-}
-
 fn are_equal(reals: &Reals, a: &Value, b: &Value) -> Outcome<bool> {
-    match inner(a).zip(inner(b)) {
+    match a.inner().zip(b.inner()) {
         _ if !a.has_real() && !b.has_real() => Ok(a == b),
         Some((a, b)) => Ok(a.len() == b.len() && !any_is(false, a.iter().zip(b).map(|(a, b)| are_equal(reals, a, b)))?),
         None => reals.orders(&a.scalar(), &b.scalar())?.decide(Ordering::is_eq),
@@ -70,7 +62,7 @@ fn are_equal(reals: &Reals, a: &Value, b: &Value) -> Outcome<bool> {
 }
 
 fn order(reals: &Reals, a: &Value, b: &Value) -> Outcome<Ordering> {
-    match inner(a).zip(inner(b)) {
+    match a.inner().zip(b.inner()) {
         _ if !a.has_real() && !b.has_real() => Ok(a.cmp(b)),
         Some((a, b)) => {
             let first = a.iter().zip(b).map(|(a, b)| order(reals, a, b)).find(|order| *order != Ok(Ordering::Equal));
@@ -124,8 +116,8 @@ impl<A: Aid> Interpreter<'_, A> {
                 return undefined(
                     span,
                     format!(
-                        "this could not be decided with {bits} bits of precision; intervals can never show that a real equals another \
-                     number, or is an integer"
+                        "this could not be decided with {bits} bits of precision: two numbers here may be equal, which no interval can show, \
+                     or they may agree in more bits than that"
                     ),
                 );
             }
@@ -157,6 +149,10 @@ impl<A: Aid> Interpreter<'_, A> {
             Unsettled::Undecided => Err(Unwind::Undecided(span).into()),
             Unsettled::Failed(failure) => located(span, Err(failure)),
         })
+    }
+
+    pub(crate) fn blurred(&mut self, number: &Value) -> Step<Value> {
+        self.with_reals(Span::default(), |reals| reals.blurred(&number.scalar())).map(Value::from)
     }
 
     pub(crate) fn apply_to_reals(&mut self, function: Function, args: &[Value], span: Span) -> Step<Value> {

@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 
 use upto_limits::{Halt, Lease, Memory};
+use upto_number::Number;
 
 use super::Speedups;
 use crate::reference::calls::MAX_DEPTH;
@@ -17,6 +18,8 @@ const SPARE_TERMS: usize = 16;
 /// The cost of one term in the queue at its worst, just after the queue's capacity has doubled.
 const TERM_BYTES: u64 = 2 * size_of::<Value>() as u64;
 
+const LONGEST_UNBLURRED_BITS: u64 = 512;
+
 pub(super) struct Terms {
     from: i64,
     /// The terms just before the index `next`.
@@ -26,6 +29,8 @@ pub(super) struct Terms {
     /// The least index whose term is being computed.
     open: Option<i64>,
     has_reals: bool,
+    /// Whether long fractions are replaced by intervals.
+    pub(super) is_blurred: bool,
     bytes: u64,
     lease: Lease,
 }
@@ -40,6 +45,7 @@ impl Terms {
             most_kept,
             open: None,
             has_reals: false,
+            is_blurred: false,
             bytes: 0,
             lease: memory.empty_lease(),
         }
@@ -106,7 +112,15 @@ impl Interpreter<'_, Speedups<'_>> {
             let term = self.by_rule(callee, &[next.into()]);
             let terms = self.terms(callee).expect("it is a chain");
             terms.open = outer;
-            let term = term?;
+            let term = match term? {
+                ref long @ Value::Number(Number::Ratio(_))
+                    if terms.is_blurred && long.number().bits() > LONGEST_UNBLURRED_BITS =>
+                {
+                    self.blurred(long)?
+                }
+                term => term,
+            };
+            let terms = self.terms(callee).expect("it is a chain");
             // A call from inside the rule may have rewound the chain.
             if terms.next == next {
                 terms.push(term)?;

@@ -78,6 +78,12 @@ impl<'p> Speedups<'p> {
         self.searches.insert(search, FirstPlaces::new(key, start, meter.memory()));
     }
 
+    /// Lets the long fractions of a chain be replaced by intervals. What is then decided is still right, but an error may be
+    /// only for want of the exact term.
+    pub fn blur(&mut self, chain: DefId) {
+        self.chains.entry(Callee::Definition(chain)).and_modify(|terms| terms.is_blurred = true);
+    }
+
     /// Says that a definition recurs, and has no chain. If it calls itself once, its inner calls may go unremembered.
     pub fn consider_unrolling(&mut self, program: &Program, id: DefId) {
         self.loops.extend(

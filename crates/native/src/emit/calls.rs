@@ -65,6 +65,10 @@ impl Emitter<'_, '_> {
             Callee::Data(id) => return self.datum(id, &args),
         };
         let definition = &self.plan.program.definitions[id.0];
+        if let Some(chain) = self.as_chain_of_balls(id, want) {
+            let index = self.int(&args[0])?;
+            return self.call_chain_of_balls(id, chain, index);
+        }
         match self.plan.storage[&callee] {
             Storage::Inline => self.in_frame(args, &definition.frame, |this| this.eval(&definition.body, want)),
             Storage::Loop { .. } | Storage::Index(_) if self.speculating => self.bail(),

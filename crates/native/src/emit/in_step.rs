@@ -58,7 +58,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
             (suits && self.weight(&self.plan.program.definitions[id.0].body) < MOST_NODES).then_some(())?;
             chains.push(InStep { store, offset });
         }
-        (1..=MOST_CHAINS).contains(&chains.len()).then_some((*slot, chains))
+        ((1..=MOST_CHAINS).contains(&chains.len()) && self.plan.chains_of_balls.is_empty()).then_some((*slot, chains))
     }
 
     /// Whether testing a point takes few instructions, apart from calls that look at the stop flag themselves.

@@ -8,6 +8,7 @@
 //! status from the compiled function. A method returns `None` when the code that it wrote has left, or jumped away, on
 //! every path, so that nothing may be written after it.
 
+mod ball_chains;
 mod builtins;
 mod calls;
 mod collections;
@@ -76,6 +77,7 @@ pub(crate) struct Emitter<'a, 'b> {
     makers_of_lists: usize,
     /// In a comprehension whose items have lists: where those that it has taken end.
     top_of_kept_lists: Option<Variable>,
+    bodies: ball_chains::OpenBodies,
     facts: facts::Facts,
     wide: bool,
     word: Type,
@@ -116,6 +118,7 @@ impl<'a, 'b> Emitter<'a, 'b> {
                 frame_types: &plan.claim.frame,
                 makers_of_lists: 0,
                 top_of_kept_lists: None,
+                bodies: Default::default(),
                 facts: facts::Facts::default(),
                 wide,
                 word,

@@ -4,10 +4,9 @@
 
 use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
-use upto_lang::{Callee, Clause, Expr, Kind, Reducer, Relation};
+use upto_lang::{Clause, Expr, Kind, Reducer, Relation};
 use upto_number::Function;
 use upto_number::real::{self, Operation, RealFunction, Scalar};
-use upto_plan::Storage;
 
 use super::expr::Want;
 use super::num::Num;
@@ -63,7 +62,7 @@ impl Emitter<'_, '_> {
         ball
     }
 
-    fn ball(&mut self, val: &Val) -> Option<Ball> {
+    pub(super) fn ball(&mut self, val: &Val) -> Option<Ball> {
         match val {
             Val::Real(ball) => Some(*ball),
             Val::Num(num) => Some(self.ball_of_num(*num)),
@@ -202,32 +201,11 @@ impl Emitter<'_, '_> {
         })
     }
 
-    /// A guess at whether the value is seldom an integer.
     pub(super) fn seems_inexact(&self, expr: &Expr) -> bool {
-        use Function as F;
-        let any = |exprs: &[Expr]| exprs.iter().any(|expr| self.seems_inexact(expr));
-        match &expr.kind {
-            _ if self.real_constant(expr).is_some() => true,
-            Kind::Real(..) | Kind::Apply(F::Sqrt, _) => true,
-            Kind::Local(slot) => matches!(self.frame.get(*slot), Some(Some(Val::Real(_)))),
-            Kind::Apply(F::Divide, args) if args[0].as_small() == Some(1) => true,
-            Kind::Apply(F::Power, args) if args[1].as_constant().is_some_and(|exponent| !exponent.is_integer()) => true,
-            Kind::Apply(
-                F::Add | F::Subtract | F::Multiply | F::Divide | F::Power | F::Negate | F::Abs | F::Min | F::Max,
-                args,
-            ) => any(args),
-            Kind::If(parts) => any(&parts[1..]),
-            Kind::Let(_, parts) => {
-                self.seems_inexact(&parts[1]) || (self.seems_inexact(&parts[0]) && !is_rounded(&parts[1]))
-            }
-            Kind::Fold(fold) => matches!(fold.reducer, Reducer::Combine(_)) && self.seems_inexact(&fold.body),
-            Kind::Call(callee @ Callee::Definition(id), _)
-                if self.plan.storage.get(callee) == Some(&Storage::Inline) =>
-            {
-                self.seems_inexact(&self.plan.program.definitions[id.0].body)
-            }
+        self.plan.seems_inexact(expr, &|expr| match expr.kind {
+            Kind::Local(slot) => matches!(self.frame.get(slot), Some(Some(Val::Real(_)))),
             _ => false,
-        }
+        })
     }
 
     pub(super) fn real_constant(&self, expr: &Expr) -> Option<real::Ball> {
@@ -260,12 +238,4 @@ impl Emitter<'_, '_> {
         }
         Some(Val::Real(total))
     }
-}
-
-/// Whether it rounds or tests anything, so that a real inside it may not reach its value.
-fn is_rounded(expr: &Expr) -> bool {
-    use Function as F;
-    expr.contains(&|part| {
-        matches!(part.kind, Kind::Apply(F::Floor | F::Ceil | F::FloorDivide | F::Sign, _) | Kind::Compare(..))
-    })
 }

@@ -1,7 +1,5 @@
 //! What compiled code and its helpers share on one thread.
 
-use crate::runtime::families::Enumeration;
-use crate::runtime::lists::Region;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -13,7 +11,10 @@ use upto_number::Calculator;
 use upto_plan::Storage;
 use upto_primes::{Entry, Primes, Sieved};
 
+use crate::runtime::ball_windows::BallWindow;
+use crate::runtime::families::Enumeration;
 use crate::runtime::first_places::FirstPlaces;
+use crate::runtime::lists::Region;
 use crate::runtime::shared::{Change, Shared, Tables};
 use crate::runtime::solver_access::SolverAccess;
 use crate::runtime::store::{Store, StoreHeader};
@@ -115,6 +116,7 @@ pub(crate) struct Context {
     pub letters: rustc_hash::FxHashMap<usize, crate::runtime::letters::Letters>,
     pub solver_array: Vec<SolverAccess>,
     pub indexes: Vec<FirstPlaces>,
+    pub ball_windows: Vec<Option<Box<BallWindow>>>,
     pub scratch: Vec<Scratch>,
     /// For each declaration in the claim's `for`. They outlast a return, so that a sweep can go on.
     pub domain_enumerations: Box<[Box<Enumeration>]>,
@@ -179,6 +181,7 @@ impl Context {
             solver_array,
             indexes: shared.plan.storage.values().filter_map(index).collect(),
             letters: Default::default(),
+            ball_windows: Vec::new(),
             scratch: Vec::new(),
             scratch_lease: meter.memory().empty_lease(),
             mark_count: 64,

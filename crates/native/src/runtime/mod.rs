@@ -1,5 +1,6 @@
 //! What compiled code reads, writes and calls as it runs. Nothing here knows how that code is made.
 
+pub(crate) mod ball_windows;
 pub(crate) mod context;
 pub(crate) mod dense;
 pub(crate) mod families;

@@ -94,6 +94,11 @@ impl Reals<'_> {
         Ok(real(self.enclose(operation, x, y)?, None))
     }
 
+    /// The same number, known only by an interval.
+    pub fn blurred(&self, x: &Scalar) -> Outcome<Scalar> {
+        self.inexactly(Operation::Max, x, x)
+    }
+
     /// How `x` may compare with `y`.
     pub fn orders(&self, x: &Scalar, y: &Scalar) -> Outcome<Orders> {
         if let (Exact(x), Exact(y)) = (x, y) {

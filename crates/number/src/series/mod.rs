@@ -22,6 +22,7 @@ const PARTS_OF_A_FOLD: u64 = 64;
 /// A higher order is noted as this. `u64::MAX` is for the zero series alone.
 const HIGHEST_ORDER: u64 = i64::MAX as u64;
 const FEWEST_TERMS_DROPPED: usize = 16;
+const MOST_POWERS_DIVIDED_BY: i64 = 32;
 const BYTES_OF_A_FORMULA: u64 = 320;
 /// So much is kept from one coefficient to the next, or more if one alone takes much of it.
 const LEAST_BYTES_KEPT: u64 = 16 << 20;
@@ -205,6 +206,13 @@ impl Expansions {
 
     /// `above/below`
     pub fn quotient(&mut self, above: Series, below: Series) -> Result<Series> {
+        // A power of a short series has a short recurrence, though it has many terms.
+        if let Formula::Power { base, exponent: Number::Small(count @ MOST_POWERS_DIVIDED_BY..), start: 0, .. } =
+            self.entries[below.0].formula
+        {
+            let reciprocal = self.power(base, &(-count).into())?;
+            return self.product(above, reciprocal);
+        }
         let Some((shift, _)) = self.leading_term(below)? else { return undefined("division by the zero series") };
         if let Some((start, _)) = self.first_term(above, shift)? {
             return is_no_series(&format!("the quotient starts with the power -{}", shift - start));

@@ -4,6 +4,7 @@
 //! place alone, so one record of where each first occurs serves every target and every `n`.
 
 use upto_lang::{Callee, Clause, DefId, Expr, Kind, Pattern, Reducer, Relation, Type};
+use upto_number::Range;
 
 use super::Rewriter;
 use super::shapes::{OverRange, all_of, cannot_fail, conjuncts, conjuncts_of_negation, is_from, least, range};
@@ -45,8 +46,20 @@ impl Rewriter<'_, '_> {
             && !target.uses(over.variable)
             && (conditions.is_empty() || cannot_fail(&target))
             && relation != Relation::Unequal
-            && self.type_of(&key) == Type::Number;
+            && self.type_of(&key) == Type::Number
+            // An index holds no reals.
+            && !self.is_plainly_real(&key);
         fits.then_some(Lookup { conditions, key, relation, target })
+    }
+
+    fn is_plainly_real(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            Kind::Real(..) => true,
+            Kind::Apply(function, args) if function.facts().range == Range::Any => {
+                args.iter().any(|arg| self.is_plainly_real(arg))
+            }
+            _ => self.folder.reals.contains_key(expr),
+        }
     }
 
     /// Adds the definition that an [`Index`] describes.

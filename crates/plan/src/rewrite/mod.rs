@@ -6,6 +6,7 @@
 mod carry;
 mod index;
 mod inline;
+mod roots;
 mod shapes;
 mod total;
 mod unused;
@@ -13,8 +14,7 @@ mod unused;
 use std::collections::{BTreeMap, HashMap};
 
 pub use index::Index;
-use upto_lang::{Callee, Claim, DefId, Definition, Expr, Kind, Pattern, Program, Reducer, Slot, Span, Type, Value};
-use upto_number::{Function, Number};
+use upto_lang::{Callee, Claim, DefId, Definition, Expr, Kind, Pattern, Program, Reducer, Slot, Span, Type};
 
 use crate::constants::Folder;
 
@@ -43,10 +43,6 @@ struct Rewriter<'r, 'p> {
     calls_opened: usize,
 }
 
-fn has_root(value: &Value) -> bool {
-    value.contains(&|part| matches!(part, Value::Number(Number::Surd(_))))
-}
-
 /// Rewrites the claim and the definitions that it reaches. Gives the added definitions that need an index.
 pub(crate) fn rewrite(
     program: &mut Program,
@@ -54,17 +50,7 @@ pub(crate) fn rewrite(
     reached: &[Callee],
     folder: &mut Folder,
 ) -> BTreeMap<DefId, Index> {
-    let is_root = |expr: &Expr| match &expr.kind {
-        Kind::Constant(value) => has_root(value),
-        Kind::Apply(Function::Power, args) => args[1].contains(&|part| match &part.kind {
-            Kind::Constant(value) => matches!(value, Value::Number(Number::Ratio(_))),
-            kind => matches!(kind, Kind::Apply(Function::Divide, _)),
-        }),
-        kind => matches!(kind, Kind::Apply(Function::Sqrt, _)),
-    };
-    let mut bodies = program.definitions.iter().map(|definition| &definition.body).chain(claim.expressions());
-    let has_roots = bodies.any(|body| body.contains(&is_root));
-    drop(bodies);
+    let has_roots = roots::may_arise(program, claim);
     let mut rewriter = Rewriter {
         has_roots,
         written: program.definitions.clone(),

@@ -111,7 +111,9 @@ fn lines(claim: &Claim, problem: &Problem, choice: &Choice) -> Vec<String> {
         }
         for (&callee, storage) in &plan.storage {
             let Callee::Definition(id) = callee else { continue };
-            if *storage != Storage::Inline || id.0 < problem.program.definitions.len() {
+            if plan.chains_of_balls.get(&id).is_some_and(|chain| !chain.may_be_whole) {
+                lines.push(format!("{}: a sliding window of floats with error bounds", plan.program.name_of(callee)));
+            } else if *storage != Storage::Inline || id.0 < problem.program.definitions.len() {
                 lines.push(format!("{}: {storage}", plan.program.name_of(callee)));
             }
         }
