@@ -31,7 +31,8 @@ fn a_size_that_starts_again_lists_each_failure_once() {
 #[test]
 fn a_rewritten_fold_keeps_its_errors() {
     let define = "t(k, j) = if k == 1 and j == 1 then sqrt(2) else if k == 2 then (3 - 2*j)*sqrt(3) else 0";
-    for fold in ["sum(t(k, j) for k in 1..n for j in 1..2) > 0", "count(2^((k - 1)^40*n) < n for k in 1..n) > 0"] {
+    for fold in ["sum(t(k, j) for k in 1..n for j in 1..2) == sqrt(2)", "count(2^((k - 1)^40*n) < n for k in 1..n) > 0"]
+    {
         let text =
             format!("define = '{define}'\n[claim.c]\nfor = 'n >= 0'\nholds = 'n != 7000 or {fold}'\nbound = 1e4");
         assert_eq!(agree(&text), Verdict::Error);
