@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use dashu_base::{BitTest, Sign};
@@ -14,7 +15,7 @@ const MAX_LITERAL_EXPONENT: i32 = 10_000;
 
 /// An exact number, always in the simplest variant that holds it, so that equal numbers compare
 /// and hash alike.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Number {
     /// An integer that fits in 64 bits.
     Small(i64),
@@ -178,6 +179,23 @@ impl Number {
         }
         let text = self.to_string();
         if text.len() <= 80 { text } else { format!("{}...{}", &text[..30], &text[text.len() - 30..]) }
+    }
+}
+
+/// Most keys of a memo are machine words, so their case is inlined and the others are not.
+impl Hash for Number {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        #[inline(never)]
+        fn apart(long: &impl Hash, state: &mut impl Hasher) {
+            long.hash(state);
+        }
+        match self {
+            Self::Small(value) => value.hash(state),
+            Self::Big(value) => apart(value, state),
+            Self::Ratio(value) => apart(value, state),
+            Self::Surd(surd) => apart(surd, state),
+        }
     }
 }
 

@@ -87,7 +87,7 @@ impl FastValues<'_> {
     fn solved(&mut self, query: GameQuery, args: &[Value]) -> Result<Option<Value>, Halt> {
         let games = &self.engine.games;
         let answer = if let Some((parts, parameters)) =
-            args.split_last().filter(|(last, _)| !last.contains(&is_no_heap))
+            args.split_last().filter(|(last, _)| matches!(last, Value::List(_)) && !last.contains(&is_no_heap))
             && let Some(reader) = self.sum_readers.entry(query).or_insert_with(|| games.sum_reader(query))
         {
             reader.get(parameters, parts.items(), &self.meter)?

@@ -127,6 +127,7 @@ impl Engine {
             blurred,
             claim: &self.plan.claim,
             tries: Default::default(),
+            blurred_tries: Tries::default(),
             fallbacks: Fallbacks::default(),
         }
     }
@@ -304,6 +305,7 @@ pub(crate) struct Evaluator<'e> {
     pub blurred: Option<Exact<'e>>,
     pub claim: &'e Claim,
     tries: [Tries; 2],
+    blurred_tries: Tries,
     /// Those of the span in hand.
     fallbacks: Fallbacks,
 }
@@ -315,7 +317,7 @@ impl<'e> Evaluator<'e> {
         precisions: &'s [Precision],
         worker: &'s Worker,
     ) -> (&'s mut Exact<'e>, impl FnMut(&mut Exact<'e>, &Place) -> Tested + 's) {
-        let Self { native, exact, blurred, claim, tries, fallbacks } = self;
+        let Self { native, exact, blurred, blurred_tries, claim, tries, fallbacks } = self;
         let test = move |exact: &mut Exact<'e>, place: &Place| {
             for &precision in precisions {
                 let tries = &mut tries[precision as usize];
@@ -329,8 +331,11 @@ impl<'e> Evaluator<'e> {
                     return (outcome.map_err(Fault::from), true);
                 }
             }
-            let answer =
-                blurred.as_mut().map(|blurred| worker.test_exactly(blurred, claim, place)).filter(is_an_answer);
+            let answer = blurred.as_mut().filter(|_| blurred_tries.is_due()).and_then(|blurred| {
+                let answer = Some(worker.test_exactly(blurred, claim, place)).filter(is_an_answer);
+                blurred_tries.note(answer.is_some());
+                answer
+            });
             let result = answer.unwrap_or_else(|| worker.test_exactly(exact, claim, place));
             if result.is_ok() {
                 fallbacks.note(place);

@@ -23,7 +23,7 @@ use crate::search::End;
 /// The parts of a turn while provers are hopeful, in 120ths of its time. What is left goes to a search.
 const ROUNDS: [Round; 3] = [Round::Proofs(20), Round::Search(4), Round::Proofs(55)];
 /// These come first if several provers apply, so that a quick answer does not wait for a slow failure.
-const GLANCES: [Round; 2] = [Round::Proofs(2), Round::Search(1)];
+const GLANCES: [Round; 2] = [Round::Glances { each: 1, last: 4 }, Round::Search(1)];
 const PARTS: u32 = 120;
 /// If a search of a finite claim covers less than one part in so many in its first look, or leaves more than a sweep could
 /// do, automata get a turn.
@@ -39,6 +39,8 @@ const SAMPLED_SIZES: u32 = 1 << 16;
 enum Round {
     /// The provers share it.
     Proofs(u32),
+    /// The last prover keeps no other waiting, so it gets longer.
+    Glances { each: u32, last: u32 },
     /// For a counterexample, which would make further attempts pointless.
     Search(u32),
 }
@@ -80,8 +82,10 @@ impl Session<'_> {
             if self.has_ended() || hopeful.is_empty() {
                 break;
             }
-            let share = match round {
-                Round::Proofs(parts) => time / PARTS * parts / hopeful.len() as u32,
+            let (part, count) = (time / PARTS, hopeful.len());
+            let (each, last) = match round {
+                Round::Proofs(parts) => (part * parts / count as u32, part * parts / count as u32),
+                Round::Glances { each, last } => (part * each, part * last),
                 Round::Search(parts) if may_sweep => {
                     self.search_for(problem, time / PARTS * parts)?;
                     continue;
@@ -89,7 +93,8 @@ impl Session<'_> {
                 Round::Search(_) => continue,
             };
             let mut long_way = None;
-            for prover in std::mem::take(&mut hopeful) {
+            for (place, prover) in std::mem::take(&mut hopeful).into_iter().enumerate() {
+                let share = if place + 1 == count { last } else { each };
                 let alarm = Alarm::new(&self.options.interrupt, Duration::ZERO, Instant::now().checked_add(share));
                 match prover.attempt(problem, self.options.failures_wanted(), &alarm.meter(&problem.memory)) {
                     Ok((Shown::SettledBy(enough), proof)) if enough > LONG_SWEEP.into() => {

@@ -90,25 +90,34 @@ impl Value {
     }
 
     /// Whether `test` holds of this value or of one inside it.
+    #[inline]
     pub fn contains(&self, test: &impl Fn(&Value) -> bool) -> bool {
         self.find(test).is_some()
     }
 
     /// The first of this value and those inside it of which `test` holds.
+    #[inline]
     pub fn find(&self, test: &impl Fn(&Value) -> bool) -> Option<&Value> {
-        match self {
-            _ if test(self) => Some(self),
-            Self::Tuple(parts) => parts.iter().find_map(|part| part.find(test)),
-            Self::List(list) => list.items().iter().find_map(|item| item.find(test)),
-            Self::Truth(_) | Self::Number(_) | Self::Real(_) => None,
-        }
+        if test(self) { Some(self) } else { Self::find_among(self.inner()?, test) }
+    }
+
+    /// The recursions stand apart, so that the test of a plain number is inlined.
+    #[inline(never)]
+    fn find_among<'v>(values: &'v [Self], test: &impl Fn(&Value) -> bool) -> Option<&'v Value> {
+        values.iter().find_map(|value| value.find(test))
+    }
+
+    #[inline(never)]
+    fn size_of_all(values: &[Self]) -> u64 {
+        values.iter().map(Self::size).sum()
     }
 
     /// How many numbers, truth values and lists it holds at any depth, itself included.
+    #[inline]
     pub fn size(&self) -> u64 {
         match self {
             Self::Truth(_) | Self::Number(_) | Self::Real(_) => 1,
-            Self::Tuple(parts) => parts.iter().map(Self::size).sum(),
+            Self::Tuple(parts) => Self::size_of_all(parts),
             Self::List(list) => list.size(),
         }
     }
@@ -151,13 +160,14 @@ impl Value {
     pub fn has_real(&self) -> bool {
         match self {
             Self::Truth(_) | Self::Number(_) => false,
-            Self::Tuple(parts) => parts.iter().any(Self::has_real),
+            Self::Tuple(parts) => Self::find_among(parts, &|part| matches!(part, Self::Real(_))).is_some(),
             Self::List(list) => list.has_real(),
             Self::Real(_) => true,
         }
     }
 
     /// The parts of a tuple, or the items of a list.
+    #[inline]
     pub fn inner(&self) -> Option<&[Self]> {
         match self {
             Self::Tuple(parts) => Some(parts),

@@ -57,9 +57,12 @@ impl Memo {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, callee: Callee, args: &[Value]) -> Option<&Value> {
-        [&self.values, &self.reals.0].into_iter().find_map(|table| table.get(&callee)?.get(args))
+        match self.values.get(&callee).and_then(|calls| calls.get(args)) {
+            None if self.reals.1 > 0 => self.reals.0.get(&callee)?.get(args),
+            found => found,
+        }
     }
 
     pub(super) fn forget_reals(&mut self) {

@@ -24,6 +24,7 @@ fn is_not_an_integer(value: &Value) -> bool {
     matches!(value, Value::Number(_) | Value::Real(_)) && !value.is_integer()
 }
 
+#[inline]
 fn is_negative(value: &Value) -> bool {
     matches!(value, Value::Number(number) if number.signum() < 0)
 }

@@ -268,6 +268,7 @@ impl<'p, A: Aid> Interpreter<'p, A> {
         self.apply_to_values(Function::Remainder, [power, modulus], span)
     }
 
+    #[inline]
     fn calculate(&mut self, function: Function, args: &[Number], span: Span) -> Result<Number, Failure> {
         if let (Function::Remainder, [Number::Ratio(_), modulus]) = (function, args)
             && modulus.is_integer()
@@ -285,7 +286,7 @@ impl<'p, A: Aid> Interpreter<'p, A> {
         located(span, self.calculate(function, args, span))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn apply(&mut self, function: Function, args: &[Number], span: Span) -> Step<Value> {
         match self.calculate(function, args, span) {
             Ok(result) => Ok(if function.is_test() { (result == Number::ONE).into() } else { result.into() }),

@@ -184,7 +184,7 @@ impl<A: Aid> Interpreter<'_, A> {
         self.with_reals(span, |reals| reals.evaluate(function, &args)).map(Value::from)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn compare(&mut self, relation: Relation, left: &Value, right: &Value, span: Span) -> Step<bool> {
         if !left.has_real() && !right.has_real() {
             return Ok(relation.admits(left.cmp(right)));

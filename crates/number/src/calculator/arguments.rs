@@ -16,6 +16,7 @@ impl Arguments<'_> {
         undefined(format!("`{}` needs {needs} and was given {}", self.name, self.values[index].abridged()))
     }
 
+    #[inline]
     pub fn integer(&self, index: usize) -> Result<IBig> {
         let value = &self.values[index];
         value.integer().map_or_else(
