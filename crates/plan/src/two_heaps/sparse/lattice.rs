@@ -3,8 +3,8 @@
 //! The stream keeps no history, and a far cell has millions of options. But take the lattice of cells whose heaps
 //! are both multiples of a power of two, the *spacing*. Their options lie on one row, column and diagonal in every
 //! `spacing`, so keeping the streamed cells on just those lines tells which options of a lattice cell have the
-//! value. The spacing grows as the square root of the size, and so does the memory. Nothing here shares code or
-//! state with the solver.
+//! value. The spacing grows as the square root of the size, and later as the size, which keeps the memory flat. Nothing
+//! here shares code or state with the solver.
 //!
 //! Two things are checked of the value `v`, away from terminals:
 //! - No kept cell has a kept cell as an option.
@@ -22,6 +22,9 @@ use crate::two_heaps::rule_audit::{CellsChecked, MexBroken};
 const FIRST_SPACING: u64 = 64;
 /// The spacing doubles once this many times its square is below the size.
 const SIZES_PER_SQUARE: u64 = 16;
+/// It also doubles past so many kept cells, while that leaves enough lines.
+const MOST_KEPT: usize = 1 << 17;
+const FEWEST_LINES: u64 = 1 << 12;
 /// How many of the lattice's rows, and of its columns, are checked from end to end.
 const CHECKED_LINES: u64 = 4;
 /// How many of the farthest kept cells are checked.
@@ -130,7 +133,10 @@ impl LatticeAudit {
     /// or each followed by its mirror image, which halves the cost.
     pub(super) fn observe<const IMAGES: usize>(&mut self, cells: &[[i64; 3]]) {
         let Some(last) = cells.last() else { return };
-        while SIZES_PER_SQUARE * self.spacing * self.spacing < last[0].max(last[1]) as u64 {
+        let size = last[0].max(last[1]) as u64;
+        while SIZES_PER_SQUARE * self.spacing < size / self.spacing
+            || (self.kept.len() > MOST_KEPT && size / self.spacing > FEWEST_LINES)
+        {
             self.spacing *= 2;
             self.kept = std::mem::take(&mut self.kept).into_iter().filter(|cell| self.is_watched(cell)).collect();
         }
