@@ -20,6 +20,7 @@ use super::SparsePlan;
 use crate::two_heaps::rule_audit::{CellsChecked, MexBroken};
 
 const FIRST_SPACING: u64 = 64;
+const WIDEST_SPACING: u64 = 1 << 29;
 /// The spacing doubles once this many times its square is below the size.
 const SIZES_PER_SQUARE: u64 = 16;
 /// It also doubles past so many kept cells, while that leaves enough lines.
@@ -135,7 +136,7 @@ impl LatticeAudit {
         let Some(last) = cells.last() else { return };
         let size = last[0].max(last[1]) as u64;
         while SIZES_PER_SQUARE * self.spacing < size / self.spacing
-            || (self.kept.len() > MOST_KEPT && size / self.spacing > FEWEST_LINES)
+            || (self.kept.len() > MOST_KEPT && size / self.spacing > FEWEST_LINES && self.spacing < WIDEST_SPACING)
         {
             self.spacing *= 2;
             self.kept = std::mem::take(&mut self.kept).into_iter().filter(|cell| self.is_watched(cell)).collect();
@@ -220,7 +221,7 @@ impl LatticeAudit {
             if word < 0 { Err(io::Error::from(io::ErrorKind::InvalidData)) } else { Ok(word) }
         };
         let mut audit = Self::new(plan, word()? != 0);
-        audit.spacing = (word()? as u64).clamp(FIRST_SPACING, 1 << 29).next_power_of_two();
+        audit.spacing = (word()? as u64).clamp(FIRST_SPACING, WIDEST_SPACING).next_power_of_two();
         audit.kept = (0..word()?).map(|_| Ok([word()?, word()?, word()?])).collect::<io::Result<_>>()?;
         Ok(audit)
     }
