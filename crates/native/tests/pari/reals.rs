@@ -111,7 +111,9 @@ row(s, f, bits) = iferr(my(a = at(f, bits + 4000), b = at(f, 2*bits + 8000), e =
   if(type(b) != "t_COMPLEX" && b != 0 && abs(e) < 60000, print(s, "\t", round(b/2^e), "\t", e)), E, );
 "#,
     );
-    let expressions = for_all(250, |choices| EXPRESSIONS.expand(choices, "X", &[], 3), String::clone);
+    let mut expressions = for_all(250, |choices| EXPRESSIONS.expand(choices, "X", &[], 3), String::clone);
+    // A square root to a power in the thousands stays exact, and comparing its million digits takes many minutes.
+    expressions.retain(|expression| !(expression.contains("sqrt") && expression.contains("*1000 + z")));
     for (index, expression) in expressions.iter().enumerate() {
         let names = [("log", "Lg"), ("sqrt", "Rt"), ("pi", "Pi"), ("euler_gamma", "Euler")];
         let for_gp = names.iter().fold(expression.clone(), |text, (ours, theirs)| text.replace(ours, theirs));
