@@ -15,6 +15,14 @@ fn a_product_of_wide_denominators_stays_positive() {
 }
 
 #[test]
+fn a_denominator_that_is_sure_to_overflow_is_left_to_exact_arithmetic() {
+    let text = "[claim.c]\nfor = 'n in 1..9'\nholds = 'n != 7 or 0/2^40/2^40/(2^62 + 1)*(1/3) + 1/5 > 1'";
+    assert_eq!(first_failure(text).unwrap(), "7");
+    let text = "[claim.c]\nfor = 'n in 1..9'\nholds = 'n != 7 or (n/2^40/2^40/(2^62 + 1) + 1/3)*0 > 1'";
+    assert_eq!(first_failure(text).unwrap(), "7");
+}
+
+#[test]
 fn filling_ahead_never_waits_for_a_costly_term() {
     // A007097: 1, 2, 3, 5, 11, 31, 127.
     let text = "define = 'a(0) = 1 a(n) = prime(a(n - 1))'\n[claim.c]\nfor = 'n >= 1'\nholds = 'a(n) < 100'";

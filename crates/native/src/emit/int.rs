@@ -36,6 +36,12 @@ impl Int {
         if low <= high { Self { low, high, ..self } } else { self }
     }
 
+    /// The same integer, known to be positive. Bounds that say otherwise belong to unreachable code, and writing that
+    /// must not divide by 0.
+    pub fn positive(self) -> Self {
+        if self.high < 1 { Self::constant(1) } else { self.within(1, i128::MAX) }
+    }
+
     pub fn magnitude(self) -> i128 {
         self.low.saturating_abs().max(self.high.saturating_abs())
     }
@@ -276,14 +282,12 @@ impl Emitter<'_, '_> {
             }
         };
         let (a, b) = (a.iter().map(|&int| flip(int)).collect(), flip(b));
-        // If `b` is the constant 0 what follows is unreachable, but writing it must not divide by 0.
-        (a, if b.high < 1 { Int::constant(1) } else { b.within(1, i128::MAX) })
+        (a, b.positive())
     }
 
     /// `(a // b, a % b)` for a positive `b`.
     pub(super) fn divide_by_positive(&mut self, a: Int, b: Int) -> (Int, Int) {
-        // Only unreachable code has a divisor whose bounds are both below 1.
-        let b = if b.high < 1 { Int::constant(1) } else { b.within(1, i128::MAX) };
+        let b = b.positive();
         if b.known() == Some(1) {
             return (a, Int::constant(0));
         }

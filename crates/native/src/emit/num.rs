@@ -100,7 +100,7 @@ impl Emitter<'_, '_> {
         let common = x.over.known().zip(y.over.known()).and_then(|(a, b)| lcm(a, b));
         let (by_x, by_y, over) = match common.filter(|&common| common <= self.limits().1) {
             Some(over) => (Int::constant(over / x.over.low), Int::constant(over / y.over.low), Int::constant(over)),
-            None if exact_over => (y.over, x.over, self.multiply(x.over, y.over)),
+            None if exact_over => (y.over, x.over, self.multiply(x.over, y.over).positive()),
             None => (y.over, x.over, ONE),
         };
         Some((self.expand(x, by_x, over), self.expand(y, by_y, over)))
@@ -126,7 +126,7 @@ impl Emitter<'_, '_> {
         let (left, right) = (self.multiply(x.whole, y.factor), self.multiply(x.factor, y.whole));
         let roots = self.multiply(factors, radicand);
         let (whole, factor) = (self.add(wholes, roots), self.add(left, right));
-        Some(Num { whole, factor, radicand, over: self.multiply(x.over, y.over) }.reduced())
+        Some(Num { whole, factor, radicand, over: self.multiply(x.over, y.over).positive() }.reduced())
     }
 
     pub(super) fn reciprocal(&mut self, x: Num) -> Num {
