@@ -78,9 +78,13 @@ impl Surd {
         &self.factor * self.factor.clone().abs() * &self.radicand
     }
 
-    /// The sign of `a + r` is that of `a*|a| + r*|r|`.
+    /// The sign of `a + r` is that of `a*|a| + r*|r|`. The sides are not reduced, since a long gcd is very slow.
     pub(crate) fn signum(&self) -> i64 {
-        let squares = &self.rational * self.rational.clone().abs() + self.signed_square();
+        let side = |part: &RBig, other: &RBig| {
+            let whole = part.numerator() * other.denominator();
+            &whole * (&whole).abs()
+        };
+        let squares = side(&self.rational, &self.factor) + side(&self.factor, &self.rational) * &self.radicand;
         if squares.sign() == Sign::Negative { -1 } else { 1 }
     }
 

@@ -9,7 +9,7 @@ use upto_lang::reference::Outcome;
 use upto_lang::{Expr, Kind};
 use upto_limits::Meter;
 use upto_number::real::{self, Precision, Reals, Scalar};
-use upto_number::{Calculator, IBig, Number};
+use upto_number::{Calculator, Function, IBig, Number};
 use upto_testing::{Grammar, Symbol, for_all, load};
 
 use crate::common::runner;
@@ -30,7 +30,13 @@ const EXPRESSIONS: Grammar = Grammar(&[
 ]);
 
 fn value(expr: &Expr, reals: &mut Reals) -> real::Outcome<Scalar> {
-    let args = expr.children().into_iter().map(|child| value(child, reals)).collect::<real::Outcome<Vec<_>>>()?;
+    let mut args = expr.children().into_iter().map(|child| value(child, reals)).collect::<real::Outcome<Vec<_>>>()?;
+    // Such a power would stay exact, in up to millions of digits, and so test no tier.
+    if let (Kind::Apply(Function::Power, _), [Scalar::Exact(base), Scalar::Exact(exponent)]) = (&expr.kind, &args[..])
+        && exponent.small().is_some_and(|exponent| exponent.unsigned_abs().saturating_mul(base.bits()) > 1 << 16)
+    {
+        args[0] = reals.blurred(&args[0])?;
+    }
     match &expr.kind {
         Kind::Constant(constant) => Ok(constant.scalar()),
         Kind::Apply(function, _) => reals.apply(*function, &args),
@@ -111,9 +117,7 @@ row(s, f, bits) = iferr(my(a = at(f, bits + 4000), b = at(f, 2*bits + 8000), e =
   if(type(b) != "t_COMPLEX" && b != 0 && abs(e) < 60000, print(s, "\t", round(b/2^e), "\t", e)), E, );
 "#,
     );
-    let mut expressions = for_all(250, |choices| EXPRESSIONS.expand(choices, "X", &[], 3), String::clone);
-    // A square root to a power in the thousands stays exact, and comparing its million digits takes many minutes.
-    expressions.retain(|expression| !(expression.contains("sqrt") && expression.contains("*1000 + z")));
+    let expressions = for_all(250, |choices| EXPRESSIONS.expand(choices, "X", &[], 3), String::clone);
     for (index, expression) in expressions.iter().enumerate() {
         let names = [("log", "Lg"), ("sqrt", "Rt"), ("pi", "Pi"), ("euler_gamma", "Euler")];
         let for_gp = names.iter().fold(expression.clone(), |text, (ours, theirs)| text.replace(ours, theirs));
