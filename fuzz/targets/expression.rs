@@ -9,12 +9,16 @@ use upto_checker::{Options, Spec};
 
 /// Gives a meaning to the names that the seeds use most.
 const CONTEXT: &str = r#"
-define = "n = 12  k = 5  x = 3  y = 7  pair(m) = (m, m + 1)  a(0) = 1  a(m) = m + a(m - 1)  moves = {2, 5, 7}"
+define = "n = 12  k = 5  x = 3  y = 7  pair(m) = (m, m + 1)  a(0) = 1  a(m) = m + a(m - 1)  moves = {2, 5, 7}  p = [3, 1, 1]"
 [game.wythoff]
 position = "(x, y)"
 moves = ["(x - k, y) for k in 1..x", "(x, y - k) for k in 1..y", "(x - k, y - k) for k in 1..min(x, y)"]
 [game.kayles]
 octal = "0.77"
+[game.rows]
+sum = "kayles"
+[word.w]
+morphism = { 0 = "01", 1 = "0" }
 [data.d]
 terms = [1, 1, 2, 5, 14]
 "#;
@@ -27,6 +31,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     match SPEC.eval(text, &options) {
         // The second try may fail on time or on the limit to nesting. The line break ends a comment.
         Ok(value) => SPEC.eval(&format!("({text}\n)"), &options).into_iter().for_each(|again| assert_eq!(again, value)),
-        Err(error) => upto_fuzz::assert_printable(&error.to_string()),
+        Err(error) => {
+            upto_fuzz::assert_printable(&error.to_string());
+            assert!(!error.to_string().contains("This is a bug") || text.contains("This is a bug"), "{error}");
+        }
     }
 });

@@ -62,7 +62,7 @@ libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, see
 });
 
 const NUMBERS: &str = "0 1 -1 2 7 255 65536 4294967295 9223372036854775807 18446744073709551615 1e308 -0.5";
-const WORDS: &str = "all proved refuted verified incomplete error automata periodicity ranges sparse reference \
+const WORDS: &str = "all proved refuted verified incomplete error automata induction any winning-move periodicity ranges sparse reference \
     1/0 (1,2) 10^10^10 -340282366920938463463374607431768211456 <script> ]]> \u{1b}[2J \u{ffff} \0 é";
 
 fn change(value: &mut Value, random: &mut Rng) {

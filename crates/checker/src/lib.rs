@@ -55,7 +55,7 @@ pub use upto_report::{Method, Report, Verdict};
 /// What only the `upto` program needs. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use upto_lang::oeis::Sequence;
+    pub use upto_lang::data_file::Sequence;
     pub use upto_lang::{BadInput, Question, Value, decode};
     pub use upto_limits::{Memory as Budget, Process};
 
@@ -71,14 +71,15 @@ pub mod internal {
     pub use crate::replay::{Replayed, replay};
     pub use crate::resources::host::resident_bytes;
     pub use crate::session::Progress;
-    pub use crate::spec::{MAX_SPEC_BYTES, has_constant, read_sequence};
+    pub use crate::spec::{MAX_SPEC_BYTES, has_constant, notes, read_sequence};
 }
 
 /// The parts of a [`Report`]. They are for reading: a later release may add fields.
 pub mod report {
     pub use upto_report::{
-        Audit, AuditKind, ClaimError, ClaimReport, Counterexample, Covered, DataFile, EarlierResult, FORMAT, Method,
-        Point, Proof, Report, Run, Shard, SpecRecord, Status, Tool, UnknownMethod, Verdict, Wall,
+        Audit, AuditKind, Case, ClaimError, ClaimReport, Counterexample, Covered, DataFile, EarlierResult, FORMAT,
+        Method, Point, Proof, Reason, Report, Run, Shard, SpecRecord, Status, Tool, UnknownMethod, Verdict, Wall,
+        Witness,
     };
 }
 

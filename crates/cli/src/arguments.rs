@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use upto_checker::internal::BadInput;
-use upto_checker::internal::{Process, resident_bytes};
+use upto_checker::internal::{Process, Value, resident_bytes};
 use upto_checker::{Bound, Options};
 use upto_report::{Method, Shard};
 
@@ -63,6 +63,24 @@ impl Limits {
         crate::allocator::keep_freed_blocks(self.memory);
         options.run.process = Some(Process { resident: resident_bytes, trim: crate::allocator::trim });
         crate::signals::raise_on_termination(&options.interrupt);
+    }
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Rounding {
+    /// Print each number as a decimal, correctly rounded to N digits after the point
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=100_000))]
+    pub digits: Option<u32>,
+}
+
+impl Rounding {
+    pub fn text(self, value: &Value) -> Result<String, BadInput> {
+        let Some(places) = self.digits else { return Ok(value.to_string()) };
+        value.rounded(places).ok_or_else(|| {
+            let why =
+                "it may lie half way between two decimals, or need more than the 4,900 digits that a real can have";
+            format!("cannot round {} to {places} digits: {why}", value.abridged()).into()
+        })
     }
 }
 

@@ -106,6 +106,9 @@ impl Loader<'_> {
             self.known_constants.extend(set.iter().map(|(name, _)| name.clone()));
         }
         let spec = Spec::load(&file.path, &set)?;
+        for note in upto_checker::internal::notes(&spec) {
+            crate::console::diagnose(format!("note: {}: {note}", file.path.display()));
+        }
 
         let mut options = self.options.clone();
         let ending =

@@ -47,3 +47,54 @@ fn the_name_of_an_entry_stays_text() {
     assert_eq!((&spec["title"], &spec["source"]), (&json!(name), &json!("https://oeis.org/A000045")));
     scratch.upto(&["eval", "s.toml", "A000045(0)"]).exits(0).prints("4");
 }
+
+#[test]
+fn what_terms_prints_is_read_back() {
+    let tables = [("2^n - 5", "n in 0..70", "n", "d(n)"), ("x^3 - 9*y", "x in -2..3, y in x..3", "(x, y)", "d(x, y)")];
+    for (expression, domain, index, term) in tables {
+        let claims = format!(
+            "claim.all.for = '{domain}'\nclaim.all.holds = '{term} == {expression}'\n\
+             claim.only.for = '{index} in d'\nclaim.only.holds = '{term} == {expression}'"
+        );
+        let formats = if index == "n" {
+            &["list", "bfile", "csv", "json", "grid", "latex"][..]
+        } else {
+            &["csv", "json", "grid", "latex"]
+        };
+        for format in formats {
+            let scratch = Scratch::with(&[
+                ("empty.toml", "define = 'z = 0'"),
+                ("s.toml", &format!("data.d.file = 'terms'\n{claims}")),
+            ]);
+            let printed =
+                scratch.upto(&["terms", "empty.toml", expression, "--for", domain, "--format", format]).exits(0);
+            fs::write(scratch.path("terms"), printed.stdout).unwrap();
+            scratch.upto(&["check", "s.toml"]).exits(0);
+            scratch.upto(&["replay", "reports/s.json"]).exits(0);
+        }
+    }
+}
+
+#[test]
+fn a_term_that_a_file_skips_stays_missing() {
+    let spec =
+        |keys: &str| format!("[data.d]\nfile = 'b.txt'\n{keys}\n[claim.c]\nfor = 'n in 1..3'\nholds = 'd(n) > 0'");
+    let check = |keys| {
+        Scratch::with(&[("s.toml", &spec(keys)), ("b.txt", "1 5\n3 6\n4 7")]).upto(&["check", "s.toml"]).exits(2)
+    };
+    check("").complains_of("`gaps = true`");
+    check("gaps = true").prints("n = 2");
+    check("gaps = true\noffset = 0").complains_of("remove `layout` and `offset`");
+}
+
+#[test]
+fn a_triangle_says_how_to_index_it() {
+    let entry = "%I A007318\n%S A007318 1,1,1,1,2,1\n%O A007318 0,5\n%K A007318 nonn,tabl\n";
+    let scratch =
+        Scratch::with(&[("b.txt", entry), ("flat.toml", "data.d.file = 'b.txt'\nclaim.c.holds = 'd(4) == 2'")]);
+    scratch.upto(&["new", "s.toml", "--from", "b.txt"]).exits(0).prints("triangle read by rows");
+    scratch.upto(&["check", "s.toml"]).exits(0);
+    assert_eq!(scratch.upto(&["eval", "s.toml", "a(2, 1)"]).stdout, "2\n");
+    scratch.upto(&["check", "flat.toml"]).exits(0).complains_of("`d` is a triangle read by rows");
+    scratch.upto(&["eval", "flat.toml", "d(2, 1)"]).exits(2).complains_of("layout = \"triangle\"");
+}

@@ -75,17 +75,17 @@ fn follow(page: &str) -> usize {
 
 #[test]
 fn the_tutorial_works_as_written() {
-    assert_eq!(follow("docs/tutorial.md"), 11);
+    assert_eq!(follow("docs/tutorial.md"), 13);
 }
 
 #[test]
 fn the_readme_works_as_written() {
-    assert_eq!(follow("README.md"), 1);
+    assert_eq!(follow("README.md"), 2);
 }
 
 #[test]
 fn the_reference_pages_work_as_written() {
-    for page in ["cli", "induction", "long-runs", "methods", "replay", "sharing", "terms-and-plots"] {
+    for page in ["cli", "induction", "long-runs", "methods", "sharing", "terms-and-plots"] {
         assert_ne!(follow(&format!("docs/{page}.md")), 0, "{page}");
     }
 }

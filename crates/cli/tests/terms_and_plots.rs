@@ -124,3 +124,68 @@ fn what_cannot_be_drawn_is_refused() {
         assert!(!scratch.path(file).exists());
     }
 }
+
+#[test]
+fn a_grid_is_the_published_table() {
+    // OEIS A004481.
+    let scratch = Scratch::with(&[("w.toml", &common::conjecture("wythoff.toml"))]);
+    let table = |domain, format| {
+        scratch.upto(&["terms", "w.toml", "wythoff.grundy(x, y)", "--for", domain, "--format", format]).exits(0).stdout
+    };
+    assert!(table("x in 0..5, y in 0..5", "grid").ends_with("\n  5 | 5 3 4 0 6 8\n"));
+    assert_eq!(table("x in 1..2, y in x..3", "grid"), "x\\y | 1 2 3\n----+------\n  1 | 2 0 4\n  2 | . 1 5\n");
+    let rows = "$x$ $\\backslash$ $y$ & 0 & 1 \\\\\n\\hline\n0 & 0 \\\\\n1 & 1 & 2 \\\\\n";
+    assert_eq!(table("x in 0..1, y in 0..x", "latex"), format!("\\begin{{tabular}}{{r|rr}}\n{rows}\\end{{tabular}}\n"));
+    terms("x", "x in 0..1, y in 0..1, z in 0..1", &["--format", "grid"]).exits(2).complains_of("one or two variables");
+    terms("x", "x >= 0, y >= 0", &["--format", "grid"]).exits(2).complains_of("at most 100000 cells");
+}
+
+#[test]
+fn latex_keeps_an_expression_as_text_and_sets_values_as_mathematics() {
+    terms("phi^n_1 % 9 - 2", "n_1 in 1..1", &["--format", "latex"])
+        .prints(r"\texttt{phi\symbol{94}n\symbol{95}1 \symbol{37} 9 - 2} & $(-3 + \sqrt{5})/2$ \\");
+    terms("(exp(-20), n > 0)", "n in 1..1", &["--format", "latex"]).prints(r" \cdot 10^{-9}, \mathrm{true})$");
+}
+
+#[test]
+fn digits_are_correctly_rounded() {
+    let eval = |expression, digits| scratch().upto(&["eval", "spec.toml", expression, "--digits", digits]);
+    // OEIS A000796, A002193 and A060295.
+    for (expression, digits, expected) in [
+        ("pi", "4", "3.1416"),
+        ("-pi", "0", "-3"),
+        ("pi", "50", "3.14159265358979323846264338327950288419716939937511"),
+        ("-sqrt(2)", "7", "-1.4142136"),
+        ("exp(pi*sqrt(163))", "11", "262537412640768744.00000000000"),
+        ("exp(pi*sqrt(163))", "14", "262537412640768743.99999999999925"),
+        ("(1/8, -1/8, -1/1000, 3, [2/3], true)", "2", "(0.13, -0.13, 0.00, 3.00, [0.67], true)"),
+        ("exp(log(2)) - 2", "3", "0.000"),
+    ] {
+        assert_eq!(eval(expression, digits).exits(0).stdout.trim_end(), expected);
+    }
+    eval("exp(log(5/2))", "0").exits(2).complains_of("half way");
+    assert_eq!(terms("-1/n", "n in 3..3", &["--digits", "2", "--format", "csv"]).stdout, "n,'-1/n\n3,-0.33\n");
+}
+
+#[test]
+fn eval_stops_at_its_limits() {
+    let eval =
+        |expression, limit: [&str; 2]| scratch().upto(&[&["eval", "spec.toml", expression], &limit[..]].concat());
+    eval("first(n for n in 1.. if n*n % 4 == 3)", ["--time", "100ms"]).exits(3);
+    eval("a(10^10)", ["--memory", "64M"]).exits(3).complains_of("memory");
+}
+
+#[test]
+fn a_line_too_long_for_the_oeis_is_warned_of_once() {
+    let outcome = terms("10^n", "n in 994..997", &["--format", "bfile"]).exits(0);
+    assert_eq!((outcome.stdout.lines().count(), outcome.stderr.lines().count()), (4, 1));
+    outcome.complains_of("index 996 has 1001 characters");
+}
+
+#[test]
+fn only_a_small_heat_map_has_numbers_in_it() {
+    let white_texts =
+        |domain| String::from_utf8(plot("x*y", domain, "map.svg")).unwrap().matches("<g fill=\"#ffffff\"").count();
+    // The products 0, 0, 0 are on dark cells, and 1 is on a light one.
+    assert_eq!((white_texts("x in 0..1, y in 0..1"), white_texts("x in 0..99, y in 0..99")), (3, 0));
+}

@@ -2,15 +2,18 @@
 //!
 //! Internal to `upto`: nothing here is a stable interface.
 
+pub mod data_file;
 mod inapplicable;
 mod load;
-pub mod oeis;
 mod program;
 pub mod reference;
 pub mod speedups;
 mod text;
 
 pub use inapplicable::Inapplicable;
-pub use load::{DataFiles, LoadOptions, Mistake, Mistakes, Phrase, Phrases, Question, Vocabulary, load, parse_bound};
+pub use load::{
+    DataFiles, LoadOptions, Mistake, Mistakes, Phrase, Phrases, Question, Vocabulary, load, parse_bound,
+    variables_of_comprehension,
+};
 pub use program::*;
 pub use text::{BadInput, Source, Span, decode};

@@ -12,6 +12,8 @@ const ABSENT: Colour = [228; 3];
 const SMALL: f64 = 26.0;
 const LABEL: f64 = 30.0;
 const TITLE: f64 = 34.0;
+/// Numbers in cells are left out if they would be smaller than this.
+const LEGIBLE: f64 = 15.0;
 
 /// One direction of the data's area.
 struct Side {
@@ -77,6 +79,12 @@ fn widest_label(axis: Axis, unit: f64) -> f64 {
     axis.ticks(8.0).iter().map(|(_, label)| Text::new(label, SMALL * unit, f64::MAX).width).fold(0.0, f64::max)
 }
 
+/// Values come as floats, which have lost the last digits of a long number. A rounded one is marked as such.
+fn label(value: f64) -> Option<String> {
+    let figures = if value.fract() == 0.0 { format!("{}", value + 0.0) } else { format!("≈{value:.2}") };
+    (value.abs() < 1e12).then(|| figures.replace('-', "−"))
+}
+
 fn viridis(share: f64) -> Colour {
     colorous::VIRIDIS.eval_continuous(share).as_array()
 }
@@ -109,6 +117,7 @@ impl Chart<'_> {
     /// Draws the grid and its colour bar, and gives the width that the bar takes.
     fn heat_map(&mut self, values: Axis) -> f64 {
         self.grid(|value| viridis(values.share(value)));
+        self.numbers(values);
         let ([left, top, width, height], unit) = (self.area, self.unit);
         let bar = [(left + width + 30.0 * unit).round(), top, (32.0 * unit).round(), height];
         let pixels = (0..256).rev().map(|step| viridis(f64::from(step) / 255.0)).collect();
@@ -123,6 +132,27 @@ impl Chart<'_> {
         let blocks = format!(" (means of {} × {} cells)", self.x.cells_a_square, self.y.cells_a_square);
         self.legend(&format!("colour: {}{}", self.figure.legend, if is_averaged { &blocks } else { "" }), false);
         widest_label(values, unit) + 100.0 * unit
+    }
+
+    /// Writes each cell's value in it, if they all fit.
+    fn numbers(&mut self, values: Axis) {
+        let [left, top, width, height] = self.area;
+        let [across, down] = [width / self.x.squares as f64, height / self.y.squares as f64];
+        let mut size = (0.6 * down.min(across)).min(2.0 * SMALL * self.unit);
+        if size < LEGIBLE * self.unit {
+            return;
+        }
+        let Some(labels) = self.figure.rows.iter().map(|row| label(row[2])).collect::<Option<Vec<_>>>() else { return };
+        let widest = labels.iter().map(|label| Text::new(label, size, f64::MAX).width).fold(0.0, f64::max);
+        size *= (0.85 * across / widest).min(1.0);
+        if size < LEGIBLE * self.unit {
+            return;
+        }
+        for (&[x, y, value], label) in self.figure.rows.iter().zip(&labels) {
+            let colour = if values.share(value) < 0.55 { PAPER } else { INK };
+            let (x, y) = (left + width * self.x.axis.share(x), top + height * (1.0 - self.y.axis.share(y)));
+            self.shapes.push(Text { colour, ..Text::new(label, size, f64::MAX) }.at(x, y, 0.5));
+        }
     }
 
     /// Colours each square by the mean of its cells.

@@ -4,7 +4,7 @@ use std::io;
 
 use ab_glyph::Font;
 
-use crate::scene::{Area, Bitmap, Colour, FONT, INK, MARK, PAPER, Shape, Text};
+use crate::scene::{Area, Bitmap, Colour, FONT, MARK, PAPER, Shape, Text};
 
 pub fn paint(size: [usize; 2], shapes: &[Shape]) -> Bitmap {
     let mut canvas = Bitmap { size, pixels: vec![PAPER; size[0] * size[1]] };
@@ -71,7 +71,7 @@ impl Bitmap {
             outline.draw(|x, y, cover| {
                 let (along, down) = (corner.x as i64 + i64::from(x), corner.y as i64 + i64::from(y));
                 let (x, y) = if text.turned { (down, -along) } else { (along, down) };
-                self.blend(left + x, base + y, INK, cover.into());
+                self.blend(left + x, base + y, text.colour, cover.into());
             });
         }
     }

@@ -47,6 +47,7 @@ pub struct Text {
     pub origin: [f64; 2],
     /// Whether it reads from bottom to top.
     pub turned: bool,
+    pub colour: Colour,
 }
 
 impl Text {
@@ -63,7 +64,7 @@ impl Text {
                 break;
             }
         }
-        Self { glyphs, height: height as f32, width: width.into(), origin: [0.0; 2], turned: false }
+        Self { glyphs, height: height as f32, width: width.into(), origin: [0.0; 2], turned: false, colour: INK }
     }
 
     /// Horizontal, with the fraction `anchor` of its width to the left of `x`, and its middle at `y`.

@@ -7,7 +7,7 @@ use ab_glyph::{Font, GlyphId, OutlineCurve, Point, ScaleFont};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::raster;
-use crate::scene::{Area, Bitmap, Colour, FONT, INK, MARK, PAPER, Scene, Shape, Text};
+use crate::scene::{Area, Bitmap, Colour, FONT, MARK, PAPER, Scene, Shape, Text};
 
 const MOST_VECTOR_DOTS: usize = 10_000;
 
@@ -74,7 +74,7 @@ fn text(text: &Text) -> String {
         text.glyphs.iter().map(|(id, at)| format!(r##"<use xlink:href="#g{}" x="{:.0}"/>"##, id.0, at / scale));
     format!(
         r#"<g fill="{}" transform="translate({x:.1} {y:.1}) rotate({}) scale({scale} -{scale})">{}</g>"#,
-        hex(INK),
+        hex(text.colour),
         if text.turned { -90 } else { 0 },
         glyphs.collect::<String>()
     )

@@ -191,6 +191,9 @@ pub struct Counterexample {
     pub size: Option<String>,
     /// The value there of each part of the claim, by its text.
     pub values: IndexMap<String, String>,
+    /// The cases and moves that give those parts their values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub witnesses: Vec<crate::Witness>,
     /// Whether the claim is known to hold at every earlier point.
     pub first: bool,
     /// Whether the reference evaluator recomputed the failure on its own.

@@ -110,6 +110,8 @@ fn result(entry: &Entry, picture: Option<&Picture>) -> String {
         }
         text += "</table>\n";
     }
+    let witnesses = claim.counterexample.iter().flat_map(crate::text::witnesses);
+    text.extend(witnesses.map(|witness| format!("<p><code>{}</code></p>\n", escaped(&witness))));
     text.extend(facts(claim).iter().map(|fact| format!("<p>{}</p>\n", prose(fact))));
     text += &proof(claim);
     text.extend(picture.map(svg::figure));

@@ -29,6 +29,7 @@ mod svg;
 #[doc(hidden)]
 pub mod text;
 mod wall;
+mod witness;
 
 pub use claim::{Audit, AuditKind, ClaimError, ClaimReport, Counterexample, Covered, Point, Proof, Verdict};
 #[doc(hidden)]
@@ -39,3 +40,4 @@ pub use picture::{Board, Comparison, Picture, Sample};
 pub use report::{DataFile, FORMAT, Report, Run, Shard, SpecRecord, Tool};
 pub use status::Status;
 pub use wall::{EarlierResult, Wall};
+pub use witness::{Case, Reason, Witness};

@@ -93,6 +93,12 @@ pub struct DataFile {
     pub offset: String,
     /// The terms, in order.
     pub terms: Vec<String>,
+    /// The one or two indices of each term. Absent if they count up from `offset`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub indices: Vec<Vec<String>>,
+    /// Whether the file says that the terms are a triangle, read by rows.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_triangle: bool,
 }
 
 /// The facts of a run that say nothing about the mathematics.

@@ -55,8 +55,9 @@ impl Case {
         let definitions: String = (0..writer.below(3)).map(|index| definition(&mut writer, index)).collect();
         (writer.outcomes, writer.values) = questions;
         let (claim, bound, swept) = claim(&mut writer, heaps);
+        let morphism = writer.pick(MORPHISMS);
         Self {
-            text: format!("define = '''\n{definitions}'''\n{games}{claim}"),
+            text: format!("define = '''\n{definitions}'''\nword.w.morphism = {{ {morphism} }}\n{games}{claim}"),
             bound,
             swept,
             listed,

@@ -9,6 +9,8 @@
 //! | `R` | A relation | `J` | A new variable, in scope between `[` and `]` |
 //! | `F` | A call of a definition | `D` | The name of what is being defined |
 //! | `G`, `H` | An outcome and a value of a game | `O` | An octal digit |
+//! | `S` | A list of integers | `E` | A real |
+//! | `W` | A power series in `z` | `⟦`, `⟧` | The square brackets of a list |
 
 pub type Forms = &'static [&'static str];
 
@@ -24,7 +26,7 @@ pub const BIG: Forms = &[
 pub const LINEAR_INTEGERS: Forms = &[
     "V", "K", "(N + N)", "(N - N)", "(K*N)", "(N // P)", "(N % P)", "(-N)", "abs(N)", "min(N, N)", "max(N, N)", "F",
     "H", "V", "F", "sign(N)", "ceil(N/P)", "floor(V*phi)", "(if T then N else N)", "(let J = N; [N])", "(N // -P)",
-    "(N % -P)", "sum([N] for J in 1..P)", "first(J for J in -9.. if P*J > L)",
+    "(N % -P)", "sum([N] for J in 1..P)", "first(J for J in -9.. if P*J > L)", "w(abs(V) + P)",
 ];
 pub const OTHER_INTEGERS: Forms = &[
     "B", "(N*N)", "(N*B)", "(N + B)", "(N // N)", "(N % N)", "(N % B)", "(N^P)", "(K^L)", "((-1)^V)", "floor(Q)",
@@ -39,6 +41,26 @@ pub const OTHER_INTEGERS: Forms = &[
     "xor(abs([N]) for J in C)", "gcd([N] for J in C)", "lcm(J for J in C)", "count([T] for J in C)",
     "first([N] for J in C if [T])", "nth(P, [N] for J in C)", "nth(abs(L) + 1, J for J in 1.. if is_prime(J) or [T])",
     "sum([N] + i for J in C for i in 1..J % 4)", "(let (J, i) = (N, N); [N] - i)",
+    "length(S)", "last(S)", "S⟦P⟧", "from_digits(S, P)", "count([T] for J in S)", "floor(E)", "round(E*10^P)",
+    "count(length(p) R K for p in partitions(L % 7))", "sum(p⟦1⟧*last(p) for p in permutations(1..L % 4 + 1))",
+    "numerator(coefficient(W, z, L % 30))", "residue(N/P, 1009)", "kronecker(N, N)", "order(P, 2*abs(L) + 1)",
+    "partition_count(L)", "greatest_prime_factor(N % 10^9 + 2)", "w(abs(N))",
+];
+pub const LISTS: Forms = &[
+    "⟦N, N⟧", "⟦1..L⟧", "⟦[N] for J in C⟧", "digits(abs(N))", "sort(S)", "reverse(S)", "unique(S)", "concat(S, S)",
+    "S⟦P..⟧", "replace(S, P, N)", "(if T then S else S)",
+];
+pub const REALS: Forms = &[
+    "log(abs(V) + P)", "(pi*N)", "exp(V % 40 - K)", "(E + E)", "(E*Q)", "(Q/E)", "(E - N)", "sqrt(abs(E))", "max(E, Q)",
+    "((abs(N) + 1)^(1/P))", "log(abs(N) + 1, P + 1)", "sum(log(J + 1) for J in 1..L)", "(euler_gamma*B)",
+];
+pub const SERIES: Forms = &[
+    "(1 + K*z)", "z^P", "(W*W)", "(W + W)", "(W/(1 - z*W))", "sqrt(1 + z*W)", "exp(z*W)", "log(1 + z*W)", "(W^2 - V)",
+    "product(1 - z^i for i in 1..L % 9)",
+];
+/// The morphisms of the word `w`.
+pub const MORPHISMS: Forms = &[
+    "0 = '01', 1 = '10'", "0 = '01', 1 = '0'", "0 = '01', 1 = '02', 2 = '0'", "0 = '001', 1 = '110'", "0 = '011', 1 = '0'",
 ];
 pub const NUMBERS: Forms = &[
     "N", "(N/P)", "(N/N)", "(N*phi)", "(N/phi)", "(Q + Q)", "(Q - N)", "(Q*Q)", "(Q/Q)", "(Q % P)", "(Q^(K % 5 - 2))",
@@ -51,7 +73,7 @@ pub const LINEAR_TRUTHS: Forms = &[
 ];
 pub const OTHER_TRUTHS: Forms = &[
     "(Q R Q)", "is_prime(N)", "is_prime(V)", "is_square(N)", "(N in C)", "any([T] for J in C)", "((N, N) == (N, N))",
-    "all([T] for J in C if [T])", "(N % 3 == 0)", "(N*N R B)",
+    "all([T] for J in C if [T])", "(N % 3 == 0)", "(N*N R B)", "(E R Q)", "(E R E)", "(S == S)", "(N in S)",
 ];
 pub const COLLECTIONS: Forms = &[
     "1..L", "0..L - 1", "K..P", "L..2*L", "{N, N, K}", "divisors(abs(L) + 1)", "prime_factors(N % 10^9 + 1)",

@@ -52,6 +52,8 @@ impl Writer<'_> {
             match letter {
                 '[' => bound.push(fresh.clone()),
                 ']' => drop(bound.pop()),
+                '⟦' => text.push('['),
+                '⟧' => text.push(']'),
                 'J' => text += &fresh,
                 'A'..='Z' => {
                     let form = self.form_for(letter, depth, bound);
@@ -64,10 +66,17 @@ impl Writer<'_> {
     }
 
     fn form_for(&mut self, hole: char, depth: usize, bound: &[String]) -> String {
-        let is_leaf = matches!(hole, 'N' | 'Q' | 'T') && (depth >= DEEPEST || self.below(DEEPEST + 1) < depth);
+        let is_leaf =
+            matches!(hole, 'N' | 'Q' | 'T' | 'S' | 'E' | 'W') && (depth >= DEEPEST || self.below(DEEPEST + 1) < depth);
         let form = match hole {
             'N' | 'Q' if is_leaf => self.pick(&["V", "V", "K"]),
             'T' if is_leaf => self.pick(&["(V R K)", "(V % P == 0)", "(V R V)"]),
+            'S' if is_leaf => self.pick(&LISTS[..2]),
+            'E' if is_leaf => self.pick(&REALS[..3]),
+            'W' if is_leaf => self.pick(&SERIES[..2]),
+            'S' => self.pick(LISTS),
+            'E' => self.pick(REALS),
+            'W' => self.pick(SERIES),
             'N' if self.linear || self.one_in(2) => self.pick(LINEAR_INTEGERS),
             'N' => self.pick(OTHER_INTEGERS),
             'T' if self.linear || !self.one_in(3) => self.pick(LINEAR_TRUTHS),

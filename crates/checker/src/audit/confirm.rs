@@ -7,8 +7,8 @@ use upto_lang::reference::{Fault, Outcome};
 use upto_limits::Meter;
 use upto_number::Assumptions;
 
-use super::parts;
 use super::rules::{MOST_CALLS, RuleChecker, Source};
+use super::{parts, witnesses};
 use crate::engine::Engine;
 use crate::error::Disagreement;
 use crate::evidence::Confirmation;
@@ -36,6 +36,7 @@ pub(crate) fn failure(
             reference.meter().set_steps(steps);
             confirmation.by_reference = true;
             confirmation.values = parts::by_reference(&mut reference, &problem.claim, point);
+            confirmation.witnesses = witnesses::find(&mut reference, problem, point, steps);
             Ok((confirmation, assumptions))
         }
         Err(fault) if !fault.is_mathematical() => {
@@ -43,6 +44,7 @@ pub(crate) fn failure(
             if let Some(engine) = engine {
                 confirmation.by_rules = by_rules(engine, point, meter)?;
                 confirmation.values = parts::by_engine(engine, &problem.claim, point, meter);
+                confirmation.witnesses = witnesses::by_engine(engine, problem, point, meter);
             }
             Ok((confirmation, Assumptions::NONE))
         }

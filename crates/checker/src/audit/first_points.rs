@@ -12,7 +12,7 @@ use crate::problem::Problem;
 
 /// Some hundredths of a second.
 pub(crate) const STEPS: u64 = 1_500_000;
-const MOST_POINTS: usize = 2000;
+pub(super) const MOST_POINTS: usize = 2000;
 
 /// A point at which a search must end.
 #[derive(Clone, Debug, PartialEq, Eq)]

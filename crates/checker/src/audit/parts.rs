@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use upto_lang::TupleShaped;
-use upto_lang::reference::{Reference, frame_with};
+use upto_lang::reference::{Aid, Interpreter, Reference, frame_with};
 use upto_lang::{Claim, Expr, Kind, Span, Value};
 use upto_limits::Meter;
 use upto_number::Function;
@@ -26,18 +26,21 @@ const STEPS_BESIDE_BALLS: u64 = 500_000_000;
 pub(crate) type Parts = IndexMap<String, String>;
 
 pub(crate) fn by_reference(reference: &mut Reference, claim: &Claim, point: &[Value]) -> Parts {
-    let source = &reference.program().text;
     reference.sharpen();
+    inside(reference, &claim.holds, frame_with(point, claim.frame.len()), point.len())
+}
+
+/// The parts of an expression as written. The values of the frame's first `variables` slots go without saying.
+pub(super) fn inside(
+    reference: &mut Interpreter<impl Aid>,
+    whole: &Expr,
+    frame: Vec<Value>,
+    variables: usize,
+) -> Parts {
+    let source = &reference.program().text;
     let evaluate = &mut |part: Part, frame: &mut [Value]| reference.evaluate(part.written, frame).ok();
-    Finder {
-        evaluate,
-        source,
-        frame: frame_with(point, claim.frame.len()),
-        variables: point.len(),
-        parts: IndexMap::new(),
-        digits: Real::USUAL_DIGITS,
-    }
-    .find(Part { written: &claim.holds, planned: None })
+    Finder { evaluate, source, frame, variables, parts: IndexMap::new(), digits: Real::USUAL_DIGITS }
+        .find(Part { written: whole, planned: None })
 }
 
 /// For a point that is too far out for the reference. A part that is too costly even so is left out.

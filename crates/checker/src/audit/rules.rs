@@ -27,7 +27,7 @@ use crate::points::{Sizes, shown};
 /// The most values of one point that are noted.
 pub(crate) const MOST_CALLS: usize = 64;
 const AUDITED_POINTS: usize = 64;
-const AUDITED_CALLS_OF_A_POINT: usize = 6;
+pub(super) const AUDITED_CALLS_OF_A_POINT: usize = 6;
 /// How many sizes are tried in a row, to find a point that takes a value from the fast paths.
 const SIZES_TRIED: u32 = 48;
 /// How far below a position a P-position is sought.
@@ -171,6 +171,13 @@ impl<'e> RuleChecker<'e> {
         self.taken.borrow_mut().clear();
         let outcome = self.reference.test(claim, point)?;
         Ok((outcome, self.taken.borrow().keys().cloned().collect()))
+    }
+
+    /// The value of a call by its rule, and the calls whose values that took from the fast paths.
+    pub fn value(&mut self, call: &Call) -> Result<(Value, Vec<Call>), Fault> {
+        self.taken.borrow_mut().clear();
+        let value = self.by_rule(call)?;
+        Ok((value, self.taken.borrow().keys().cloned().collect()))
     }
 
     /// Whether the call's value was checked against its rule: `false` if that is too costly.

@@ -1,4 +1,4 @@
-//! The values of an expression over a domain, one at a time, for `upto terms` and `upto plot`.
+//! The values of an expression over a domain, one at a time, for `upto eval`, `terms`, `plot` and `period`.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
@@ -7,12 +7,14 @@ use std::time::{Duration, Instant};
 use upto_lang::reference::{Fault, FaultAt, frame_with};
 use upto_lang::speedups::Exact;
 use upto_lang::{Binding, Callee, DefId, Definition, Expr, Question, Type, Value};
-use upto_limits::{Halt, Lease, Memory};
+use upto_limits::{Halt, Lease, Memory, Meter};
 use upto_native::Precision;
 use upto_number::real::Real;
 use upto_number::{IBig, Number};
 
-use crate::engine::Engine;
+use crate::audit::terms::{Auditor, Tabulated};
+use crate::engine::{Engine, Evaluator};
+use crate::error::Disagreement;
 use crate::points::shown;
 use crate::problem::Problem;
 use crate::resources::alarm::Alarm;
@@ -34,6 +36,8 @@ pub struct Tabulation<'a> {
     /// The `where` condition as a function of the variables.
     filter: Option<Callee>,
     bound: IBig,
+    /// How many digits after the point are wanted of each real, if not the usual significant ones.
+    places: Option<u32>,
     memory: Memory,
 }
 
@@ -42,7 +46,7 @@ pub struct Tabulation<'a> {
 pub enum Cut {
     /// Time, memory or an interrupt.
     Limit(Error),
-    /// The expression is undefined at a point.
+    /// The expression is undefined at a point, or its value failed the audit.
     Mistake(Error),
 }
 
@@ -72,11 +76,29 @@ pub fn table<'a>(spec: &'a Spec, question: Question, options: &'a Options) -> Re
             claim.filter = Some(Expr::call(callee, (0..arity).map(Expr::local).collect::<Vec<_>>()));
             callee
         });
-        Ok(Tabulation { spec, options, asked, filter, bound, memory: options.budget() })
+        Ok(Tabulation { spec, options, asked, filter, bound, places: None, memory: options.budget() })
     })
 }
 
 impl Tabulation<'_> {
+    /// Makes each real precise enough for [`Value::rounded`] to so many places, if any precision does.
+    pub fn to_places(self, places: Option<u32>) -> Self {
+        Self { places, ..self }
+    }
+
+    fn is_precise(&self, value: &Value) -> bool {
+        // A few more digits make it likely that the last can be rounded.
+        let is_blurred =
+            |value: &Value| matches!(value, Value::Real(real) if real.certain_digits() < Real::USUAL_DIGITS + 8);
+        self.places.map_or_else(|| !value.contains(&is_blurred), |places| value.rounded(places).is_some())
+    }
+
+    /// The value of an expression that has no variables.
+    pub fn only_value(&self) -> Result<Value, Cut> {
+        let value = self.each(|_, value| Break(value.clone()))?.break_value();
+        value.ok_or_else(|| Cut::Mistake(Error::new("the expression has no value")))
+    }
+
     /// The names of the domain's variables, in order.
     pub fn variables(&self) -> &[String] {
         &self.asked.claim.variables
@@ -94,17 +116,46 @@ impl Tabulation<'_> {
 
     /// Visits each point that `where` admits, with its value, in the order in which a claim is checked.
     pub fn each<T>(&self, mut visit: impl FnMut(&[Value], &Value) -> ControlFlow<T>) -> Result<ControlFlow<T>, Cut> {
-        on_large_stack(|| self.walk(&mut visit).map_err(|fault_at| self.cut(fault_at)))
+        on_large_stack(|| {
+            let Asked { program, claim, .. } = &self.asked;
+            let deadline = self.options.time.map(|time| Instant::now() + time);
+            let alarm = Alarm::new(&self.options.interrupt, Duration::ZERO, deadline);
+            let meter = alarm.meter(&self.memory);
+            let problem = Problem::new(program, claim, Some(self.bound.clone()), &meter).map_err(|at| self.cut(at))?;
+            let engine = Engine::for_calls(program, &problem.claim, &self.memory);
+            let evaluator = engine.evaluator(meter.clone());
+            let mut auditor = Auditor::new(&problem, &engine, evaluator.native.clone(), self.tabulated(), &meter);
+            let walked =
+                self.walk(&problem, evaluator, &meter, &mut |point, value| match (auditor.see(point, value), value) {
+                    (Err(disagreement), _) => Break(Err(disagreement)),
+                    (Ok(()), Some(value)) => visit(point, value).map_break(Ok),
+                    (Ok(()), None) => Continue(()),
+                });
+            let is_a_bug = |Disagreement(how)| {
+                Cut::Mistake(Error::new(format!(
+                    "the fast evaluator disagrees with the reference: {how}. This is a bug in upto: please report it"
+                )))
+            };
+            auditor.finish().map_err(is_a_bug)?;
+            match walked.map_err(|at| self.cut(at))? {
+                Continue(()) => Ok(Continue(())),
+                Break(reason) => reason.map(Break).map_err(is_a_bug),
+            }
+        })
     }
 
-    fn walk<T>(&self, visit: &mut impl FnMut(&[Value], &Value) -> ControlFlow<T>) -> Result<ControlFlow<T>, FaultAt> {
-        let Asked { program, claim, callee } = &self.asked;
-        let deadline = self.options.time.map(|time| Instant::now() + time);
-        let alarm = Alarm::new(&self.options.interrupt, Duration::ZERO, deadline);
-        let meter = alarm.meter(&self.memory);
-        let problem = Problem::new(program, claim, Some(self.bound.clone()), &alarm.meter(&self.memory))?;
-        let engine = Engine::for_calls(program, &problem.claim, &self.memory);
-        let mut evaluator = engine.evaluator(meter.clone());
+    fn tabulated(&self) -> Tabulated {
+        Tabulated { value: self.asked.callee, filter: self.filter }
+    }
+
+    /// A point that `where` leaves out is visited with no value.
+    fn walk<T>(
+        &self,
+        problem: &Problem,
+        mut evaluator: Evaluator,
+        meter: &Meter,
+        visit: &mut impl FnMut(&[Value], Option<&Value>) -> ControlFlow<T>,
+    ) -> Result<ControlFlow<T>, FaultAt> {
         let native = evaluator.native.clone();
 
         let (mut points, mut to_skip) = (0u64, 0u32);
@@ -114,7 +165,7 @@ impl Tabulation<'_> {
             if points.is_multiple_of(TIDY_EVERY) {
                 native.borrow_mut().in_use().for_each(|runner| runner.tidy());
             }
-            let mut value_of = |callee| {
+            let value_of = |callee| {
                 if to_skip == 0 {
                     if let Some(runner) = native.borrow_mut().runner(Precision::Narrow)
                         && let Some(value) = runner.call(callee, point)?
@@ -124,18 +175,13 @@ impl Tabulation<'_> {
                     to_skip = CALLS_TO_SKIP;
                 }
                 to_skip -= 1;
-                exact.call_to_digits(callee, point, Real::USUAL_DIGITS)
+                exact.call_until(callee, point, |value| self.is_precise(value))
             };
-            if let Some(filter) = self.filter
-                && !value_of(filter)?.is_true()
-            {
-                return Ok(Continue(()));
-            }
-            Ok(visit(point, &value_of(*callee)?))
+            Ok(visit(point, self.tabulated().by(value_of)?.as_ref()))
         };
 
-        let (claim, exact) = (&engine.plan.claim, &mut evaluator.exact);
-        let (mut size, last) = (problem.first, problem.last.unwrap_or_default());
+        let (claim, exact) = (evaluator.claim, &mut evaluator.exact);
+        let (mut size, last) = (problem.first.clone(), problem.last.clone().unwrap_or_default());
         if let [Binding::Swept { least, .. }] = &claim.domain[..]
             && let Ok(least) = exact.evaluate(least, &mut frame_with(&[], claim.frame.len()))
             && let (Some(first), Ok(last)) = (least.small(), i64::try_from(&last))

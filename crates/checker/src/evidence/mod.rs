@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 use upto_number::{Assumptions, IBig};
-use upto_report::{Method, Point, Proof, Wall};
+use upto_report::{Method, Point, Proof, Wall, Witness};
 
 pub(crate) use audits::{Audits, Reach};
 pub(crate) use coverage::{Coverage, CoveredSpan, Gap};
@@ -74,6 +74,7 @@ pub(crate) struct Confirmation {
     pub by_rules: Option<String>,
     /// The value of each part of the claim, by its text.
     pub values: IndexMap<String, String>,
+    pub witnesses: Vec<Witness>,
 }
 
 /// The first failing points, for `--counterexamples`.

@@ -53,6 +53,7 @@ impl Evidence {
                     by_reference: found.confirmed,
                     by_rules: found.confirmation.clone(),
                     values: found.values.clone(),
+                    witnesses: found.witnesses.clone(),
                 },
                 proof: found.proof.clone(),
                 is_known_to_be_first: false,
@@ -207,12 +208,13 @@ impl Standing {
 
 impl Failure {
     fn written(self, first: bool) -> Counterexample {
-        let Confirmation { by_reference, by_rules, values } = self.confirmation;
+        let Confirmation { by_reference, by_rules, values, witnesses } = self.confirmation;
         let size = Some(self.size.to_string());
         Counterexample {
             point: self.point,
             size,
             values,
+            witnesses,
             first,
             confirmed: by_reference,
             proof: self.proof,

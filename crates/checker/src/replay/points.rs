@@ -5,11 +5,11 @@ use std::ops::ControlFlow::{Break, Continue};
 use upto_lang::Value;
 use upto_lang::reference::{Fault, Outcome};
 use upto_number::Number;
-use upto_report::{Point, text};
+use upto_report::{Point, Reason, Witness, text};
 
 use super::{Finding, Mismatch, Replay, require};
 use crate::audit::confirm::STEPS;
-use crate::audit::parts;
+use crate::audit::{parts, witnesses};
 use crate::engine::Engine;
 use crate::evidence::{Failure, NoAnswer};
 use crate::points::{Place, read_point, shown, size_of};
@@ -53,16 +53,23 @@ impl Replay<'_> {
         let mut outcome = reference.test(claim, point);
         let mut assumptions = reference.assumptions();
         let by_reference = outcome.as_ref().map_or_else(Fault::is_mathematical, |_| true);
-        let values = if by_reference {
+        let (values, witnesses) = if by_reference {
             reference.meter().set_steps(STEPS);
-            parts::by_reference(&mut reference, claim, point)
+            (parts::by_reference(&mut reference, claim, point), witnesses::find(&mut reference, problem, point, STEPS))
         } else {
             drop(reference);
             let engine = Engine::for_calls(&problem.program, claim, &problem.memory);
             let mut evaluator = engine.evaluator(self.meter.clone());
             outcome = evaluator.test_alone(point);
             assumptions = evaluator.end_span().1;
-            if outcome.is_ok() { parts::by_engine(&engine, claim, point, &self.meter) } else { parts::Parts::new() }
+            if outcome.is_ok() {
+                (
+                    parts::by_engine(&engine, claim, point, &self.meter),
+                    witnesses::by_engine(&engine, problem, point, &self.meter),
+                )
+            } else {
+                Default::default()
+            }
         };
         if outcome.as_ref().is_err_and(|fault| !fault.is_mathematical()) || self.meter.spend(0).is_err() {
             self.out.cut_short("the counterexample");
@@ -70,7 +77,18 @@ impl Replay<'_> {
         }
         require(outcome == Ok(Outcome::Fails), || format!("the claim does not fail at {at}"))?;
         self.check_assumptions(assumptions, "the counterexample")?;
-        for (part, value) in &failure.confirmation.values {
+        self.check_parts(&failure.confirmation.values, &values, &at)?;
+        for said in &failure.confirmation.witnesses {
+            self.check_witness(said, &witnesses, &at)?;
+        }
+        let by =
+            if by_reference { "the reference" } else { "the fast methods, since the reference would take too long" };
+        self.out.say(format!("rechecked: it fails at {at}, with the values given, by {by}"));
+        self.check_earlier_points(problem, &place)
+    }
+
+    fn check_parts(&mut self, said: &parts::Parts, values: &parts::Parts, at: &str) -> Finding {
+        for (part, value) in said {
             let (shown_part, shown_value) = (text::abridged(part), text::abridged(value));
             match values.get(part) {
                 Some(found) => require(found == value || round_alike(found, value), || {
@@ -79,10 +97,29 @@ impl Replay<'_> {
                 None => self.out.say(format!("not rechecked: that `{shown_part}` is {shown_value}")),
             }
         }
-        let by =
-            if by_reference { "the reference" } else { "the fast methods, since the reference would take too long" };
-        self.out.say(format!("rechecked: it fails at {at}, with the values given, by {by}"));
-        self.check_earlier_points(problem, &place)
+        Ok(())
+    }
+
+    /// A witness is the first of its kind, so it is found again.
+    fn check_witness(&mut self, said: &Witness, witnesses: &[Witness], at: &str) -> Finding {
+        let part = text::abridged(&said.part);
+        let found = witnesses.iter().find(|found| (&found.part, &found.within) == (&said.part, &said.within));
+        let is_same = |a: &String, b: &String| a == b || round_alike(a, b);
+        match (&said.reason, found.map(|found| &found.reason)) {
+            (Reason::Unknown, _) | (_, None) => {
+                self.out.say(format!("not rechecked: the witness of `{part}`"));
+                Ok(())
+            }
+            (Reason::Any(said), Some(Reason::Any(found))) | (Reason::All(said), Some(Reason::All(found)))
+                if said.at.keys().eq(found.at.keys())
+                    && said.at.values().zip(found.at.values()).all(|(a, b)| is_same(a, b)) =>
+            {
+                self.check_parts(&said.values, &found.values, at)
+            }
+            (said, Some(found)) => {
+                require(said == found, || format!("the witness of `{part}` at {at} is not the one given"))
+            }
+        }
     }
 
     fn check_earlier_points(&mut self, problem: &Problem, place: &Place) -> Finding {

@@ -60,6 +60,7 @@ impl Replay<'_> {
         places.iter().take(listed.len()).map(|place| named(self.claim, &place.point)).eq(listed.iter().cloned())
             && places.get(listed.len()).is_none_or(|next| complete_to < Some(&next.size))
             && failure.size == places[0].size
-            && (failure.confirmation.by_reference || failure.confirmation.values.is_empty())
+            && (failure.confirmation.by_reference
+                || (failure.confirmation.values.is_empty() && failure.confirmation.witnesses.is_empty()))
     }
 }

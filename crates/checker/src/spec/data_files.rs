@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use upto_lang::BadInput;
 use upto_lang::DataFiles;
-use upto_lang::oeis::{self, Sequence};
+use upto_lang::data_file::{self, Gaps, Sequence};
 use upto_limits::lock;
 use upto_report::{DataFile, SpecRecord};
 
@@ -15,13 +15,13 @@ use crate::Error;
 /// For all the files of a spec together, since its report carries their terms.
 const MAX_BYTES: u64 = 32 << 20;
 
-/// Reads an OEIS file of any of the three formats.
+/// Reads a data file of any format.
 pub fn read_sequence(path: &Path) -> Result<Sequence, Error> {
-    read(path, &mut { MAX_BYTES })
+    read(path, Gaps::Refused, &mut { MAX_BYTES })
         .map_err(|why| Error::new(upto_report::text::visible(&format!("cannot use {}: {why}", path.display()))))
 }
 
-fn read(path: &Path, bytes_left: &mut u64) -> Result<Sequence, BadInput> {
+fn read(path: &Path, gaps: Gaps, bytes_left: &mut u64) -> Result<Sequence, BadInput> {
     // Asked before opening, because opening a pipe can wait for ever.
     if !path.metadata().map_err(|error| error.to_string())?.is_file() {
         return Err("it is not a regular file".into());
@@ -33,7 +33,7 @@ fn read(path: &Path, bytes_left: &mut u64) -> Result<Sequence, BadInput> {
     *bytes_left = bytes_left
         .checked_sub(bytes.len() as u64)
         .ok_or_else(|| format!("it is too large: a spec's data files may hold {} MiB in all", MAX_BYTES >> 20))?;
-    oeis::read_bytes(&bytes).map_err(|fault| fault.to_string().into())
+    data_file::read_bytes(&bytes, gaps).map_err(|fault| fault.to_string().into())
 }
 
 /// Reads files relative to a spec, and keeps their terms for the record.
@@ -56,9 +56,15 @@ impl OnDisk {
 }
 
 impl DataFiles for OnDisk {
-    fn sequence(&self, table: &str, file: &str) -> Result<Sequence, BadInput> {
-        let sequence = read(&self.folder.join(file), &mut lock(&self.bytes_left))?;
-        let kept = DataFile { offset: sequence.offset.to_string(), terms: sequence.terms.clone() };
+    fn sequence(&self, table: &str, file: &str, gaps: Gaps) -> Result<Sequence, BadInput> {
+        let sequence = read(&self.folder.join(file), gaps, &mut lock(&self.bytes_left))?;
+        let indices = sequence.indices.iter().map(|index| index.iter().map(i64::to_string).collect()).collect();
+        let kept = DataFile {
+            offset: sequence.offset.to_string(),
+            terms: sequence.terms.clone(),
+            indices,
+            is_triangle: sequence.is_triangle,
+        };
         lock(&self.kept).push((table.to_owned(), kept));
         Ok(sequence)
     }
@@ -75,11 +81,19 @@ impl Recorded {
 }
 
 impl DataFiles for Recorded {
-    fn sequence(&self, table: &str, _file: &str) -> Result<Sequence, BadInput> {
+    fn sequence(&self, table: &str, _file: &str, _gaps: Gaps) -> Result<Sequence, BadInput> {
         let found = self.0.iter().find(|(name, _)| name == table);
         let (_, file) = found.ok_or("its terms are not recorded, and only a spec loaded from a path reads files")?;
         let offset = file.offset.parse().map_err(|_| "its recorded offset is not a 64-bit integer")?;
-        Ok(Sequence { offset, terms: file.terms.clone(), ..Sequence::default() })
+        let indices = file.indices.iter().map(|index| index.iter().map(|part| part.parse()).collect());
+        let indices = indices.collect::<Result<_, _>>().map_err(|_| "a recorded index is not a 64-bit integer")?;
+        Ok(Sequence {
+            offset,
+            indices,
+            terms: file.terms.clone(),
+            is_triangle: file.is_triangle,
+            ..Sequence::default()
+        })
     }
 }
 
@@ -91,7 +105,7 @@ mod tests {
     fn record(offset: &str, terms: &[&str]) -> SpecRecord {
         let mut record = SpecRecord { text: "data.d.file = 'absent.txt'".into(), ..SpecRecord::default() };
         let terms = terms.iter().map(|&term| term.to_owned()).collect();
-        record.data_files.insert("d".into(), DataFile { offset: offset.into(), terms });
+        record.data_files.insert("d".into(), DataFile { offset: offset.into(), terms, ..DataFile::default() });
         record
     }
 
@@ -107,6 +121,14 @@ mod tests {
             assert!(Spec::from_record(&damaged).is_err(), "{damaged:?}");
         }
         assert!(Spec::from_record(&record("0", &[])).is_err());
+        for indices in
+            [vec![vec!["2"], vec!["1"]], vec![vec!["1"]], vec![vec!["1"], vec!["2", "0"]], vec![vec![], vec!["1"]]]
+        {
+            let mut damaged = record("1", &["7", "8"]);
+            damaged.data_files[0].indices =
+                indices.iter().map(|index| index.iter().map(|&part| part.into()).collect()).collect();
+            assert!(Spec::from_record(&damaged).is_err(), "{indices:?}");
+        }
         let unrecorded = Spec::parse("data.d.file = 'Cargo.toml'").map(drop).unwrap_err();
         assert!(unrecorded.to_string().contains("not recorded"), "{unrecorded}");
     }

@@ -155,6 +155,11 @@ pub fn has_constant(spec: &Spec, name: &str) -> bool {
     spec.program.constants.iter().any(|constant| constant == name)
 }
 
+/// What the spec's author may not know of its data files.
+pub fn notes(spec: &Spec) -> Vec<String> {
+    spec.program.data.iter().filter_map(upto_lang::Data::triangle_advice).collect()
+}
+
 /// An expression from the command line.
 pub(crate) struct Asked {
     pub program: Arc<Program>,

@@ -29,7 +29,7 @@ pub enum Command {
     Completions(completions::Completions),
     /// Print the exact value of an expression
     Eval(eval::Eval),
-    /// Print the values of an expression: as a list, an OEIS b-file, CSV or JSON
+    /// Print the values of an expression: as a list, a grid, LaTeX, an OEIS b-file, CSV or JSON
     Terms(terms::Terms),
     /// Draw the values of an expression, as PNG or SVG
     Plot(plot::Plot),

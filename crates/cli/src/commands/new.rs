@@ -22,7 +22,7 @@ a(n) = a(n - 1) + 2*n - 1
 """
 
 # Published terms guard against a slip in a definition.
-# In place of `terms`, `file = "b000290.txt"` reads an OEIS file next to this one.
+# In place of `terms`, `file = "b000290.txt"` reads a data file next to this one.
 [data.known]
 offset = 0
 terms = "0, 1, 4, 9, 16, 25, 36, 49"
@@ -45,15 +45,21 @@ pub struct New {
     /// The spec to write, which must not exist yet
     file: PathBuf,
 
-    /// Start from the terms of an OEIS entry, b-file or JSON reply
-    #[arg(long, value_name = "OEIS_FILE")]
+    /// Start from the terms of a data file: an OEIS entry, a b-file, a list or a CSV
+    #[arg(long, value_name = "DATA_FILE")]
     from: Option<PathBuf>,
 }
 
 impl New {
     pub fn run(self, console: &mut Console) -> Result<Status, Failure> {
-        let spec = match &self.from {
-            Some(origin) => starter_from(&read_sequence(origin)?, origin),
+        let sequence = self.from.as_deref().map(read_sequence).transpose()?;
+        let spec = match sequence.as_ref().zip(self.from.as_deref()) {
+            Some((sequence, _)) if !sequence.indices.is_empty() => {
+                return Err(Failure::new(
+                    "`terms` cannot hold these indices; name the file in `[data]` instead, as `file = \"...\"`",
+                ));
+            }
+            Some((sequence, origin)) => starter_from(sequence, origin),
             None => STARTER.to_owned(),
         };
         if spec.len() as u64 > upto_checker::internal::MAX_SPEC_BYTES {
@@ -67,6 +73,11 @@ impl New {
             _ => Failure::new(format!("cannot write {shown}: {error}")),
         })?;
         console.print(format!("Wrote {}. Edit it, then give it to `upto check`.", text::visible(&shown)));
+        if sequence.is_some_and(|sequence| sequence.is_triangle) {
+            console
+                .print("The terms are a triangle read by rows, so they have two indices: a(n, k) is entry k of row n.");
+            console.print("If they are a square array read by antidiagonals, change `layout`.");
+        }
         Ok(Status::AsExpected)
     }
 }
@@ -105,30 +116,40 @@ fn starter_from(sequence: &Sequence, origin: &Path) -> String {
     };
     let data = id.as_deref().unwrap_or("known");
     let (offset, first, terms) = (sequence.offset, &sequence.terms[0], wrapped(&sequence.terms));
+    let (index, start, variables, domain, layout) = if sequence.is_triangle {
+        let layout = format!(
+            "# A triangle read by rows: {data}(n, k) is entry k of row n, for {offset} <= k <= n.\n\
+             layout = \"triangle\"  # for a square array: \"antidiagonals\" or \"antidiagonals-up\""
+        );
+        ("n, k", format!("{offset}, {offset}"), "(n, k)", format!("n >= {offset}, k in {offset}..n"), layout)
+    } else {
+        let layout = format!("# layout = \"triangle\"  # or \"antidiagonals\": a table is then {data}(n, k)");
+        ("n", offset.to_string(), "n", format!("n >= {offset}"), layout)
+    };
     format!(
-        r#"# Check this spec with `upto check FILE`; look at a value with `upto eval FILE 'a({offset})'`.
+        r#"# Check this spec with `upto check FILE`; look at a value with `upto eval FILE 'a({start})'`.
 title = {title}
 {source}
 
 # Replace this with the sequence's own rule, so that `a` goes on past the published terms.
 define = """
-a(n) = {data}(n)
+a({index}) = {data}({index})
 """
 
 # Once `a` has its own rule, this guards against a slip in it.
 [claim.matches-known-terms]
-for = "n in {data}"
-holds = "a(n) == {data}(n)"
+for = "{variables} in {data}"
+holds = "a({index}) == {data}({index})"
 
 # Replace this with your conjecture.
 [claim.first-term]
-# for = "n >= {offset}"
-holds = "a({offset}) == {first}"
+# for = "{domain}"
+holds = "a({start}) == {first}"
 # bound = 10_000
 
 [data.{data}]
 offset = {offset}
-# layout = "triangle"  # or "antidiagonals": a table is then {data}(n, k)
+{layout}
 terms = """
 {terms}
 """

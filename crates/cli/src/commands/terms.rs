@@ -1,6 +1,8 @@
 //! `upto terms`: the values of an expression over a domain, streamed as they are found.
 
 mod format;
+mod grid;
+mod latex;
 pub(super) mod query;
 
 use std::io::{self, BufWriter, ErrorKind};
@@ -11,6 +13,7 @@ use upto_report::Status;
 
 use self::format::{Format, Refusal, Writer};
 use self::query::{Query, cut_short};
+use crate::arguments::Rounding;
 use crate::failure::Failure;
 
 #[derive(Args)]
@@ -22,6 +25,9 @@ pub struct Terms {
     #[arg(long, value_enum, default_value = "list")]
     format: Format,
 
+    #[command(flatten)]
+    rounding: Rounding,
+
     /// Number the lines of a b-file from this index, whatever the variables are
     #[arg(long, value_name = "INDEX", allow_negative_numbers = true)]
     offset: Option<i64>,
@@ -32,10 +38,18 @@ impl Terms {
         if self.offset.is_some() && self.format != Format::Bfile {
             return Err(Failure::new("--offset numbers the lines of a b-file; add --format bfile"));
         }
+        if self.rounding.digits.is_some() && self.format == Format::Bfile {
+            return Err(Failure::new("a b-file holds only integers, so it takes no --digits"));
+        }
         let (spec, options) = self.query.load()?;
-        let table = upto_checker::internal::table(&spec, self.query.question(), &options)?;
+        let table =
+            upto_checker::internal::table(&spec, self.query.question(), &options)?.to_places(self.rounding.digits);
+        let variables = table.variables().len();
+        if matches!(self.format, Format::Grid | Format::Latex) && variables > 2 {
+            return Err(Failure::new(format!("a table has one or two variables, but --for has {variables}")));
+        }
         let out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-        let mut writer = Writer::new(out, self.format, self.offset);
+        let mut writer = Writer::new(out, self.format, self.offset, self.rounding);
         if let Err(error) = writer.begin(table.variables(), &self.query.expression) {
             return unwritten(error);
         }

@@ -23,7 +23,7 @@ pub use phrase::{Phrase, Phrases, Vocabulary};
 use rustc_hash::FxHashSet;
 
 use crate::BadInput;
-use crate::oeis::Sequence;
+use crate::data_file::{Gaps, Sequence};
 use crate::{Program, Source};
 
 /// Ample for the deepest expression that is accepted, also in an unoptimised build.
@@ -43,7 +43,7 @@ pub struct LoadOptions {
 /// Where the terms of data files come from, since this crate does no I/O.
 pub trait DataFiles: std::fmt::Debug + Send + Sync {
     /// The terms for `[data.TABLE]`, whose `file` is as written in the spec; or why there are none.
-    fn sequence(&self, table: &str, file: &str) -> Result<Sequence, BadInput>;
+    fn sequence(&self, table: &str, file: &str, gaps: Gaps) -> Result<Sequence, BadInput>;
 }
 
 /// An expression to evaluate, with the `for` and `where` of a claim.
@@ -92,4 +92,14 @@ fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(_) => work(),
     })
+}
+
+/// The variables that the `for` parts bind, if the text of the span is a call such as `any(... for ...)`.
+pub fn variables_of_comprehension(source: &Source, span: crate::Span) -> Option<Vec<String>> {
+    use syntax::{Form, Part};
+    let Form::Call(_, arguments) = parse::expression(source, span).ok()?.form else { return None };
+    let Form::Comprehension(whole) = &arguments.last()?.form else { return None };
+    let binders =
+        whole.parts.iter().filter_map(|part| if let Part::For(binder, _) = part { Some(binder) } else { None });
+    Some(binders.flat_map(|binder| binder.names()).map(|name| name.text.clone()).collect())
 }

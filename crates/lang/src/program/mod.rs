@@ -116,6 +116,8 @@ pub struct Data {
     pub terms: Vec<Number>,
     /// For each index, its place in `terms`. The index `n` of a list is stored as `(n, 0)`.
     pub places: BTreeMap<(i64, i64), usize>,
+    /// Whether its file says that it is a triangle, and the spec gives no `layout`.
+    pub is_flattened_triangle: bool,
     /// If it is a word. That has no end, so it lists no terms and is never a collection.
     pub word: Option<Word>,
 }
@@ -213,6 +215,23 @@ impl Data {
     /// The term at an index of `arity` integers; `None` if the data has none there.
     pub fn get(&self, index: &[i64]) -> Option<&Number> {
         self.places.get(&(index[0], index.get(1).copied().unwrap_or(0))).map(|&place| &self.terms[place])
+    }
+
+    /// The first index, if it is a list with no gap.
+    pub fn start_of_consecutive(&self) -> Option<i64> {
+        let (&(first, _), &(last, _)) = self.places.keys().next().zip(self.places.keys().next_back())?;
+        (self.arity == 1 && last.abs_diff(first) == self.terms.len() as u64 - 1).then_some(first)
+    }
+
+    /// How to index it as the triangle that its file says it is, if the spec does not.
+    pub fn triangle_advice(&self) -> Option<String> {
+        let name = &self.name;
+        self.is_flattened_triangle.then(|| {
+            format!(
+                "`{name}` is a triangle read by rows. With `layout = \"triangle\"`, `{name}(n, k)` is entry k of row n; \
+                 for a square array write \"antidiagonals\" or \"antidiagonals-up\", and to keep one index, \"list\""
+            )
+        })
     }
 
     /// The indices in ascending order: numbers for a list, else pairs.

@@ -225,6 +225,19 @@ impl Value {
         }
     }
 
+    /// As it is printed, with each number rounded to so many digits after the point; `None` if one of them is in doubt.
+    pub fn rounded(&self, places: u32) -> Option<String> {
+        let all = |values: &[Self]| {
+            Some(values.iter().map(|value| value.rounded(places)).collect::<Option<Vec<_>>>()?.join(", "))
+        };
+        match self {
+            Self::Truth(truth) => Some(truth.to_string()),
+            Self::Number(_) | Self::Real(_) => self.scalar().rounded(places),
+            Self::Tuple(parts) => Some(format!("({})", all(parts)?)),
+            Self::List(list) => Some(format!("[{}]", all(list.items())?)),
+        }
+    }
+
     /// The value for a message: long numbers and lists lose their middle.
     pub fn abridged(&self) -> String {
         match self {

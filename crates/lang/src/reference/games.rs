@@ -12,7 +12,7 @@ use upto_limits::Meter;
 use super::collections::mex;
 use super::lists::Room;
 use super::{Aid, Fault, Interpreter, Step, Unwind, frame_with, undefined};
-use crate::{Callee, GameId, GameQuery, Play, Span, Value};
+use crate::{Ask, Callee, GameId, GameQuery, Play, Span, Value};
 
 /// The source of `g.period()`, which takes a prover that this crate does not have.
 pub trait Periods: std::fmt::Debug + Send + Sync {
@@ -178,6 +178,33 @@ impl<'p, A: Aid> Interpreter<'p, A> {
                 Ok(Continue(()))
             };
             this.each_option(game, args, &mut visit).map(drop)
+        })
+    }
+
+    /// The first option with this Grundy value, as the positions whose sum it is.
+    pub fn option_with_value(
+        &mut self,
+        query: GameQuery,
+        args: &[Value],
+        wanted: i64,
+    ) -> Result<Option<Vec<Value>>, Fault> {
+        let game = &self.program.games[query.game.0];
+        // Far out, a solver may know who wins and no Grundy value.
+        let asks_who_wins = query.ask == Ask::Has(0) && wanted == 0 && !game.splits;
+        let callee = Callee::Game(GameQuery { ask: if asks_who_wins { Ask::Has(0) } else { Ask::Grundy }, ..query });
+        self.drive(|this| {
+            let mut found = None;
+            let _ = this.each_option(query.game, args, &mut |this, parts| {
+                let mut sum = 0;
+                for part in parts {
+                    let value =
+                        this.eval_call(callee, [&args[..game.parameters], part.parts()].concat(), Span::default())?;
+                    sum ^= if asks_who_wins { i64::from(!value.is_true()) } else { value.small().unwrap_or_default() };
+                }
+                found = (sum == wanted).then(|| parts.to_vec());
+                Ok(if found.is_some() { Break(()) } else { Continue(()) })
+            })?;
+            Ok(found)
         })
     }
 

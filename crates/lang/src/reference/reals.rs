@@ -130,13 +130,16 @@ impl<A: Aid> Interpreter<'_, A> {
         result
     }
 
-    /// As [`Self::call`], with each real in the value known to so many significant digits, if any precision gives them.
-    pub fn call_to_digits(&mut self, callee: Callee, args: &[Value], digits: i64) -> Result<Value, Fault> {
-        // A few more make it likely that the last can be rounded.
-        let is_blurred = |value: &Value| matches!(value, Value::Real(real) if real.certain_digits() < digits + 8);
+    /// As [`Self::call`], at rising precisions until the reals in the value are precise enough, if any precision makes them so.
+    pub fn call_until(
+        &mut self,
+        callee: Callee,
+        args: &[Value],
+        is_precise: impl Fn(&Value) -> bool,
+    ) -> Result<Value, Fault> {
         loop {
             let value = self.call(callee, args)?;
-            if !(value.has_real() && value.contains(&is_blurred) && self.raise_precision()) {
+            if !value.has_real() || is_precise(&value) || !self.raise_precision() {
                 return Ok(value);
             }
         }

@@ -89,8 +89,8 @@ impl Emitter<'_, '_> {
             return self.term_of_word(id, word, index[0]);
         }
         let terms: Option<Vec<i64>> = data.terms.iter().map(|term| term.small()).collect();
-        Some(Val::from(match (terms, data.places.keys().next()) {
-            (Some(terms), Some(&(first, _))) if data.arity == 1 => {
+        Some(Val::from(match (terms, data.start_of_consecutive()) {
+            (Some(terms), Some(first)) => {
                 let place = self.subtract(index[0], Int::constant(first.into()));
                 self.look_up(terms, place)
             }

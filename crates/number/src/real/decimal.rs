@@ -2,8 +2,9 @@
 
 use dashu_int::IBig;
 
-use super::Outcome;
 use super::interval::{Interval, length};
+use super::{Outcome, Scalar};
+use crate::Number;
 
 /// Smaller numbers are written with an exponent.
 const LEADING_ZEROS: i64 = 6;
@@ -51,5 +52,28 @@ impl Interval {
         let most = digits.min(digits_of(self.certain_bits()));
         let shown = (1..=most).rev().take(8).find_map(|digits| self.with_digits(digits));
         shown.unwrap_or_else(|| format!("0 ± 1e{}", digits_of(self.top()) + 1))
+    }
+}
+
+impl Scalar {
+    /// With so many digits after the point, if they are certain. A half is rounded away from zero.
+    pub fn rounded(&self, places: u32) -> Option<String> {
+        let (is_negative, units) = match self {
+            Self::Exact(number) => {
+                let is_negative = number.signum() < 0;
+                let size = if is_negative { number.negated() } else { number.clone() };
+                let halves = size.times(&(IBig::from(10).pow(places as usize) * IBig::from(2)).into()).ok()?.floor();
+                (is_negative, halves.plus(&Number::ONE).ok()?.integer()? >> 1)
+            }
+            Self::Real(real) => {
+                let interval = real.interval();
+                (interval.high < IBig::ZERO, interval.abs().nearest(places.into()).ok()??)
+            }
+        };
+        let sign = if is_negative && !units.is_zero() { "-" } else { "" };
+        let figures = units.to_string();
+        let figures = "0".repeat((places as usize + 1).saturating_sub(figures.len())) + &figures;
+        let (whole, fraction) = figures.split_at(figures.len() - places as usize);
+        Some(format!("{sign}{whole}{}{fraction}", if places == 0 { "" } else { "." }))
     }
 }

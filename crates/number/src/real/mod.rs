@@ -168,6 +168,14 @@ impl Scalar {
         }
     }
 
+    /// Whether nothing that is known of the two tells them apart.
+    pub fn may_equal(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Exact(a), Self::Exact(b)) => a == b,
+            (Self::Real(real), other) | (other, Self::Real(real)) => real.digits_to_tell_from(other) == 0,
+        }
+    }
+
     /// The number for a message.
     pub fn abridged(&self) -> String {
         match self {

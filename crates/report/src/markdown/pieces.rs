@@ -68,8 +68,8 @@ pub(super) fn details(report: &Report, claim: &ClaimReport, room: Room) -> Strin
     let result = prose(&outcome(claim), room.line);
     text += &format!("Result: {result} ({}, {})\n\n", claim.method, prose(&duration(claim.seconds), room.line));
     text += &list(&facts(claim), room);
-    if let Some(found) = claim.counterexample.as_ref().filter(|found| !found.values.is_empty()) {
-        text += &format!("At the counterexample:\n\n{}", block("text", &parts(found).join("\n"), room.block));
+    if let Some(lines) = claim.counterexample.as_ref().map(parts).filter(|lines| !lines.is_empty()) {
+        text += &format!("At the counterexample:\n\n{}", block("text", &lines.join("\n"), room.block));
     }
     text += &proof(claim, room);
     // Part of a command would be another command, so it is whole or absent.

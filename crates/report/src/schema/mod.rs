@@ -168,9 +168,11 @@ fn the_manual_has_a_row_for_each_field_and_value_of_a_report() {
             section.lines().filter_map(|row| row.strip_prefix('|')?.split('|').next()).flat_map(in_backticks).collect();
         let mut expected = keys(shape);
         let variants = shape["oneOf"].as_array().into_iter().flatten();
-        expected.extend(
-            variants.filter_map(|value| value["const"].as_str().or(value["properties"]["limit"]["const"].as_str())),
-        );
+        expected.extend(variants.filter_map(|value| {
+            [value, &value["properties"]["limit"], &value["properties"]["kind"]]
+                .into_iter()
+                .find_map(|tag| tag["const"].as_str())
+        }));
         assert_eq!(documented, expected, "the table of `{name}` in docs/reports.md");
     }
 }

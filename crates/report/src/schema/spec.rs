@@ -70,12 +70,14 @@ struct Word {
 struct Data {
     /// A list of integers (quote large ones), or one string of them.
     terms: Option<Terms>,
-    /// A file of terms from the OEIS, relative to the spec.
+    /// A file of terms, relative to the spec.
     file: Option<String>,
     /// The index of the first term.
     offset: Option<i64>,
     /// How the terms are indexed; "list" by default.
     layout: Option<Layout>,
+    /// Whether the file may skip indices.
+    gaps: Option<bool>,
 }
 
 #[derive(JsonSchema)]

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::notation::{abridged, bound, bytes, duration, exact_size, point, visible};
 use super::tally::counted;
-use crate::{ClaimReport, Counterexample, Point, Status, Verdict, Wall};
+use crate::{Case, ClaimReport, Counterexample, Point, Reason, Status, Verdict, Wall, Witness};
 
 const PROSE_WIDTH: usize = 104;
 /// A longer entry overflows its column, so that it does not push all the others aside.
@@ -242,7 +242,33 @@ pub(crate) fn parts(found: &Counterexample) -> Vec<String> {
     let names: Vec<_> = found.values.keys().map(|part| one_line(part)).collect();
     let width = name_width(names.iter().map(String::as_str));
     let rows = names.iter().zip(found.values.values());
-    rows.map(|(part, value)| format!("{part:<width$}  is {}", abridged(value))).collect()
+    rows.map(|(part, value)| format!("{part:<width$}  is {}", abridged(value))).chain(witnesses(found)).collect()
+}
+
+/// A sentence for each.
+pub(crate) fn witnesses(found: &Counterexample) -> impl Iterator<Item = String> {
+    found.witnesses.iter().filter_map(|Witness { part, within, reason }| {
+        let part = one_line(part);
+        let of_case = |Case { at, values }: &Case, verb: &str| {
+            let values: Vec<_> =
+                values.iter().map(|(part, value)| format!("{} is {}", one_line(part), abridged(value))).collect();
+            format!(
+                "{part} {verb} at {}{}{}",
+                point(at),
+                if values.is_empty() { "" } else { ", where " },
+                values.join(", ")
+            )
+        };
+        let sentence = match reason {
+            Reason::Any(case) => of_case(case, "holds"),
+            Reason::All(case) => of_case(case, "fails"),
+            Reason::WinningMove { from, to } => {
+                format!("winning move for {part}: {} -> {}", abridged(from), abridged(to))
+            }
+            Reason::Unknown => return None,
+        };
+        Some(within.iter().map(|call| format!("in {}: ", abridged(call))).chain([sentence]).collect())
+    })
 }
 
 /// Line breaks in a spec carry no meaning.

@@ -17,7 +17,7 @@ mod summary;
 mod tally;
 
 pub use claim::{Listing, claim, name_width};
-pub(crate) use claim::{evidence, one_line, outcome, parts, remarks};
+pub(crate) use claim::{evidence, one_line, outcome, parts, remarks, witnesses};
 pub use notation::{abridged, bound, bytes, duration, exact_size, point, visible, visible_lines};
 pub use tally::{Tally, counted};
 

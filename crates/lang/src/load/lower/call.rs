@@ -63,6 +63,10 @@ impl Lowerer<'_> {
                         }
                         [] => mistake
                             .help(format!("a term is `{text}(...)`, and `values({text})` is the collection of all")),
+                        _ if let Some(advice) = self.spec.data[id.0].1.triangle_advice() => mistake.help(advice),
+                        _ if self.spec.data[id.0].1.arity == 2 => {
+                            mistake.help(format!("it is a table, with the terms `{text}(n, k)`"))
+                        }
                         _ => mistake.help("a list has one index; the other values of `layout` give two"),
                     },
                 )?;

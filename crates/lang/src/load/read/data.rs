@@ -1,17 +1,19 @@
 //! Reading `[data.NAME]`.
 
+use std::collections::BTreeMap;
+
 use toml::de::{DeTable, DeValue};
 use upto_number::{IBig, Number};
 
 use super::table::{Item, SpecReader, exact_number, span_of, wrong_kind};
+use crate::data_file::{Gaps, MAX_OFFSET, Sequence, is_plain_integer};
 use crate::load::limits::MAX_TERM_DIGITS;
 use crate::load::mistake::{Mistake, Outcome, listed};
 use crate::load::syntax::Name;
-use crate::oeis::{MAX_OFFSET, is_plain_integer};
 use crate::text::excerpt::{printable, quoted};
 use crate::{Data, DataFiles, Source, Span};
 
-const KEYS: &[&str] = &["terms", "file", "offset", "layout"];
+const KEYS: &[&str] = &["terms", "file", "offset", "layout", "gaps"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Layout {
@@ -45,43 +47,71 @@ impl SpecReader<'_> {
     pub fn data(&mut self, name: &Name, table: &DeTable, files: Option<&dyn DataFiles>) -> Option<Data> {
         let header = format!("[data.{}]", name.text);
         let all_known = self.check_keys(table, &header, KEYS);
-        let layout = self.parsed_at(table, "layout", layout).unwrap_or(Layout::List);
+        let layout = self.parsed_at(table, "layout", layout);
         let offset = table.get("offset").and_then(|item| self.keep(offset(item)));
+        let gaps = table.get("gaps").and_then(|item| self.keep(gaps(item))).unwrap_or(Gaps::Refused);
         let terms = match (table.get("terms"), self.string_at(table, "file")) {
             (Some(_), Some(file)) => {
                 Err(Mistake::new(file, format!("{header} has both `terms` and `file`")).help("keep one"))
             }
-            (None, Some(file)) => self.file_terms(name, file, files),
-            (Some(item), None) => self.terms(item).map(|terms| (0, terms)),
+            (None, Some(file)) => self.file_terms(name, file, files, gaps),
+            (Some(item), None) => self.terms(item).map(|terms| (Sequence::default(), terms)),
             (None, None) if all_known => Err(Mistake::new(name.span, format!("{header} has no `terms` or `file`"))),
             (None, None) => return None,
         };
-        let (own_offset, terms) = self.keep(terms)?;
-        let places = layout.indices(offset.unwrap_or(own_offset)).zip(0..terms.len()).collect();
-        Some(Data {
-            name: name.text.clone(),
-            arity: if layout == Layout::List { 1 } else { 2 },
-            terms,
-            places,
-            word: None,
-        })
+        let (file, terms) = self.keep(terms)?;
+        let laid_out = layout.unwrap_or(Layout::List).indices(offset.unwrap_or(file.offset)).take(terms.len());
+        let (arity, places) = match file.indices.first() {
+            None => {
+                (if layout.is_none_or(|layout| layout == Layout::List) { 1 } else { 2 }, laid_out.zip(0..).collect())
+            }
+            Some(first) => {
+                let own: BTreeMap<_, _> =
+                    file.indices.iter().map(|index| (index[0], *index.get(1).unwrap_or(&0))).zip(0..).collect();
+                let fits_layout = layout.is_none() || laid_out.into_iter().all(|index| own.contains_key(&index));
+                if !fits_layout || offset.is_some_and(|offset| offset != file.offset) {
+                    let message = format!(
+                        "the file of {header} gives each term its indices, and `layout` or `offset` gives others"
+                    );
+                    return self.keep(Err(Mistake::new(name.span, message).help("remove `layout` and `offset`")));
+                }
+                (first.len(), own)
+            }
+        };
+        let is_flattened_triangle = file.is_triangle && layout.is_none();
+        Some(Data { name: name.text.clone(), arity, terms, places, is_flattened_triangle, word: None })
     }
 
-    /// The file's own offset and its terms. They may come from an untrusted report, so they are checked again.
-    fn file_terms(&self, name: &Name, file: Span, files: Option<&dyn DataFiles>) -> Outcome<(i64, Vec<Number>)> {
+    /// What the file says, and its terms as numbers. They may come from an untrusted report, so they are checked again.
+    fn file_terms(
+        &self,
+        name: &Name,
+        file: Span,
+        files: Option<&dyn DataFiles>,
+        gaps: Gaps,
+    ) -> Outcome<(Sequence, Vec<Number>)> {
         let path = self.source.written(file);
         let refuse = |why: &str| {
             Mistake::new(file, format!("cannot use the file `{}` of the data `{}`: {why}", printable(path), name.text))
         };
         let files = files.ok_or_else(|| refuse("no files are available here"))?;
-        let sequence = files.sequence(&name.text, path).map_err(|why| refuse(&why.to_string()))?;
+        let sequence = files.sequence(&name.text, path, gaps).map_err(|why| refuse(&why.to_string()))?;
         if sequence.terms.is_empty() {
             return Err(refuse("it has no terms"));
         }
         if sequence.offset.unsigned_abs() > MAX_OFFSET {
             return Err(refuse("its offset is not between -2^62 and 2^62"));
         }
-        Ok((sequence.offset, sequence.terms.iter().map(|text| term(text, file)).collect::<Outcome<_>>()?))
+        if let indices @ [first, ..] = &sequence.indices[..]
+            && !(indices.len() == sequence.terms.len()
+                && indices.is_sorted_by(|a, b| a < b)
+                && indices.iter().all(|index| index.len() == first.len() && matches!(index.len(), 1 | 2))
+                && indices.iter().flatten().all(|part| part.unsigned_abs() <= MAX_OFFSET))
+        {
+            return Err(refuse("its indices do not ascend, one or two for each term"));
+        }
+        let terms = sequence.terms.iter().map(|text| term(text, file)).collect::<Outcome<_>>()?;
+        Ok((sequence, terms))
     }
 
     fn terms(&mut self, item: &Item) -> Outcome<Vec<Number>> {
@@ -118,6 +148,14 @@ fn offset(item: &Item) -> Outcome<i64> {
     offset.ok_or_else(|| {
         Mistake::new(span_of(item), "`offset` must be an integer between -2^62 and 2^62, without quotes")
     })
+}
+
+fn gaps(item: &Item) -> Outcome<Gaps> {
+    match item.get_ref() {
+        DeValue::Boolean(true) => Ok(Gaps::Allowed),
+        DeValue::Boolean(false) => Ok(Gaps::Refused),
+        _ => Err(wrong_kind("gaps", "`true` or `false`", item)),
+    }
 }
 
 fn not_a_term(text: &str, span: Span) -> Mistake {

@@ -30,6 +30,7 @@ impl SpecReader<'_> {
             arity: 1,
             terms: Vec::new(),
             places: BTreeMap::new(),
+            is_flattened_triangle: false,
             word: Some(self.keep(word)?),
         })
     }

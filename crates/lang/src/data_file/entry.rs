@@ -1,6 +1,7 @@
 //! Entries in the internal format, as served or as pasted from the web page with its heading.
 
-use super::{Fault, Sequence, comma_separated, lines, offset};
+use super::integers::{comma_separated, offset};
+use super::{Fault, Sequence, a_number, lines};
 use crate::BadInput;
 use crate::text::excerpt::quoted;
 
@@ -11,11 +12,9 @@ pub fn field(line: &str) -> Option<(char, &str)> {
     rest.clone().next().is_none_or(char::is_whitespace).then(|| (tag, rest.as_str().trim_start()))
 }
 
-/// The A-number that starts the text, and what follows it.
-fn a_number(text: &str) -> Option<(u32, &str)> {
-    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-    let digits = word.strip_prefix('A').filter(|digits| digits.len() >= 6)?;
-    Some((digits.parse().ok()?, rest.trim_start()))
+/// Whether the keywords of an entry mark it as a triangle or a square array.
+pub fn has_tabl(keywords: &str) -> bool {
+    keywords.split([',', ' ']).any(|keyword| keyword == "tabl")
 }
 
 /// Terms spread over up to three lines, which must come in order.
@@ -90,6 +89,7 @@ pub fn read(text: &str) -> Result<Sequence, Fault> {
             'O' if has_offset => return Err(fault("a second `%O` line; the file must hold one entry only".into())),
             'O' => (sequence.offset, has_offset) = (offset(content).map_err(fault)?, true),
             'N' if sequence.name.is_none() => sequence.name = Some(content.to_owned()),
+            'K' => sequence.is_triangle = has_tabl(content),
             _ => {}
         }
     }
