@@ -32,6 +32,10 @@ test-with-z3:
 fuzz seconds="600" *targets:
     fuzz/run "$@"
 
+# Build a wheel that holds the program, into target/wheels/. Needs maturin.
+wheel:
+    maturin build --release
+
 # Rewrite schemas/ from the Rust types.
 schemas:
     UPTO_WRITE_SCHEMAS=1 cargo test --locked --package upto-report --lib schema
