@@ -80,10 +80,26 @@ fn a_fault_has_its_line_and_cause() {
         ("n,name\n1,one\n2,two", "line 2: the term `one`"),
         ("1.60E+04", "has an exponent"),
         ("a(n)\n1\n\"\"\n2", "line 3: a term is missing"),
+        ("Primes 2, 3, 5", "line 1: `Primes 2` may end in the first term"),
+        ("Primes: 2\n3\n5", "line 1: `Primes: 2` may be a heading"),
+        ("Terms: 1, 2,\n3, 5, 8", "line 1: `Terms: 1 2` may be a heading"),
+        ("Row 0: 1\nRow 1: 1, 1\nRow 2: 1, 2, 1", "line 1: `Row 0: 1` may be a heading"),
+        ("a: 1, 2, 3\nb: 2, 1, 3", "whether `a` or `b` is the index"),
+        ("p,n\n2,1\n3,2", "whether `p` or `n` is the index"),
+        ("1;1;2;#NV;5", "the term `#NV`"),
+        ("1;1;2;####;5", "the term `####`"),
+        ("1\n#WERT!\n2", "line 2: the term `#WERT!`"),
+        ("oo\n1\n2", "line 1: the term `oo`"),
+        ("1 0 0\n1 1 0\n1 2 1", "which of the 3 columns"),
+        ("n\\k 0 1 2\n0   1 2 3\n1     5 6", "line 3: spaces seem to stand for an empty cell"),
+        ("heap,outcome\n1,N\n2,P", "line 2: the term `N`"),
+        ("k,a(k)\n1,\n2,", "line 2: the column of terms is empty"),
+        ("n & 2 & 3 \\\\\nroot & sqrt(2) & sqrt(3)", "line 2: the term `sqrt(2)`"),
         ("1,,2", "line 1: a term is missing"),
         ("A000045 ,0,1,1,\nA000032 ,2,1,3,", "line 2: a second sequence"),
         ("[1, 2,\n3", "line 2: the list is not closed"),
-        ("[1, 2]\n[3, 4]", "line 2: `[3, 4]` follows the end"),
+        ("[1, 2]\n3, 4", "line 2: `3, 4` follows the end"),
+        ("[1, 2, 3]\n[4, 5, 6]", "line 2: these lists are neither"),
         ("[1, 2; 3, 4]", "a comma is missing in `2; 3`"),
         ("[1, [2, 3]]", "`1` stands outside"),
         ("[[1, 2, 3], [4, 5, 6]]", "neither pairs"),
@@ -128,6 +144,11 @@ fn a_list_without_indices_starts_at_zero() {
         "\"A000001 \";5;-7;0;1597;",
         "5.000000e+00\n-7.000000e+00\n0.000000e+00\n1.597000e+03",
         "a(n),status\n5,checked\n-7,\n0,\n1597,new",
+        "Terms: 5, -7, 0, 1597",
+        "a(n) = 5, -7, 0, 1597",
+        "a(n) = 5 -7 0 1597",
+        "A000001 5, -7, 0, 1597",
+        "c(5, -7, 0, 1597)",
         "[5, -7, 0, 1597]",
         "```\n[\n  5,\n  -7,\n  0,\n  1597,\n]\n```",
         "? vector(4, n, a(n))\n%12 = [5, -7, 0, 1597]~\n? ",
@@ -155,6 +176,12 @@ fn indices_are_kept_however_the_table_lies() {
         ",n,a\n0,1,5.0\n1,2,-7.0\n2,3,1597.0",
         "n,'5 + n\n1,'5\n2,=\"-7\"\n3,1597",
         "n,1,2,3\na(n),5,-7,1597",
+        "a(n),5,-7,1597\nn,1,2,3",
+        "n: 1, 2, 3\na(n): 5, -7, 1597",
+        "a(k),k\n5,1\n-7,2\n1597,3",
+        "size,sources\n1,5\n2,-7\n3,1597",
+        "a(1) = 5\na(2) = -7\na(3) = 1597",
+        "? for(n = 1, 3, print(n, \" \", a(n)))\n1 5\n2 -7\n3 1597",
         "| n | a(n) |\n|---|---|\n| 1 | 5 |\n| 2 | -7 |\n| 3 | 1597 |",
         "[(1, 5), (2, -7), (3, 1597)]",
         "{{3, 1597}, {2, -7},\n {1, 5}}",
@@ -167,6 +194,8 @@ fn a_triangle_is_known_by_its_rows_or_its_keyword() {
     let triangles = [
         "1\n1 1\n1 2 1",
         "1,,\n1,1,\n1,2,1",
+        "1;\n1, 1;\n1, 2, 1;",
+        "[1]\n[1, 1]\n[1, 2, 1]",
         "{{1}, {1, 1}, {1, 2, 1}}",
         "%S A007318 1,1,1,1,2,1\n%K A007318 nonn,tabl,nice",
         r#"{"data": "1,1,1,1,2,1", "keyword": "nonn,tabl"}"#,
@@ -179,8 +208,15 @@ fn a_triangle_is_known_by_its_rows_or_its_keyword() {
 #[test]
 fn gaps_and_second_indices_are_listed() {
     assert_eq!(data_file::read("2 4\n5 25", Gaps::Allowed).unwrap().indices, [[2], [5]]);
-    for table in ["n,k,T\n1,0,8\n0,0,7\n1,1,9", "0 0 7\n1 0 8\n1 1 9", "n\\k,0,1\n0,7,\n1,8,9"] {
+    for table in [
+        "n,k,T\n1,0,8\n0,0,7\n1,1,9\n2,0,6",
+        "\"T(n,k)\",n,k\n7,0,0\n8,1,0\n9,1,1\n6,2,0",
+        "0 0 7\n1 0 8\n1 1 9\n2 0 6",
+        "n\\k,0,1\n0,7,\n1,8,9\n2,6,",
+        "n\\k  0  1\n  0  7\n  1  8  9\n  2  6",
+    ] {
         let found = read(table).unwrap();
-        assert_eq!((found.indices, found.terms.concat()), (vec![vec![0, 0], vec![1, 0], vec![1, 1]], "789".into()));
+        assert_eq!(found.indices, [[0, 0], [1, 0], [1, 1], [2, 0]], "{table}");
+        assert_eq!(found.terms.concat(), "7896", "{table}");
     }
 }

@@ -7,7 +7,6 @@ use crate::text::excerpt::quoted;
 
 const OPENING: [char; 3] = ['[', '{', '('];
 const CLOSING: [char; 3] = [']', '}', ')'];
-const PROMPTS: [&str; 7] = ["?", "gp >", ">>>", "In[", "In [", "sage:", "time = "];
 
 /// The numbers between a pair of brackets that hold no others.
 struct Innermost {
@@ -17,8 +16,7 @@ struct Innermost {
 
 /// `None` if no line opens a list.
 pub fn read(text: &str, gaps: Gaps) -> Option<Result<Sequence, Fault>> {
-    let is_output = |(_, line): &(usize, &str)| !PROMPTS.iter().any(|prompt| line.starts_with(prompt));
-    let mut lines = content_lines(text).filter(is_output);
+    let mut lines = content_lines(text).filter(|(_, line)| *line != "?");
     let (number, first) = lines.find(|(_, line)| list_in(line).is_some() || is_meant_as_a_number(line))?;
     let lines = std::iter::once((number, list_in(first)?)).chain(lines);
     Some(innermost_lists(lines).and_then(|lists| sequence(lists, gaps)))
@@ -28,7 +26,7 @@ pub fn read(text: &str, gaps: Gaps) -> Option<Result<Sequence, Fault>> {
 fn list_in(line: &str) -> Option<&str> {
     let value = line.rsplit_once(['=', ':']).filter(|_| !line.starts_with(OPENING)).map_or(line, |(_, value)| value);
     let name = value.trim_start().trim_start_matches(|c: char| c.is_alphabetic() || c == '.');
-    let list = if name.starts_with("([") { name } else { value.trim_start() };
+    let list = if name.starts_with("([") || value.trim_start().starts_with("c(") { name } else { value.trim_start() };
     let inside = list.strip_prefix(OPENING)?.trim_start_matches(|c: char| OPENING.contains(&c) || " '\"-−".contains(c));
     let is_bare = line.starts_with(['[', '{']);
     let has_only_numbers = !list.contains(|c: char| c.is_alphabetic() || "^*/".contains(c));
@@ -43,7 +41,7 @@ fn innermost_lists<'t>(lines: impl Iterator<Item = (usize, &'t str)>) -> Result<
     let (mut depth, mut inside, mut opened) = (0usize, String::new(), None);
     let (mut last_line, mut is_finished) = (1, false);
     for (number, line) in lines {
-        if is_finished {
+        if is_finished && !line.starts_with(OPENING) {
             let cause = format!("{} follows the end of the list; the file must hold one list only", quoted(line));
             return Err(Fault::at(number, cause));
         }
@@ -106,6 +104,9 @@ fn sequence(mut lists: Vec<Innermost>, gaps: Gaps) -> Result<Sequence, Fault> {
     let line = lists[1].line;
     let rows: Vec<_> = lists.into_iter().map(|list| list.numbers).collect();
     Sequence::of_triangle(&rows).ok_or_else(|| {
-        Fault::at(line, "these lists are neither pairs of an index and a term nor the rows of a triangle; flatten them")
+        Fault::at(
+            line,
+            "these lists are neither pairs of an index and a term nor the rows of a triangle; keep one flat list",
+        )
     })
 }

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
+use super::headings::{self, Indices, is_a_letter, mentions, names_terms};
 use super::indexed::{IndexedTerm, in_any_order, in_order};
-use super::integers::{integer, is_meant_as_a_number};
+use super::integers::{integer, is_meant_as_a_number, ungrouped};
 use super::rows::Row;
-use super::table::unclear_heading;
 use super::{Fault, Gaps, Sequence};
 
 /// Far more than any table of terms has. It bounds the work on a file of nothing but separators.
@@ -21,7 +21,7 @@ pub fn read(heading: Option<&Row>, rows: &[Row], gaps: Gaps) -> Result<Sequence,
     match columns.iter().copied().filter(is_numeric).collect::<Vec<_>>()[..] {
         // Indices beside nothing but text must not pass for terms.
         [] => {}
-        [only] if heading.is_none_or(|header| is_a_variable(header.cell(only))) => {}
+        [only] if heading.is_none_or(|header| !names_terms(header.cell(only))) => {}
         _ => columns.retain(is_numeric),
     }
     // pandas and R number the rows in a first column with no name.
@@ -34,7 +34,7 @@ pub fn read(heading: Option<&Row>, rows: &[Row], gaps: Gaps) -> Result<Sequence,
     }
     let header = heading.filter(|header| columns.iter().all(|&column| !header.cell(column).is_empty()));
     if let Some(header) = header.filter(|header| may_be_a_spoilt_row(header, &columns)) {
-        return Err(unclear_heading(header));
+        return Err(headings::unclear(header));
     }
     if let Some(row) = rows.iter().find(|row| columns.iter().any(|&column| row.cell(column).is_empty())) {
         let (found, widest) = (row.shown(), rows.iter().max_by_key(|row| row.filled().count()).unwrap_or(row));
@@ -53,7 +53,9 @@ pub fn read(heading: Option<&Row>, rows: &[Row], gaps: Gaps) -> Result<Sequence,
     };
     match (&columns[..], header) {
         (&[index], Some(header))
-            if is_an_index(header.cell(index)) && header.filled().count() == 2 && rows[0].cells.len() > 1 =>
+            if !names_terms(header.cell(index))
+                && !header.cell(index + 1).is_empty()
+                && rows[0].cells.len() > index + 1 =>
         {
             Err(Fault::at(rows[0].line, "the column of terms is empty"))
         }
@@ -61,12 +63,27 @@ pub fn read(heading: Option<&Row>, rows: &[Row], gaps: Gaps) -> Result<Sequence,
             let terms = rows.iter().map(|row| integer(row.cell(term)).map_err(|cause| Fault::at(row.line, cause)));
             terms.collect::<Result<_, _>>().map(Sequence::of)
         }
-        (&[term, index], Some(header)) if is_an_index(header.cell(index)) && !is_a_variable(header.cell(term)) => {
-            in_any_order(indexed(&[index], term)?, gaps)
+        (&[first, second], Some(header)) => {
+            let names = [header.cell(first), header.cell(second)];
+            match headings::indices_among(names[0], names[1]) {
+                Some(Indices::First) => in_any_order(indexed(&[first], second)?, gaps),
+                Some(Indices::Second) => in_any_order(indexed(&[second], first)?, gaps),
+                None => Err(headings::unclear_names(header, names)),
+            }
         }
-        (&[index, term], Some(_)) => in_any_order(indexed(&[index], term)?, gaps),
+        (&[_, _], None)
+            if gaps == Gaps::Allowed
+                && rows.iter().all(|row| ungrouped(row.text.trim(), |mark| mark == ',').is_some()) =>
+        {
+            Err(Fault::at(
+                rows[0].line,
+                "each comma may follow an index or divide thousands; add a header, or remove them",
+            ))
+        }
         (&[index, term], None) => in_order(indexed(&[index], term)?, gaps),
-        (&[row, column, term], _) if has_two_indices(header, rows, [row, column, term]) => {
+        (&[first, second, third], _)
+            if let Some([row, column, term]) = two_indices(header, rows, [first, second, third]) =>
+        {
             in_any_order(indexed(&[row, column], term)?, gaps)
         }
         _ => Err(unclear_columns(&rows[0])),
@@ -84,38 +101,43 @@ fn unclear_columns(row: &Row) -> Fault {
 
 fn is_for_notes(heading: Option<&Row>, rows: &[Row], column: usize) -> bool {
     let name = heading.map_or("", |header| header.cell(column)).to_lowercase();
-    let has_no_number =
-        |row: &Row| !row.cell(column).contains(char::is_numeric) && !is_meant_as_a_number(row.cell(column));
-    ["note", "comment", "remark", "source"].iter().any(|word| name.starts_with(word)) || rows.iter().all(has_no_number)
-}
-
-/// As `about 5` is. To pass over it would lose a term, and in a single column would shift all the others.
-fn may_be_a_spoilt_row(header: &Row, columns: &[usize]) -> bool {
-    let words: Vec<_> = header.filled().flat_map(str::split_whitespace).collect();
-    match columns {
-        [_] => matches!(words[..], [word, number] if !word.starts_with(char::is_uppercase) && integer(number).is_ok()),
-        _ => {
-            header.filled().count() == columns.len()
-                && header.filled().any(|cell| integer(cell).is_ok())
-                && !words[0].eq_ignore_ascii_case("table")
-        }
+    let is_named_so = ["note", "comment", "remark", "source"].iter().any(|word| name.starts_with(word));
+    let mut cells = rows.iter().map(|row| row.cell(column));
+    if is_named_so {
+        return cells.any(|cell| integer(cell).is_err());
     }
+    cells.all(|cell| !cell.contains(char::is_numeric) && !is_meant_as_a_number(cell))
 }
 
-fn is_an_index(name: &str) -> bool {
-    ["n", "index"].iter().any(|usual| name.eq_ignore_ascii_case(usual))
+/// As `about 1, 5` is.
+fn may_be_a_spoilt_row(header: &Row, columns: &[usize]) -> bool {
+    let is_a_title = header.filled().next().is_some_and(|first| first.eq_ignore_ascii_case("table"));
+    columns.len() > 1
+        && header.filled().count() == columns.len()
+        && header.filled().any(|cell| integer(cell).is_ok())
+        && !is_a_title
 }
 
-/// `a` is the usual name of the terms.
-fn is_a_variable(name: &str) -> bool {
-    is_an_index(name) || (name.chars().count() == 1 && !name.eq_ignore_ascii_case("a"))
-}
-
-/// Otherwise three columns may be one index and two sequences.
-fn has_two_indices(header: Option<&Row>, rows: &[Row], [first, second, term]: [usize; 3]) -> bool {
-    let is_named_so = header.is_some_and(|header| {
-        let words: Vec<_> = header.cell(term).split(|c: char| !c.is_alphanumeric() && c != '_').collect();
-        [first, second].iter().all(|&column| words.contains(&header.cell(column)))
-    });
-    is_named_so || rows.iter().map(|row| row.cell(first)).collect::<FxHashSet<_>>().len() < rows.len()
+/// The columns of the two indices and of the term. `None` if the three may be one index and two sequences, or a matrix.
+fn two_indices(header: Option<&Row>, rows: &[Row], columns: [usize; 3]) -> Option<[usize; 3]> {
+    let [first, second, third] = columns;
+    let stays = |pair: &[Row]| pair[0].cell(first) == pair[1].cell(first);
+    let Some(header) = header else {
+        let index = |row: &Row, column| row.cell(column).parse::<i64>().ok();
+        let counts_up = |pair: &[Row]| {
+            let column = if stays(pair) { second } else { first };
+            index(&pair[0], column).is_some_and(|before| before.checked_add(1) == index(&pair[1], column))
+        };
+        let is_a_walk = rows.len() > 3 && rows.windows(2).all(counts_up) && rows.windows(2).any(stays);
+        return is_a_walk.then_some(columns);
+    };
+    let names = columns.map(|column| header.cell(column));
+    if mentions(names[2], names[0]) && mentions(names[2], names[1]) {
+        Some(columns)
+    } else if names[0].len() > 1 && names_terms(names[0]) {
+        (is_a_letter(names[1]) && is_a_letter(names[2])).then_some([second, third, first])
+    } else {
+        let has_a_repeat = rows.iter().map(|row| row.cell(first)).collect::<FxHashSet<_>>().len() < rows.len();
+        (has_a_repeat && !names[1].contains('(')).then_some(columns)
+    }
 }

@@ -93,11 +93,12 @@ pub fn offset(text: &str) -> Result<i64, BadInput> {
 
 /// Whether a cell is meant as a number, be it a good one or not. Such a cell is never passed over as text.
 pub fn is_meant_as_a_number(cell: &str) -> bool {
-    const IN_PLACE_OF_ONE: [&str; 12] =
-        ["n/a", "na", "nan", "inf", "-inf", "infinity", "null", "none", "true", "false", "?", "-"];
+    const IN_PLACE_OF_ONE: &str =
+        "n/a na nan inf infinity oo complexinfinity indeterminate undefined null none true false";
     let is_a_phrase = cell.split_whitespace().filter(|word| word.starts_with(char::is_alphabetic)).count() > 1;
     let from_first_figure = cell.trim_start_matches(|c: char| !c.is_alphanumeric());
     (from_first_figure.starts_with(char::is_numeric) && !is_a_phrase)
         || (cell.starts_with('#') && !cell.contains(char::is_lowercase) && cell.len() > 1)
-        || IN_PLACE_OF_ONE.iter().any(|word| cell.eq_ignore_ascii_case(word))
+        || matches!(cell, "?" | "-")
+        || IN_PLACE_OF_ONE.split(' ').any(|word| from_first_figure.eq_ignore_ascii_case(word))
 }

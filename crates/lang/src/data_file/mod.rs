@@ -10,11 +10,14 @@
 //! | `b_file.rs` | A b-file with nothing but comments beside it |
 //! | `bracketed.rs` | A list from PARI, Python or Mathematica |
 //! | `rows.rs`, `table.rs`, `columns.rs` | All else: the cells, the shape that they make, and columns of indices and terms |
+//!
+//! `headings.rs` tells from their names which columns hold indices.
 
 mod b_file;
 mod bracketed;
 mod columns;
 mod entry;
+mod headings;
 mod indexed;
 mod integers;
 mod json;
@@ -131,18 +134,28 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(all_lines(text).map(str::trim)).filter(|(_, line)| !line.is_empty())
 }
 
-/// The same without comments, and without the fence that code has in Markdown.
+/// The same without comments, the commands of a session, and the fence that code has in Markdown.
 fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    const SPREADSHEET_ERRORS: [&str; 8] =
-        ["#N/A", "#VALUE!", "#DIV/0!", "#NUM!", "#REF!", "#NAME?", "#NULL!", "#SPILL!"];
-    let content = lines(text).filter(|(_, line)| !line.starts_with("```")).map(|(number, line)| {
+    const NOT_CONTENT: [&str; 8] = ["```", "? ", "gp >", ">>>", "In[", "In [", "sage:", "time = "];
+    let is_content = |(_, line): &(usize, &str)| !NOT_CONTENT.iter().any(|start| line.starts_with(start));
+    let content = lines(text).filter(is_content).map(|(number, line)| {
         let starts_a_comment = |&place: &usize| {
-            let is_quoted = line[..place].matches('"').count() % 2 == 1;
-            !is_quoted && !SPREADSHEET_ERRORS.iter().any(|error| line[place..].starts_with(error))
+            let (before, rest) = line.split_at(place);
+            before.matches('"').count() % 2 == 0 && !is_a_spreadsheet_error(before, rest)
         };
         (number, line.find('#').filter(starts_a_comment).map_or(line, |place| line[..place].trim_end()))
     });
     content.filter(|(_, line)| !line.is_empty())
+}
+
+/// Whether `rest` starts with a cell such as `#N/A`, `#DIV/0!`, `#WERT!` or `###`. Each language has its own.
+fn is_a_spreadsheet_error(before: &str, rest: &str) -> bool {
+    let name = rest.split([',', ';', '\t']).next().unwrap_or_default().trim_end().trim_start_matches('#');
+    match name {
+        "" => before.ends_with([',', ';', '\t']) && rest.starts_with("##"),
+        _ if name.starts_with(' ') || name.contains(char::is_lowercase) => false,
+        _ => name.ends_with(['!', '?']) || !name.contains(|c: char| c.is_numeric() || c.is_whitespace()),
+    }
 }
 
 /// The A-number that starts the text, and what follows it.

@@ -1,18 +1,20 @@
 //! From lines to cells, whatever separates them.
 
-use super::integers::{is_meant_as_a_number, ungrouped};
-use super::{Fault, content_lines};
+use super::integers::{integer, is_meant_as_a_number, ungrouped};
+use super::{Fault, a_number, all_lines, content_lines};
 use crate::text::excerpt::quoted;
 
 /// A number may have a comma inside it, so that comes last.
 const SEPARATORS: [char; 5] = ['\t', ';', '&', '|', ','];
 
-pub struct Row {
+pub struct Row<'t> {
     pub line: usize,
+    /// The line as it stands, for what its spaces tell.
+    pub text: &'t str,
     pub cells: Vec<String>,
 }
 
-impl Row {
+impl Row<'_> {
     /// Empty past the row's end.
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
@@ -33,10 +35,22 @@ impl Row {
 }
 
 /// The rows that have something in them.
-pub fn split(text: &str) -> Result<Vec<Row>, Fault> {
-    let lines: Vec<_> = content_lines(text).filter(|(_, line)| !is_decoration(line)).collect();
-    let is_grid = text.contains("-+-") && lines.iter().all(|(_, line)| !line.starts_with('|'));
-    let mut rows = if is_grid { lines.iter().map(row_of_grid).collect() } else { separated(text, &lines)? };
+pub fn split(text: &str) -> Result<Vec<Row<'_>>, Fault> {
+    let whole: Vec<_> = all_lines(text).collect();
+    // The OEIS ends each row of a triangle with a semicolon.
+    let without_end = |line| {
+        Some(line)
+            .filter(|line: &&str| line.matches(';').count() == 1 && text.contains(", "))
+            .and_then(|line| line.strip_suffix(';'))
+            .unwrap_or(line)
+    };
+    let lines = content_lines(text).filter(|(_, line)| !is_decoration(line));
+    let lines: Vec<_> = lines.map(|(number, line)| (number, without_end(line))).collect();
+    let mut rows = if text.contains("-+-") && lines.iter().all(|(_, line)| !line.starts_with('|')) {
+        lines.iter().map(|&(line, text)| Row { line, text: whole[line - 1], cells: cells_of_grid(text) }).collect()
+    } else {
+        separated(&whole, &lines)?
+    };
     rows.retain(|row| row.filled().next().is_some());
     Ok(rows)
 }
@@ -51,9 +65,9 @@ fn is_decoration(line: &str) -> bool {
 }
 
 /// A label, a bar, and numbers between spaces.
-fn row_of_grid(&(line, text): &(usize, &str)) -> Row {
+fn cells_of_grid(text: &str) -> Vec<String> {
     let (label, numbers) = text.rsplit_once('|').unwrap_or((text, ""));
-    Row { line, cells: std::iter::once(label.trim()).chain(numbers.split_whitespace()).map(str::to_owned).collect() }
+    std::iter::once(label.trim()).chain(numbers.split_whitespace()).map(str::to_owned).collect()
 }
 
 /// The first that half of the lines of numbers have outside quotes; or else a space.
@@ -69,14 +83,13 @@ fn separator(lines: &[(usize, &str)]) -> char {
     SEPARATORS.into_iter().find(is_usual).unwrap_or(' ')
 }
 
-fn separated(text: &str, lines: &[(usize, &str)]) -> Result<Vec<Row>, Fault> {
+fn separated<'t>(whole: &[&'t str], lines: &[(usize, &str)]) -> Result<Vec<Row<'t>>, Fault> {
     let separator = separator(lines);
-    let indents: Vec<_> = super::all_lines(text).map(|line| line.len() - line.trim_start_matches('\t').len()).collect();
     let prepared = lines.iter().map(|&(number, line)| match separator {
         ' ' => line.split_whitespace().collect::<Vec<_>>().join(" "),
         '&' => line.replace("\\hline", "").trim_end().trim_end_matches('\\').replace('$', ""),
         // The lines come trimmed, and these tabs are empty cells.
-        '\t' => "\t".repeat(indents[number - 1]) + line,
+        '\t' => whole[number - 1].chars().take_while(|&c| c == '\t').chain(line.chars()).collect(),
         _ => line.to_owned(),
     });
     let prepared = prepared.collect::<Vec<_>>().join("\n");
@@ -97,9 +110,21 @@ fn separated(text: &str, lines: &[(usize, &str)]) -> Result<Vec<Row>, Fault> {
             return Err(Fault::at(line, "a term is missing; if this is only an empty row, remove it"));
         }
         check_commas(&record, separator).map_err(|cause| Fault::at(line, cause))?;
-        rows.push(Row { line, cells: record.iter().map(bare).collect() });
+        let mut cells: Vec<_> = record.iter().map(bare).collect();
+        if let Some([label, number]) = cells.first().and_then(|first| label_and_number(first)) {
+            cells.splice(..1, [label, number]);
+        }
+        rows.push(Row { line, text: whole[line - 1], cells });
     }
     Ok(rows)
+}
+
+/// The two parts of `Primes: 2` or `A000040 2`, which no separator divides.
+fn label_and_number(cell: &str) -> Option<[String; 2]> {
+    let after_a_number = || a_number(cell).map(|(_, rest)| cell.len() - rest.len());
+    let (label, number) = cell.split_at(cell.rfind([':', '=']).map(|mark| mark + 1).or_else(after_a_number)?);
+    let parts = [label, number].map(|part| part.trim().to_owned());
+    (label.contains(char::is_alphabetic) && integer(&parts[1]).is_ok()).then_some(parts)
 }
 
 /// Refuses a comma that could have either of two meanings.
