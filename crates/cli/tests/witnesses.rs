@@ -47,6 +47,7 @@ fn a_fold_gives_the_case_that_decides_it() {
 
     let found = witnesses("n >= 1", "is_smooth(2*n)");
     assert_eq!((&found[0]["within"], &found[0]["at"]), (&json!("is_smooth(14)"), &json!({"p": "7"})));
+    assert_eq!(witnesses("n >= 1", "is_smooth(7*n) or is_smooth(11*n)")[1]["within"], "is_smooth(11)");
     assert_eq!(witnesses("n >= 1", "any(k*k == n for k in 1..n)"), Value::Null);
 }
 
@@ -57,6 +58,7 @@ fn a_position_claimed_to_be_p_gives_its_winning_move() {
         ("n >= 1", "wythoff.grundy(n, 2*n) == 0", "(2, 4)", "(2, 1)"),
         ("n in 3..3", "kayles.is_p(n)", "3", "1 + 1"),
         ("n in 4..4", "heaps.is_p([1, n, 2])", "[1, 4, 2]", "[1, 3, 2]"),
+        ("n in 4..4", "heaps.is_p([1, 4, 2])", "[1, 4, 2]", "[1, 3, 2]"),
         ("n in 5..5", "nim.is_misere_p(n)", "5", "1"),
         ("n in 29999999..29999999", "takeaway.is_p(n)", "29999999", "29999997"),
     ] {

@@ -60,11 +60,11 @@ impl<A: Aid> Walk<'_, '_, A> {
         exprs.iter().map(|expr| self.value(expr, frame)).collect()
     }
 
-    /// A recursion meets one text many times, and the first is kept.
     fn note(&mut self, expr: &Expr, reason: Reason) {
-        let part = self.program.text.snippet(expr.span);
-        if !part.is_empty() && self.found.len() < MOST_WITNESSES && self.found.iter().all(|known| known.part != part) {
-            self.found.push(Witness { part, within: self.calls.last().cloned(), reason });
+        let (part, within) = (self.program.text.snippet(expr.span), self.calls.last().cloned());
+        let is_new = self.found.iter().all(|known| (&known.part, &known.within) != (&part, &within));
+        if is_new && !part.is_empty() && self.found.len() < MOST_WITNESSES {
+            self.found.push(Witness { part, within, reason });
         }
     }
 
@@ -160,22 +160,32 @@ impl<A: Aid> Walk<'_, '_, A> {
 
     /// It takes one part to the nim-sum of the others.
     fn winning_move_in_a_sum(&mut self, expr: &Expr, fold: &Fold, frame: &mut [Value]) -> Option<Reason> {
-        let ([Clause::For(pattern, Collection::Items(parts))], Kind::Call(Callee::Game(query), args)) =
+        let ([Clause::For(pattern, parts)], Kind::Call(Callee::Game(query), args)) =
             (&fold.clauses[..], &fold.body.kind)
         else {
             return None;
         };
         let total = self.value(expr, frame)?.small().filter(|&total| total != 0)?;
-        let position = self.value(parts, frame)?;
+        let position = match parts {
+            Collection::Items(list) => self.value(list, frame)?,
+            Collection::Set(items) => Value::list(self.values(items, frame)?),
+            _ => return None,
+        };
+        // A fold that a user wrote is a sum only if it runs over positions of one game.
+        let mut slots = Vec::new();
+        add_slots(pattern, &mut slots);
+        let varies = |arg: &Expr| arg.contains(&|part| matches!(part.kind, Kind::Local(slot) if slots.contains(&slot)));
+        let (parameters, coordinates) = args.split_at(self.program.games[query.game.0].parameters);
+        if parameters.iter().any(varies)
+            || !coordinates.iter().eq(&slots.iter().copied().map(Expr::local).collect::<Vec<_>>())
+        {
+            return None;
+        }
         for (place, part) in position.items().iter().enumerate() {
             part.clone().assign(pattern, frame);
             let own = self.value(&fold.body, frame)?.small()?;
             if own ^ total < own {
                 let args = self.values(args, frame)?;
-                // A fold that a user wrote may run over something other than positions.
-                if self.position(*query, &args) != *part {
-                    return None;
-                }
                 let pieces = self.reference.option_with_value(*query, &args, own ^ total).ok()??;
                 let option = [&position.items()[..place], &pieces, &position.items()[place + 1..]].concat();
                 return Some(Reason::WinningMove { from: position.to_string(), to: Value::list(option).to_string() });
