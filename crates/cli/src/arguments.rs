@@ -66,6 +66,9 @@ impl Limits {
     }
 }
 
+/// The help for `--time` in commands where it never stands for a bound.
+pub const TIME_AS_A_LIMIT: &str = "Stop after this long: 90s, 30m, 8h";
+
 #[derive(Args, Clone, Copy)]
 pub struct Rounding {
     /// Print each number as a decimal, correctly rounded to N digits after the point

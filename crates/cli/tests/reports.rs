@@ -86,3 +86,10 @@ fn a_report_holds_no_absolute_path() {
         assert!(report["spec"]["path"].as_str().unwrap().ends_with(&format!("{name}.toml")));
     }
 }
+
+#[test]
+fn a_proof_that_leaves_the_report_is_noted() {
+    let scratch = Scratch::with(&[("s.toml", "claim.c = { for = 'n >= 0', holds = 'even(2*n)' }")]);
+    scratch.upto(&["check", "s.toml", "--bound", "all"]).exits(0);
+    scratch.upto(&["check", "s.toml"]).exits(0).complains_of("the earlier proof of `c` is now in");
+}

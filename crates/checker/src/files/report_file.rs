@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self};
 use std::path::{Path, PathBuf};
 
-use upto_report::Report;
+use upto_report::{ClaimReport, Report, Verdict};
 
 use super::checksum::Integrity;
 use super::reading::{StoredReport, Unreadable, parse, read_bytes};
@@ -112,9 +112,20 @@ impl ReportFile {
     }
 
     /// After the last write: an old report that a checkpoint pushed aside goes, if the run has caught up with it.
-    pub fn close(self, report: &Report) {
-        if let Some((copy, _)) = self.kept.as_ref().filter(|(_, old)| holds_all_of(report, old)) {
+    /// Gives a note if it stays and has a proof that the run has not found again, since the user may go on to post the report.
+    pub fn close(self, report: &Report) -> Option<String> {
+        let (copy, old) = self.kept.as_ref()?;
+        if holds_all_of(report, old) {
             let _ = fs::remove_file(copy).and_then(|()| fs::remove_dir(&self.superseded));
         }
+        let is_unproved = |old: &ClaimReport| {
+            report.claims.iter().any(|new| new.mathematics == old.mathematics && new.verdict != Verdict::Proved)
+        };
+        let lost = old.claims.iter().find(|old| old.verdict == Verdict::Proved && is_unproved(old))?;
+        Some(format!(
+            "note: the earlier proof of `{}` is now in {}; --resume would have kept it in the report",
+            lost.name,
+            copy.display()
+        ))
     }
 }

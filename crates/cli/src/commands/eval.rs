@@ -8,12 +8,12 @@ use upto_checker::{Options, Spec};
 use upto_report::Status;
 
 use super::terms::query::cut_short;
-use crate::arguments::{Constants, Limits, Rounding};
+use crate::arguments::{Constants, Limits, Rounding, TIME_AS_A_LIMIT};
 use crate::console::Console;
 use crate::failure::Failure;
 
 #[derive(Args)]
-#[command(mut_arg("time", |time| time.help("Stop after this long: 90s, 30m, 8h")))]
+#[command(mut_arg("time", |time| time.help(TIME_AS_A_LIMIT)))]
 pub struct Eval {
     /// The spec whose definitions, games and data the expression may use
     spec: PathBuf,

@@ -8,7 +8,7 @@ use upto_checker::Options;
 use upto_checker::internal::{Exported, Reader, SmtFile, export_automata, export_smtlib, read_report};
 use upto_report::{Status, text};
 
-use crate::arguments::Limits;
+use crate::arguments::{Limits, TIME_AS_A_LIMIT};
 use crate::console::Console;
 use crate::failure::Failure;
 
@@ -26,6 +26,7 @@ enum Target {
 }
 
 #[derive(Args)]
+#[command(mut_arg("time", |time| time.help(TIME_AS_A_LIMIT)))]
 pub struct Export {
     /// A report, as `upto check` writes it
     report: PathBuf,

@@ -8,11 +8,12 @@ use upto_checker::Options;
 use upto_checker::internal::{read_report, replay};
 use upto_report::Status;
 
-use crate::arguments::Limits;
+use crate::arguments::{Limits, TIME_AS_A_LIMIT};
 use crate::console::Console;
 use crate::failure::Failure;
 
 #[derive(Args)]
+#[command(mut_arg("time", |time| time.help(TIME_AS_A_LIMIT)))]
 pub struct Replay {
     /// A report, as `upto check` writes it. No other file is read, and none is written
     report: PathBuf,

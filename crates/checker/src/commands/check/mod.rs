@@ -73,7 +73,7 @@ pub fn check_all(specs: &[(&Spec, &Options)], observer: &mut dyn Observer) -> Ve
                     }
                     observer.finished(&run.entries[claim].report());
                 }
-                run.close()
+                run.close(observer)
             });
             observer.checked(&result);
             result

@@ -204,10 +204,12 @@ impl<'a> SpecRun<'a> {
         }
     }
 
-    pub fn close(mut self) -> Checked {
+    pub fn close(mut self, observer: &mut dyn Observer) -> Checked {
         self.write();
-        if let (Some(file), None) = (self.file.take(), &self.write_error) {
-            file.close(&self.report(&self.carried));
+        if let (Some(file), None) = (self.file.take(), &self.write_error)
+            && let Some(note) = file.close(&self.report(&self.carried))
+        {
+            observer.note(&note);
         }
         let is_within_limits = self.entries.iter().all(Entry::is_within_limits);
         Checked { report: self.report(&[]), is_within_limits, write_error: self.write_error }

@@ -49,7 +49,7 @@ pub fn explain(spec: &Spec, options: &Options) -> Result<String, Error> {
             let mut section = format!("{}: {}", claim.name, claim.statement);
             for prover in provers::for_claim(claim, options) {
                 let _ = match prover.applies(&problem) {
-                    Ok(()) => write!(section, "\n  a proof is sought first by {}", prover.method()),
+                    Ok(()) => write!(section, "\n  a proof is sought by {}", prover.method()),
                     Err(why) if options.method.is_none() => {
                         write!(section, "\n  no proof by {}: {why}", prover.method())
                     }

@@ -7,12 +7,12 @@ use upto_checker::internal::{Cut, Question};
 use upto_checker::{Bound, Options, Spec};
 use upto_report::Status;
 
-use crate::arguments::{Constants, Limits};
+use crate::arguments::{Constants, Limits, TIME_AS_A_LIMIT};
 use crate::console;
 use crate::failure::Failure;
 
 #[derive(Args)]
-#[command(mut_arg("time", |time| time.help("Stop after this long: 90s, 30m, 8h")))]
+#[command(mut_arg("time", |time| time.help(TIME_AS_A_LIMIT)))]
 pub struct Query {
     /// The spec whose definitions, games and data the expression may use
     spec: PathBuf,

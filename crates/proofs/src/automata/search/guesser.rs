@@ -140,7 +140,7 @@ impl<'s, 'o> Guesser<'s, 'o> {
         let states = progress.learnt.first().map_or(0, Automaton::states);
         let advice = match progress.subjects[0] {
             Subject::Graph(_) => {
-                "it may have no automaton, as is so if it grows faster than linearly or as a logarithm"
+                "it, or a sum of it that the claim takes, may have no automaton: none exists for a function that grows like a root, a logarithm or a square"
             }
             _ => "if you know a formula, state the claim as `g.is_p(x, y) iff FORMULA`, and that is tried as the guess",
         };
