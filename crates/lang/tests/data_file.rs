@@ -95,6 +95,7 @@ fn a_fault_has_its_line_and_cause() {
         ("heap,outcome\n1,N\n2,P", "line 2: the term `N`"),
         ("k,a(k)\n1,\n2,", "line 2: the column of terms is empty"),
         ("n & 2 & 3 \\\\\nroot & sqrt(2) & sqrt(3)", "line 2: the term `sqrt(2)`"),
+        ("k,n,\"T(n, k)\"\n0,0,7\n0,1,8", "in their order"),
         ("1,,2", "line 1: a term is missing"),
         ("A000045 ,0,1,1,\nA000032 ,2,1,3,", "line 2: a second sequence"),
         ("[1, 2,\n3", "line 2: the list is not closed"),
@@ -149,6 +150,7 @@ fn a_list_without_indices_starts_at_zero() {
         "a(n) = 5 -7 0 1597",
         "A000001 5, -7, 0, 1597",
         "c(5, -7, 0, 1597)",
+        "A title\n\"\"\na(n)\n5\n-7\n0\n1597\n\"\"",
         "[5, -7, 0, 1597]",
         "```\n[\n  5,\n  -7,\n  0,\n  1597,\n]\n```",
         "? vector(4, n, a(n))\n%12 = [5, -7, 0, 1597]~\n? ",
@@ -211,6 +213,7 @@ fn gaps_and_second_indices_are_listed() {
     for table in [
         "n,k,T\n1,0,8\n0,0,7\n1,1,9\n2,0,6",
         "\"T(n,k)\",n,k\n7,0,0\n8,1,0\n9,1,1\n6,2,0",
+        "\"T(n, k)\",k,n\n7,0,0\n8,0,1\n9,1,1\n6,0,2",
         "0 0 7\n1 0 8\n1 1 9\n2 0 6",
         "n\\k,0,1\n0,7,\n1,8,9\n2,6,",
         "n\\k  0  1\n  0  7\n  1  8  9\n  2  6",

@@ -95,7 +95,7 @@ fn unclear_columns(row: &Row) -> Fault {
     Fault::at(
         row.line,
         cause
-            + "; keep the indices first and then one column of terms, or if this is one list, end each line but the last with a comma",
+            + "; keep the indices first, in their order, and then one column of terms, or if this is one list, end each line but the last with a comma",
     )
 }
 
@@ -132,8 +132,14 @@ fn two_indices(header: Option<&Row>, rows: &[Row], columns: [usize; 3]) -> Optio
         return is_a_walk.then_some(columns);
     };
     let names = columns.map(|column| header.cell(column));
-    if mentions(names[2], names[0]) && mentions(names[2], names[1]) {
+    let is_call_at = |name: &str, [a, b]: [&str; 2]| name.replace(' ', "").ends_with(&format!("({a},{b})"));
+    if is_call_at(names[2], [names[1], names[0]]) {
+        // The columns give the indices one order, and the name of the terms another.
+        None
+    } else if mentions(names[2], names[0]) && mentions(names[2], names[1]) {
         Some(columns)
+    } else if is_call_at(names[0], [names[2], names[1]]) {
+        Some([third, second, first])
     } else if names[0].len() > 1 && names_terms(names[0]) {
         (is_a_letter(names[1]) && is_a_letter(names[2])).then_some([second, third, first])
     } else {

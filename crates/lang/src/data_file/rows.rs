@@ -101,11 +101,12 @@ fn separated<'t>(whole: &[&'t str], lines: &[(usize, &str)]) -> Result<Vec<Row<'
     let mut rows = Vec::new();
     for record in reader.records() {
         let record = record.map_err(Fault::of_file)?;
-        let line = lines[record.position().map_or(0, |position| position.line() as usize - 1)].0;
+        let place = record.position().map_or(0, |position| position.line() as usize - 1);
+        let line = lines[place].0;
         // This is how a program writes an empty cell of a lone column. To pass over it would shift the later terms.
         if record.iter().eq([""])
-            && lines.last().is_some_and(|last| last.0 > line && last.1 != "\"\"")
             && separator == ' '
+            && lines.get(place + 1).is_some_and(|next| is_meant_as_a_number(next.1))
         {
             return Err(Fault::at(line, "a term is missing; if this is only an empty row, remove it"));
         }
