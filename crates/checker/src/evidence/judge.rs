@@ -58,9 +58,12 @@ impl Standing {
 
         let recorded_is_wrong = goal.recorded.as_ref().is_some_and(|recorded| {
             let holds_there = recorded.size.as_ref().is_some_and(|size| coverage.contains(size));
-            let fails_sooner = evidence.failure.as_ref().is_some_and(|failure| {
-                failure.point != recorded.point && (failure_is_first || Some(&failure.size) <= recorded.size.as_ref())
-            });
+            // A failure that an error hides is not in the report, so nothing there may rest on it.
+            let fails_sooner =
+                evidence.failure.as_ref().filter(|_| verdict == Verdict::Refuted).is_some_and(|failure| {
+                    failure.point != recorded.point
+                        && (failure_is_first || Some(&failure.size) <= recorded.size.as_ref())
+                });
             holds_there || fails_sooner || verdict == Verdict::Proved
         });
         let share_is_done = goal.share().is_some_and(|share| share.iter().all(|sizes| coverage.includes(sizes)));

@@ -10,6 +10,7 @@ use upto_lang::{Claim, Type};
 use upto_limits::Meter;
 use upto_report::{ClaimReport, Proof};
 
+use super::timing::WRAP_UP;
 use super::{PROOF_TIME, walls};
 use crate::audit::first_points::{self, FirstPoints};
 use crate::audit::{confirm, warnings};
@@ -127,8 +128,11 @@ impl Heir<'_> {
         has_same_statement: bool,
         meter: &Rc<Meter>,
     ) -> Option<Failure> {
-        let point = read_point(self.claim, &failure.point, meter)?;
-        let (again, _) = confirm::failure(problem, None, &point, meter, confirm::STEPS).ok()?;
+        // An interrupt waits a moment for the values, since no later run would fill them in.
+        let alarm = Alarm::new(&self.options.interrupt, WRAP_UP, Some(Instant::now() + PROOF_TIME));
+        let patient = alarm.meter(&self.options.budget());
+        let point = read_point(self.claim, &failure.point, &patient)?;
+        let (again, _) = confirm::failure(problem, None, &point, &patient, confirm::STEPS).ok()?;
         if again.by_reference {
             failure.confirmation = again;
         } else if !has_same_statement {

@@ -8,7 +8,7 @@ use crate::resources::alarm::Alarm;
 
 const CHECKPOINT_SPACING: Duration = Duration::from_secs(2);
 /// How long confirming and sampling may go on once the search should end.
-const WRAP_UP: Duration = Duration::from_millis(500);
+pub(super) const WRAP_UP: Duration = Duration::from_millis(500);
 
 pub(super) struct Timing {
     pub started: Instant,

@@ -88,6 +88,13 @@ impl Draft {
         self
     }
 
+    /// Makes the first claim `b(n) - a(n) < 1` on 1..600, which fails at its first point: a(1) = 1 and b(1) = 3.
+    pub fn refuted_at_once(mut self) -> Self {
+        self.recurrences = [(0, 1), (0, 2)];
+        self.claims[0] = ClaimDraft { domain: 3, condition: 0, size: 1, recorded: None };
+        self
+    }
+
     pub fn apply(&mut self, edit: Edit) {
         match edit {
             Edit::Reorder => self.reordered += 1,

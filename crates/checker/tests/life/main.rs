@@ -189,6 +189,14 @@ proptest! {
     }
 
     #[test]
+    fn an_edit_after_a_refutation_leaves_a_whole_report(draft in draft::drafts()) {
+        let run = || Event::Run { bound: 1, resume: false, only_first_claim: false, saves_state: false };
+        let draft = draft.refuted_at_once();
+        live(draft.clone(), vec![run(), Event::Edit(Edit::Rename), Event::Interrupted])?;
+        live(draft, vec![run(), Event::Edit(Edit::Record(Some(600)))])?;
+    }
+
+    #[test]
     fn a_run_that_is_killed_keeps_its_assumptions(draft in draft::drafts().prop_map(Draft::with_an_assumption)) {
         let folder = Folder::new();
         folder.kill_at_checkpoint(&draft);
